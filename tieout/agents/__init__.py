@@ -1,0 +1,1 @@
+"""The steps of answering a question, as plain typed functions."""

@@ -1,0 +1,1 @@
+"""The types that every other part speaks. Pure: imports nothing else of ours."""

@@ -1,0 +1,86 @@
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+from tieout.domain.dataset import Dataset
+from tieout.domain.fact import Fact, Passage, Statement
+from tieout.domain.period import FiscalCalendar, Period
+
+
+class Kind(StrEnum):
+    """Kinds of document, the most authoritative first."""
+
+    CORRECTION = "correction"
+    ANNUAL = "annual"
+    INTERIM = "interim"
+    QUARTERLY = "quarterly"
+    SUMMARY = "summary"
+    EARNINGS = "earnings"
+    ANNOUNCEMENT = "announcement"
+    OTHER = "other"
+    QA = "qa"
+
+
+class State(StrEnum):
+    STAGED = "staged"
+    EFFECTIVE = "effective"
+    WITHDRAWN = "withdrawn"
+    FAILED = "failed"
+    ERASED = "erased"
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What a document says of itself."""
+
+    company: str | None = None
+    aliases: tuple[str, ...] = ()
+    """The company's other names in it: short name, ticker, name in the other language."""
+    title: str | None = None
+    kind: Kind = Kind.OTHER
+    period: Period | None = None
+    calendar: FiscalCalendar = FiscalCalendar()
+    signed: date | None = None
+    language: str = "en"
+    currency: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FootingCheck:
+    """One sum that a document prints, held against its parts."""
+
+    label: str
+    page: int | None
+    foots: bool
+    statement: Statement | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that was read from one file."""
+
+    profile: Profile
+    facts: tuple[Fact, ...]
+    passages: tuple[Passage, ...]
+    datasets: tuple[Dataset, ...] = ()
+    checks: tuple[FootingCheck, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    filename: str
+    state: State
+    uploaded_at: datetime
+    published_at: datetime
+    profile: Profile = Profile()
+    """With the upload's own fields in place of what was read."""
+    public: bool = False
+    supersedes: str | None = None
+    edition: int = 0
+    """How many times it has been read. Facts of earlier editions stay, for the answers that cite them."""
+    indexed: bool = False
+    pages: int | None = None
+    pages_read: int = 0
+    unread_pages: tuple[int, ...] = ()
+    error: str | None = None

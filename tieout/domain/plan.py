@@ -1,0 +1,105 @@
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+from tieout.domain.document import Document
+from tieout.domain.fact import Fact, Passage, Source
+from tieout.domain.period import Period
+from tieout.domain.quantity import Quantity
+from tieout.domain.query import Query
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """An expression over fact handles and constants. `tieout.finance.programs` lists the operations."""
+
+    op: str
+    args: tuple["Program", ...] = ()
+    ref: str | None = None
+    """A fact's id, or the id of the formula that `args[0]` spells out."""
+    value: Decimal | None = None
+
+    @property
+    def handles(self) -> tuple[str, ...]:
+        own = (self.ref,) if self.op == "fact" and self.ref else ()
+        return tuple(dict.fromkeys(own + tuple(handle for arg in self.args for handle in arg.handles)))
+
+
+class NoteKind(StrEnum):
+    SUPERSEDED = "superseded"
+    """The figure used replaces `Note.facts[0]`."""
+    RESTATED = "restated"
+    """A later report restates the figure used as `Note.facts[0]`."""
+    CONFLICT = "conflict"
+    """`Note.facts` print another figure, and rank lower."""
+    DERIVED = "derived"
+    """Not printed as such, like a quarter worked out from year-to-date figures."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: NoteKind
+    facts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One part of an answer. It has a program, or spans, or excerpts; with none, `subject` was not found."""
+
+    subject: str
+    """What is given, in the question's language, without company or period: "毛利率", "revenue growth"."""
+    entity: str | None = None
+    period: Period | None = None
+    program: Program | None = None
+    spans: tuple[str, ...] = ()
+    """Names, years or phrases taken from the facts in `support` or from the excerpts."""
+    support: tuple[str, ...] = ()
+    """Ids of the facts that spans rest on; with no spans or program, of rival figures that nothing settles."""
+    excerpts: tuple[Source, ...] = ()
+    confidence: float = 1.0
+    notes: tuple[Note, ...] = ()
+
+
+class Shape(StrEnum):
+    PARTS = "parts"
+    """Each task stands alone. One task is the common case."""
+    LARGEST = "largest"
+    SMALLEST = "smallest"
+    """A comparison, and which end of it the verdict names."""
+    TREND = "trend"
+    GUIDANCE = "guidance"
+    """Two tasks: the guidance, then the actual figure."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    tasks: tuple[Task, ...] = ()
+    shape: Shape = Shape.PARTS
+    planner: str = "rules"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What retrieval found for one question, each kind best first."""
+
+    documents: tuple[Document, ...] = ()
+    """The documents searched."""
+    facts: tuple[Fact, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    degraded: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    program: Program
+    quantity: Quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """All that a follow-up may refer to."""
+
+    query: Query
+    """The last question, as understood."""
+    results: tuple[Result, ...] = ()
+    """The last few figures given, the newest last."""

@@ -1,0 +1,1 @@
+"""The vocabulary of finance and its arithmetic. Pure."""

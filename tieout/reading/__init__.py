@@ -1,0 +1,1 @@
+"""Bytes to blocks, and blocks to facts and passages."""

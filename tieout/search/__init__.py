@@ -1,0 +1,1 @@
+"""Finding passages and table rows, by keyword and by meaning."""
