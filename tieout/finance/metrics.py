@@ -1,0 +1,185 @@
+"""The metric dictionary: which line of a statement a printed label names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from tieout.domain.fact import Statement
+from tieout.finance import vocabulary
+from tieout.finance.words import HANZI, fold, stem
+
+Words = tuple[str, ...]
+
+_FILES = {
+    "metrics_income": Statement.INCOME,
+    "metrics_balance": Statement.BALANCE,
+    "metrics_cash_flow": Statement.CASH_FLOW,
+    "metrics_indicators": Statement.HIGHLIGHTS,
+}
+_LONGEST_LABEL = 200
+_WORD = re.compile(f"[{HANZI}*]|[a-z]+(?:&[a-z]+)?|\\d+")
+_NUMBERING = re.compile(r"^\s*(?:\(?[一二三四五六七八九十]{1,2}[、.)]|\(?\d{1,2}[、.)](?!\d))\s*")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    id: str
+    statement: Statement
+    instant: bool
+    unit: str
+    """"money", "per_share", "percent", "shares", "people" or "count"."""
+    names: dict[str, str]
+    """What answers call it, by language."""
+    labels: tuple[str, ...] = ()
+    """As rows print it; "*" stands for any words, such as a company's name."""
+    within: tuple[str, ...] = ()
+    """Labels that mean it only in its own statement."""
+    under: tuple[str, ...] = ()
+    """Labels that mean it only under a heading, as "heading > label"."""
+    asked: tuple[str, ...] = ()
+    """What people call it and rows do not."""
+    concepts: tuple[str, ...] = ()
+    cost: bool = False
+    """A cost or outflow, which some reports print as negative and others as positive."""
+    anywhere: bool = False
+    """It means the same in the other statements too."""
+
+
+METRICS: dict[str, Metric] = {
+    key: Metric(
+        key,
+        statement,
+        instant=entry.get("instant", statement is Statement.BALANCE),
+        unit=entry.get("unit", "money"),
+        names={"en": entry["en"], "zh": entry["zh"]},
+        labels=(entry["en"], entry["zh"], *entry.get("labels", ())),
+        within=tuple(entry.get("within", ())),
+        under=tuple(entry.get("under", ())),
+        asked=tuple(entry.get("asked", ())),
+        concepts=tuple(entry.get("concepts", ())),
+        cost=entry.get("cost", False),
+        anywhere=entry.get("anywhere", False),
+    )
+    for file, statement in _FILES.items()
+    for key, entry in vocabulary.load(file).items()
+}
+_CONCEPTS = {concept: metric.id for metric in METRICS.values() for concept in metric.concepts}
+
+
+def name(key: str, language: str) -> str:
+    """What to call a metric or formula."""
+    names = METRICS[key].names if key in METRICS else vocabulary.load("formulas").get(key, {})
+    return str(names.get(language) or names.get("en") or key)
+
+
+def from_concept(concept: str) -> str | None:
+    """The metric of an XBRL concept, such as "us-gaap:GrossProfit"."""
+    return _CONCEPTS.get(concept.rpartition(":")[2])
+
+
+def identify(label: str, parents: Sequence[str] = (), statement: Statement | None = None) -> str | None:
+    """The metric that a row prints, given the headings above it, the outermost first."""
+    return _identify(label, tuple(parents), statement) if len(label) <= _LONGEST_LABEL else None
+
+
+@lru_cache(maxsize=50_000)
+def label_words(label: str) -> Words:
+    """The words that tell a label from others: no numbering, units, notes or "(loss)"."""
+    rules = vocabulary.load("labels")
+    text = _NUMBERING.sub("", fold(label))
+    head, colon, rest = text.partition(":")
+    if colon and head.strip() in rules["prefixes"]:
+        text = _NUMBERING.sub("", rest)
+    text = _BRACKETS.sub(lambda found: found[0] if any(word in found[0] for word in rules["qualifiers"]) else " ", text)
+    for tail in rules["tails"]:
+        if (start := text.find(tail)) > 0:
+            text = text[:start] + (" net" if tail.startswith(("net", "less")) else "")
+    for spelling, usual in rules["spellings"].items():
+        text = text.replace(spelling, usual)
+    return tuple(stem(rules["same"].get(word, word)) for word in _WORD.findall(text) if word not in rules["ignored"])
+
+
+@lru_cache(maxsize=50_000)
+def _identify(label: str, parents: Words, statement: Statement | None) -> str | None:
+    words = label_words(label)
+    for parent in reversed(parents):
+        for heading, metric in _headed().get(words, ()):
+            if heading in _spaced(label_words(parent)):
+                return metric.id
+    if parents and "".join(words) in vocabulary.load("labels")["dependent"]:
+        return _named(label_words(parents[-1]) + words, statement) or _named(label_words(parents[-1]), statement)
+    return _named(words, statement)
+
+
+def _named(words: Words, statement: Statement | None) -> str | None:
+    fitting = (metric for metric, own_only in _candidates(words) if _belongs(metric, own_only, statement))
+    return next((metric.id for metric in fitting), None)
+
+
+def _belongs(metric: Metric, own_only: bool, statement: Statement | None) -> bool:
+    """In a cash flow statement "Inventories" is their change, and "Interest expense" an adjustment."""
+    if own_only or statement is metric.statement:
+        return statement is metric.statement
+    if statement in (None, Statement.HIGHLIGHTS) or metric.statement is Statement.HIGHLIGHTS:
+        return True
+    return metric.anywhere and statement is not Statement.BALANCE
+
+
+def _candidates(words: Words) -> Iterator[tuple[Metric, bool]]:
+    if not words:
+        return
+    if exact := _exact().get(_key(words)):
+        yield from exact
+        return
+    text = _spaced(words)
+    for start, end, metric, own_only in _patterns():
+        if text.startswith(start) and text.endswith(end) and (metric.unit == "per_share") == (" per " in text):
+            yield metric, own_only
+            return
+
+
+def _key(words: Words) -> Words:
+    """English labels vary in their order ("Net inventories", "Inventories, net"), Chinese ones do not."""
+    return tuple(sorted(set(words))) if words[0].isascii() else words
+
+
+def _spaced(words: Words) -> str:
+    return f" {' '.join(words)} "
+
+
+def _all_labels() -> Iterator[tuple[str, Metric, bool]]:
+    for metric in METRICS.values():
+        yield from ((label, metric, False) for label in metric.labels)
+        yield from ((label, metric, True) for label in metric.within)
+
+
+@cache
+def _exact() -> dict[Words, list[tuple[Metric, bool]]]:
+    found: dict[Words, list[tuple[Metric, bool]]] = {}
+    for label, metric, own_only in _all_labels():
+        if "*" not in label:
+            found.setdefault(_key(label_words(label)), []).append((metric, own_only))
+    return found
+
+
+@cache
+def _patterns() -> list[tuple[str, str, Metric, bool]]:
+    """Each as the words before and after its "*", the most specific first."""
+    found = []
+    for label, metric, own_only in _all_labels():
+        if "*" in label:
+            start, _, end = _spaced(label_words(label)).partition("*")
+            found.append((start, end, metric, own_only))
+    return sorted(found, key=lambda pattern: -len(pattern[0] + pattern[1]))
+
+
+@cache
+def _headed() -> dict[Words, list[tuple[str, Metric]]]:
+    """Share counts come first: their headings also say "per share"."""
+    found: dict[Words, list[tuple[str, Metric]]] = {}
+    for metric in sorted(METRICS.values(), key=lambda metric: metric.unit != "shares"):
+        for heading, _, label in (entry.partition(">") for entry in metric.under):
+            found.setdefault(label_words(label), []).append((_spaced(label_words(heading)), metric))
+    return found
