@@ -87,6 +87,8 @@ class Evidence:
     facts: tuple[Fact, ...] = ()
     passages: tuple[Passage, ...] = ()
     degraded: tuple[str, ...] = ()
+    complete: bool = False
+    """Whether these are all the facts and passages of the documents searched."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,3 @@
-"""Finding passages and table rows, by keyword and by meaning."""
+from tieout.search.index import Index
+
+__all__ = ["Index"]

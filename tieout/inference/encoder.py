@@ -1,0 +1,97 @@
+"""Sentence vectors for Chinese and English, on one core and without torch."""
+
+import shutil
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from tieout.domain.errors import TieoutError
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DIMENSIONS = 384
+Vectors = NDArray[np.float32]
+
+_TOKENIZER = "tokenizer.json"
+_FILES = ["config.json", "model.safetensors", _TOKENIZER]
+_MOST_TOKENS = 128  # What the model was trained on.
+_MOST_CHARACTERS = 1000
+
+
+class Encoder:
+    """Thread-safe. Loads on first use."""
+
+    def __init__(self, models_folder: Path) -> None:
+        self._folder = models_folder / "multilingual-minilm-int8-1"
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Any] | None = None
+
+    def prepare(self) -> None:
+        """Downloads and converts the model, unless that has been done. Nothing else needs the network."""
+        if self._folder.exists():
+            return
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._folder.with_suffix(".lock")):
+            if not self._folder.exists():
+                _convert(_download(), self._folder)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A vector of unit length for each text. One text a run: no padding, and no effect of one on another."""
+        vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+        for row, text in enumerate(texts):
+            tokenizer, session = self._load()
+            ids = tokenizer.encode(text[:_MOST_CHARACTERS]).ids
+            vector = session.run(None, {"ids": np.array([ids], np.int64)})[0][0]
+            vectors[row] = vector / np.linalg.norm(vector)
+        return vectors
+
+    def _load(self) -> tuple[Any, Any]:
+        with self._lock:
+            if self._loaded is None:
+                self.prepare()
+                self._loaded = _tokenizer(self._folder), _session(self._folder)
+            return self._loaded
+
+
+def _download() -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(MODEL, allow_patterns=_FILES))
+    except Exception as error:
+        raise TieoutError(
+            f"Could not download {MODEL} ({error}). Set HF_ENDPOINT to a mirror, or copy the models folder "
+            "from a machine that has it."
+        ) from error
+
+
+def _convert(source: Path, folder: Path) -> None:
+    from tieout.inference import graph
+
+    draft = folder.with_suffix(".partial")
+    draft.mkdir(exist_ok=True)
+    graph.build(source, draft)
+    shutil.copyfile(source / _TOKENIZER, draft / _TOKENIZER)
+    draft.rename(folder)
+
+
+def _tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(folder / _TOKENIZER)
+    tokenizer.truncation = Truncation(_MOST_TOKENS)
+    tokenizer.padding = None
+    return tokenizer.compile()
+
+
+def _session(folder: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Runs on the caller's thread, with no pool to spin.
+    options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,84 @@
+"""The one way in to search: passages and fact rows by keyword, passages by meaning."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from tieout.domain.document import Document, Reading
+from tieout.domain.fact import Fact, Passage
+from tieout.finance.words import terms
+from tieout.inference.encoder import Encoder
+from tieout.inference.rerank import RerankEndpoint
+from tieout.search import vectors
+from tieout.search.embedded import TantivyKeywords
+from tieout.search.keywords import Entry, Hit, Keywords
+
+RowKey = tuple[str, int, int]
+"""Document id, block and row."""
+
+_ROWS_A_BLOCK = 1 << 32
+
+
+class Index:
+    """Holds nothing that the store lacks, and knows no workspaces: every search names its documents."""
+
+    def __init__(
+        self,
+        folder: Path,
+        encoder: Encoder | None,
+        reranker: RerankEndpoint | None = None,
+        engine: Callable[[Path], Keywords] = TantivyKeywords,
+    ) -> None:
+        self.encoder = encoder
+        self.reranker = reranker
+        # Apart, since BM25 judges an entry's length against the average, and rows are far shorter.
+        self._passages = engine(folder / "passages")
+        self._rows = engine(folder / "rows")
+        self._vectors = vectors.VectorCache()
+
+    def add(self, document: Document, reading: Reading) -> None:
+        """Makes a document searchable by keyword, in place of any earlier edition."""
+        self._passages.replace(document.id, map(_passage_entry, reading.passages))
+        self._rows.replace(document.id, _row_entries(reading.facts))
+        self._vectors.forget(document.id)
+
+    def remove(self, document_id: str) -> None:
+        self._passages.replace(document_id, ())
+        self._rows.replace(document_id, ())
+        self._vectors.forget(document_id)
+
+    def embed(self, passages: Sequence[Passage]) -> bytes:
+        """Vectors for the store to keep. The results of consecutive batches concatenate."""
+        return vectors.embed(passages, self.encoder) if self.encoder else b""
+
+    def passages(self, weights: Mapping[str, float], documents: Sequence[Document], limit: int) -> list[Hit]:
+        return self._passages.search(weights, [document.id for document in documents], limit)
+
+    def rows(self, weights: Mapping[str, float], documents: Sequence[Document], limit: int) -> list[RowKey]:
+        hits = self._rows.search(weights, [document.id for document in documents], limit)
+        return [(hit.document_id, *divmod(hit.place, _ROWS_A_BLOCK)) for hit in hits]
+
+    def nearest(self, text: str, documents: Sequence[Document], stored: vectors.StoredVectors, limit: int) -> list[Hit]:
+        if not self.encoder or not documents:
+            return []
+        return self._vectors.search(self.encoder.encode([text])[0], documents, stored, limit)
+
+    def rarity(self, words: Iterable[str]) -> dict[str, float]:
+        return self._passages.rarity(words)
+
+
+def _passage_entry(passage: Passage) -> Entry:
+    return Entry(passage.number, terms("\n".join((*passage.section[-2:], passage.text))))
+
+
+def _row_entries(facts: Iterable[Fact]) -> Iterator[Entry]:
+    labels: dict[int, dict[str, None]] = {}
+    contexts: dict[int, dict[str, None]] = {}
+    for fact in facts:
+        source = fact.source
+        place = source.block * _ROWS_A_BLOCK + source.row
+        labels.setdefault(place, {})[fact.label] = None
+        sentence = source.quote if source.column is None else ""
+        contexts.setdefault(place, {}).update(dict.fromkeys((*fact.parents, *fact.headers, fact.caption, sentence)))
+    for place, names in labels.items():
+        # The label counts twice, and a word of the context once, however many columns repeat it.
+        yield Entry(place, [*terms("\n".join(names)) * 2, *dict.fromkeys(terms("\n".join(contexts[place])))])

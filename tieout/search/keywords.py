@@ -1,0 +1,29 @@
+"""What tieout needs from a keyword engine."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple, Protocol
+
+
+class Entry(NamedTuple):
+    place: int
+    """Where it is in its document. The engine only hands it back."""
+    terms: list[str]
+
+
+class Hit(NamedTuple):
+    document_id: str
+    place: int
+    score: float
+
+
+class Keywords(Protocol):
+    """BM25 over entries that are already cut into terms, so that every engine matches alike."""
+
+    def replace(self, document_id: str, entries: Iterable[Entry]) -> None:
+        """All or nothing, and searchable on return. With no entries, the document is gone."""
+
+    def search(self, weights: Mapping[str, float], document_ids: Collection[str], limit: int) -> list[Hit]:
+        """Entries of those documents that hold any of the terms, best first. No documents, no hits."""
+
+    def rarity(self, terms: Iterable[str]) -> dict[str, float]:
+        """Each term's inverse document frequency."""
