@@ -16,17 +16,18 @@ MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DIMENSIONS = 384
 Vectors = NDArray[np.float32]
 
-_TOKENIZER = "tokenizer.json"
+_TOKENIZER = "sentencepiece.bpe.model"
 _FILES = ["config.json", "model.safetensors", _TOKENIZER]
 _MOST_TOKENS = 128  # What the model was trained on.
 _MOST_CHARACTERS = 1000
+_START, _END, _UNKNOWN = 0, 2, 3  # The model's own ids. Those of all other pieces are SentencePiece's plus one.
 
 
 class Encoder:
     """Thread-safe. Loads on first use."""
 
     def __init__(self, models_folder: Path) -> None:
-        self._folder = models_folder / "multilingual-minilm-int8-1"
+        self._folder = models_folder / "multilingual-minilm-int8"
         self._lock = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
 
@@ -44,7 +45,8 @@ class Encoder:
         vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
         for row, text in enumerate(texts):
             tokenizer, session = self._load()
-            ids = tokenizer.encode(text[:_MOST_CHARACTERS]).ids
+            pieces = tokenizer.encode(text[:_MOST_CHARACTERS])[: _MOST_TOKENS - 2]
+            ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
             vector = session.run(None, {"ids": np.array([ids], np.int64)})[0][0]
             vectors[row] = vector / np.linalg.norm(vector)
         return vectors
@@ -80,12 +82,10 @@ def _convert(source: Path, folder: Path) -> None:
 
 
 def _tokenizer(folder: Path) -> Any:
-    from tokenizers import Tokenizer, Truncation
+    # The same ids as `tokenizers` gives from tokenizer.json, in a fifth of the memory.
+    from sentencepiece import SentencePieceProcessor
 
-    tokenizer = Tokenizer.from_file(folder / _TOKENIZER)
-    tokenizer.truncation = Truncation(_MOST_TOKENS)
-    tokenizer.padding = None
-    return tokenizer.compile()
+    return SentencePieceProcessor(model_proto=(folder / _TOKENIZER).read_bytes())
 
 
 def _session(folder: Path) -> Any:
