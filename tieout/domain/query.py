@@ -1,7 +1,8 @@
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 
-from tieout.domain.fact import Basis
+from tieout.domain.fact import Basis, Statement
 from tieout.domain.period import Period
 
 
@@ -36,8 +37,37 @@ class Operation(StrEnum):
     RATIO = "ratio"
     COMPARE = "compare"
     TREND = "trend"
+    GUIDANCE = "guidance"
+    """The guidance held against the actual figure."""
     EXPLAIN = "explain"
     """How the last answer was worked out."""
+
+
+class Baseline(StrEnum):
+    """What a change is measured from, where the question names one period."""
+
+    YEAR_AGO = "year_ago"
+    PREVIOUS = "previous"
+    YEAR_START = "year_start"
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """What is to be quantified, whatever the company and period: a name, or an operation over other measures."""
+
+    text: str = ""
+    """In the asker's words."""
+    metric: str | None = None
+    qualifiers: tuple[str, ...] = ()
+    """Words that the figure's row, headings or sentence must account for. With no metric, they are all of its name."""
+    op: str | None = None
+    """One of `tieout.finance.formulas.OPERATIONS`."""
+    args: tuple["Measure", ...] = ()
+    value: Decimal | None = None
+
+    @property
+    def leaves(self) -> tuple["Measure", ...]:
+        return tuple(leaf for arg in self.args for leaf in arg.leaves) if self.op else (self,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +93,20 @@ class Query:
     scale: int | None = None
     decimals: int | None = None
     """The scale and rounding that the asker wants the text in."""
+    measures: tuple[Measure, ...] = ()
+    definitions: tuple[Measure, ...] = ()
+    """Formulas that the question spells out: each defines its `metric`, or else its `text`, as its one argument."""
+    baseline: Baseline | None = None
+    unit: str | None = None
+    """The kind of figure wanted, if the question says: "percent", "ratio", "money" or "count"."""
+    extreme: str | None = None
+    """"largest" or "smallest", if it asks which is."""
+    among: str | None = None
+    """The kind of row that `extreme` ranks, where the question does not list them: "segment", "产品"."""
+    statement: Statement | None = None
+    """The one statement that the asker says to use."""
+    wants_figure: bool = False
+    """It asks "how much", or names a metric and little else."""
+    wants_reason: bool = False
+    parts: tuple["Query", ...] = ()
+    """Set if it is several questions. The fields above then cover them all, for search."""
