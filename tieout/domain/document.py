@@ -64,6 +64,8 @@ class Reading:
     passages: tuple[Passage, ...]
     datasets: tuple[Dataset, ...] = ()
     checks: tuple[FootingCheck, ...] = ()
+    pages: int | None = None
+    unread_pages: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +80,10 @@ class Document:
     public: bool = False
     supersedes: str | None = None
     edition: int = 0
-    """How many times it has been read. Facts of earlier editions stay, for the answers that cite them."""
+    """The reading that answers. Facts of earlier editions stay, for the answers that cite them."""
+    pending: int = 0
+    """The last edition asked for."""
     indexed: bool = False
     pages: int | None = None
-    pages_read: int = 0
     unread_pages: tuple[int, ...] = ()
     error: str | None = None

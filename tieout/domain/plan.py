@@ -105,3 +105,5 @@ class Conversation:
     """The last question, as understood."""
     results: tuple[Result, ...] = ()
     """The last few figures given, the newest last."""
+    answered: bool = True
+    """False if the last question gave no figure, so that "that" refers to nothing."""

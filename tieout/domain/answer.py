@@ -1,0 +1,107 @@
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from tieout.domain.blocks import Box
+from tieout.domain.plan import Program, Shape
+from tieout.domain.quantity import Quantity
+from tieout.domain.query import Route
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    ANSWERED = "answered"
+    EVIDENCE_ONLY = "evidence_only"
+    CLARIFY = "clarify"
+    NOT_FOUND = "not_found"
+    REFUSED = "refused"
+    PENDING_REVIEW = "pending_review"
+    FAILED = "failed"
+
+    @property
+    def is_final(self) -> bool:
+        return self not in (Status.RUNNING, Status.PENDING_REVIEW)
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    amount: str
+    """A plain decimal, fully scaled and not rounded for display. Percentages are in points."""
+    unit: str | None = None
+    per: str | None = None
+    upper: str | None = None
+
+    @classmethod
+    def of(cls, quantity: Quantity) -> "Value":
+        upper = None if quantity.upper is None else f"{quantity.upper:f}"
+        return cls(f"{quantity.amount + 0:f}", quantity.unit, quantity.per, upper)
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    n: int
+    document_id: str
+    page: int | None
+    quote: str
+    title: str = ""
+    company: str | None = None
+    section: tuple[str, ...] = ()
+    box: Box | None = None
+    fact_id: str | None = None
+    passage: int | None = None
+    notice: str | None = None
+    """Set once the document has been withdrawn or erased."""
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    name: str
+    value: Value
+    citation: int
+    fact_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Calculation:
+    expression: str
+    inputs: tuple[Input, ...] = ()
+    program: Program | None = None
+    """Over the inputs' `fact_id`s, so that it can be run again."""
+    code: str | None = None
+    """For an analysis of a dataset, the code that ran."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One statement of an answer. Together, the claims with values are the rows of its table or chart."""
+
+    text: str
+    citations: tuple[int, ...] = ()
+    subject: str = ""
+    company: str | None = None
+    period: str | None = None
+    value: Value | None = None
+    figure: str | None = None
+    """The value as `text` shows it."""
+    calculation: Calculation | None = None
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    id: str
+    status: Status
+    route: Route | None = None
+    text: str = ""
+    value: Value | None = None
+    spans: tuple[str, ...] | None = None
+    citations: tuple[Citation, ...] = ()
+    calculation: Calculation | None = None
+    degraded: tuple[str, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    shape: Shape = Shape.PARTS
+    choices: tuple[str, ...] = ()
+    """With status `clarify`: send one as the next question of the conversation."""
+    question: str = ""
+    conversation_id: str | None = None
+    as_of: datetime | None = None

@@ -1,0 +1,61 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+from tieout.domain.access import Caller, Scope
+from tieout.domain.answer import Answer, Status
+from tieout.domain.query import Route
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    round_trips: int = 2
+    """Between any two agents."""
+    stage_seconds: float = 30
+    time_to_live: float = 300
+    """In seconds, not counting the wait for a person."""
+    specialists: int = 3
+    """Besides compliance, for an ordinary question."""
+    sub_tasks: int = 12
+    review_seconds: float = 3 * 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A question as accepted, with its time and scope frozen."""
+
+    id: str
+    text: str
+    caller: Caller
+    scope: Scope
+    accepted_at: datetime
+    conversation_id: str
+    budget: Budget = Budget()
+    route: Route | None = None
+    """Forced by an admin."""
+    abstain: bool = True
+    """An admin may turn this off, to measure the ranker's best guess."""
+    fingerprint: str = ""
+    """Of what the caller sent, to tell a retry from another question under the same idempotency key."""
+
+    def blank_answer(self, status: Status) -> Answer:
+        return Answer(self.id, status, question=self.text, conversation_id=self.conversation_id, as_of=self.scope.as_of)
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    question_id: str
+    caller: str
+    at: datetime
+    wrong: bool = True
+    comment: str = ""
+    expected: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """What the uploader says of a document. It overrides what the document says of itself."""
+
+    company: str | None = None
+    published_at: datetime | None = None
+    supersedes: str | None = None
+    public: bool | None = None

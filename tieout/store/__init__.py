@@ -1,0 +1,73 @@
+"""Everything tieout keeps. Beyond finding a key's owner, every handle is born scoped to one workspace."""
+
+from pathlib import Path
+
+from sqlalchemy import Engine, select, update
+
+from tieout.domain.access import Caller, Scope
+from tieout.domain.request import Budget
+from tieout.store import schema
+from tieout.store.database import connect, dump, insert_new, load
+from tieout.store.documents import Documents
+from tieout.store.keys import Keys, authenticate
+from tieout.store.ledger import Ledger
+from tieout.store.originals import Originals
+from tieout.store.shelf import Shelf
+
+__all__ = ["Shelf", "Store", "Workspace"]
+
+
+class Workspace:
+    def __init__(self, engine: Engine, name: str, originals: Originals) -> None:
+        self._engine = engine
+        self.name = name
+        self.keys = Keys(engine, name)
+        self.documents = Documents(engine, name, originals)
+        self.ledger = Ledger(engine, name)
+        self._budget = select(schema.workspaces.c.budget).filter_by(name=name)
+
+    def create(self) -> "Workspace":
+        row = {"name": self.name, "version": 0, "budget": dump(Budget())}
+        with self._engine.begin() as connection:
+            connection.execute(insert_new(self._engine, schema.workspaces), row)
+        return self
+
+    def shelf(self, scope: Scope) -> Shelf:
+        return Shelf(self._engine, self.documents.catalog(), scope)
+
+    def budget(self) -> Budget:
+        with self._engine.connect() as connection:
+            return load(Budget, connection.scalar(self._budget) or "{}")
+
+    def set_budget(self, budget: Budget) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(update(schema.workspaces).filter_by(name=self.name).values(budget=dump(budget)))
+
+    def erase(self, document_id: str) -> None:
+        self.documents.erase(document_id)
+        self.ledger.erase(document_id)
+        if self._engine.name == "sqlite":  # Its log would still hold the old pages.
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+class Store:
+    def __init__(self, url: str, originals: Path) -> None:
+        self._engine = connect(url)
+        self._originals = Originals(originals)
+        self._workspaces: dict[str, Workspace] = {}
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self._workspaces:
+            self._workspaces.setdefault(name, Workspace(self._engine, name, self._originals))
+        return self._workspaces[name]
+
+    def workspaces(self) -> list[Workspace]:
+        with self._engine.connect() as connection:
+            return [self.workspace(name) for name in connection.scalars(select(schema.workspaces.c.name))]
+
+    def authenticate(self, secret: str) -> Caller | None:
+        return authenticate(self._engine, secret)
+
+    def close(self) -> None:
+        self._engine.dispose()

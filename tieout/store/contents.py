@@ -1,0 +1,47 @@
+"""The rows that hold what was read from a document."""
+
+from dataclasses import replace
+
+from sqlalchemy import Connection, delete, insert, select
+
+from tieout.domain.document import Document, Reading
+from tieout.store import schema
+from tieout.store.database import dump, load
+from tieout.store.shelf import line_of, reading_of
+
+
+def write(connection: Connection, document: Document, reading: Reading) -> None:
+    key = reading_of(document)
+    clear(connection, [key])
+    bare = replace(reading, facts=(), passages=(), datasets=())
+    row = {"facts": len(reading.facts), "summary": dump(bare), "datasets": dump(reading.datasets)}
+    connection.execute(insert(schema.readings), {"reading": key, "document_id": document.id, **row})
+    facts = [
+        {
+            "reading": key,
+            "number": number,
+            "passage": fact.source.passage,
+            "line": line_of(fact.source.block, fact.source.row),
+            "metric": fact.metric,
+            "body": dump(fact),
+        }
+        for number, fact in enumerate(reading.facts)
+    ]
+    passages = [
+        {"reading": key, "number": passage.number, "statement": passage.statement, "body": dump(passage)}
+        for passage in reading.passages
+    ]
+    for table, rows in ((schema.facts, facts), (schema.passages, passages)):
+        if rows:
+            connection.execute(insert(table), rows)
+
+
+def summary(connection: Connection, document: Document) -> Reading:
+    """The reading without its facts, passages and datasets."""
+    found = connection.execute(select(schema.readings.c.summary).filter_by(reading=reading_of(document)))
+    return load(Reading, found.scalar_one())
+
+
+def clear(connection: Connection, readings: list[str]) -> None:
+    for table in (schema.facts, schema.passages, schema.vectors, schema.readings):
+        connection.execute(delete(table).where(table.c.reading.in_(readings)))

@@ -1,0 +1,182 @@
+"""Questions, their answers, and every message on the way there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Engine, bindparam, delete, select, update
+
+from tieout.domain.answer import Answer, Status
+from tieout.domain.errors import Conflict, NotFound
+from tieout.domain.message import Message
+from tieout.domain.plan import Conversation
+from tieout.domain.request import Feedback, Request
+from tieout.store import schema
+from tieout.store.database import dump, insert_new, load
+
+_questions, _messages = schema.questions.c, schema.messages.c
+_OWN = (_questions.workspace == bindparam("own")) & (_questions.id == bindparam("question"))
+_QUESTION = select(_questions.request, _questions.answer).where(_OWN)
+_OPEN = _questions.status.in_([Status.RUNNING.value, Status.PENDING_REVIEW.value])
+_SETTLE = update(schema.questions).where(
+    _OWN, (_questions.status == "running") | (_questions.status == "pending_review")
+)
+_TRACE = select(_messages.body).join(schema.questions, _questions.id == _messages.question_id).where(_OWN)
+_MEMORY = (
+    select(_questions.memory)
+    .where(_questions.workspace == bindparam("own"), _questions.asker == bindparam("asker"))
+    .where(_questions.conversation == bindparam("conversation"), _questions.accepted_at < bindparam("before"))
+    .where(_questions.memory.is_not(None))
+    .order_by(_questions.accepted_at.desc())
+    .limit(1)
+)
+ERASED = "This answer rested on a document that has been erased."
+
+
+@dataclass(frozen=True)
+class Entry:
+    request: Request
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Ledger:
+    engine: Engine
+    workspace: str
+
+    def open(self, request: Request) -> Request:
+        """The request on record under this id: an earlier one, if the caller has sent it before."""
+        row = {
+            "id": request.id,
+            "workspace": self.workspace,
+            "asker": request.caller.id,
+            "conversation": request.conversation_id,
+            "accepted_at": request.accepted_at.timestamp(),
+            "status": Status.RUNNING.value,
+            "request": dump(request),
+        }
+        with self.engine.begin() as connection:
+            if connection.execute(insert_new(self.engine, schema.questions), row).rowcount:
+                return request
+        earlier = self.entry(request.id).request
+        if earlier.fingerprint != request.fingerprint:
+            raise Conflict("This Idempotency-Key was used for another question. Use a new key.")
+        return earlier
+
+    def entry(self, question_id: str) -> Entry:
+        with self.engine.connect() as connection:
+            row = connection.execute(_QUESTION, {"own": self.workspace, "question": question_id}).first()
+        if row is None:
+            raise NotFound("There is no such question. Use the id that asking it returned.")
+        return _entry(*row)
+
+    def entries(
+        self, *, asker: str | None = None, conversation: str | None = None, citing: str | None = None, limit: int | None
+    ) -> list[Entry]:
+        """Newest first."""
+        conditions = [
+            column == value
+            for column, value in ((_questions.asker, asker), (_questions.conversation, conversation))
+            if value is not None
+        ]
+        if citing is not None:
+            conditions.append(_questions.answer.contains(citing, autoescape=True))
+        return self._entries(*conditions, limit=limit)
+
+    def unfinished(self) -> list[Entry]:
+        return self._entries(_OPEN, limit=None)
+
+    def _entries(self, *conditions: ColumnElement[bool], limit: int | None) -> list[Entry]:
+        own = select(_questions.request, _questions.answer).where(_questions.workspace == self.workspace, *conditions)
+        with self.engine.connect() as connection:
+            return [
+                _entry(*row) for row in connection.execute(own.order_by(_questions.accepted_at.desc()).limit(limit))
+            ]
+
+    def settle(self, request: Request, answer: Answer, memory: Conversation | None = None) -> None:
+        """A final answer is written once; later tries change nothing."""
+        row = {
+            "own": self.workspace,
+            "question": request.id,
+            "status": answer.status.value,
+            "route": answer.route and answer.route.value,
+            "milliseconds": (datetime.now(UTC) - request.accepted_at).total_seconds() * 1000,
+            "answer": dump(answer),
+            "memory": memory and dump(memory),
+        }
+        with self.engine.begin() as connection:
+            connection.execute(_SETTLE, row)
+
+    def conversation(self, request: Request) -> Conversation | None:
+        """As the asker's last question in it left it."""
+        key = {"own": self.workspace, "asker": request.caller.id, "conversation": request.conversation_id}
+        with self.engine.connect() as connection:
+            memory = connection.scalar(_MEMORY, key | {"before": request.accepted_at.timestamp()})
+        return load(Conversation, memory) if memory else None
+
+    def append(self, request: Request, message: Message) -> bool:
+        """False if a message of this id is there already."""
+        row = {"question_id": request.id, "id": message.id, "type": message.type, "body": dump(message)}
+        with self.engine.begin() as connection:
+            return bool(connection.execute(insert_new(self.engine, schema.messages), row).rowcount)
+
+    def trace(self, question_id: str) -> list[Message]:
+        """Payloads come back as plain JSON."""
+        with self.engine.connect() as connection:
+            bodies = connection.scalars(_TRACE, {"own": self.workspace, "question": question_id})
+            return sorted((load(Message, body) for body in bodies), key=lambda message: (message.at, message.id))
+
+    def add_feedback(self, feedback: Feedback) -> None:
+        """A caller's later word on an answer replaces their earlier one."""
+        key = {"question_id": feedback.question_id, "caller": feedback.caller, "workspace": self.workspace}
+        with self.engine.begin() as connection:
+            connection.execute(delete(schema.feedback).filter_by(**key))
+            connection.execute(insert_new(self.engine, schema.feedback), key | {"body": dump(feedback)})
+
+    def feedback(self) -> list[Feedback]:
+        with self.engine.connect() as connection:
+            bodies = connection.scalars(select(schema.feedback.c.body).filter_by(workspace=self.workspace))
+            return sorted((load(Feedback, body) for body in bodies), key=lambda feedback: feedback.at)
+
+    def erase(self, document_id: str) -> None:
+        """Clears every answer, trace and conversation that drew on the document."""
+        own = select(_questions.id).where(_questions.workspace == self.workspace)
+        drew_on = select(_messages.question_id).where(
+            _messages.question_id.in_(own),
+            _messages.type != "evidence",  # Holds only the ids of what was searched.
+            _messages.body.contains(document_id, autoescape=True),
+        )
+        with self.engine.connect() as connection:
+            affected: Sequence[str] = connection.scalars(drew_on.distinct()).all()
+        for question_id in affected:
+            self._blank(self.entry(question_id), document_id)
+        with self.engine.begin() as connection:
+            remembers = _questions.memory.contains(document_id, autoescape=True)
+            connection.execute(update(schema.questions).where(_questions.id.in_(own), remembers).values(memory=None))
+
+    def _blank(self, entry: Entry, document_id: str) -> None:
+        request, answer = entry.request, entry.answer
+        row: dict[str, Any] = {"memory": None}
+        if not answer.status.is_final or any(cited.document_id == document_id for cited in answer.citations):
+            citations = tuple(
+                replace(cited, quote="", title="", company=None, section=(), notice=ERASED)
+                for cited in answer.citations
+                if cited.document_id == document_id
+            )
+            blank = replace(
+                request.blank_answer(Status.NOT_FOUND), route=answer.route, text=ERASED, citations=citations
+            )
+            row |= {"answer": dump(blank), "status": blank.status.value}
+        trace = self.trace(request.id)
+        with self.engine.begin() as connection:
+            connection.execute(update(schema.questions).where(_questions.id == request.id).values(row))
+            connection.execute(delete(schema.feedback).filter_by(question_id=request.id))
+            for message in trace:
+                own = update(schema.messages).filter_by(question_id=request.id, id=message.id)
+                connection.execute(own.values(body=dump(replace(message, payload=None))))
+
+
+def _entry(request_body: str, answer_body: str | None) -> Entry:
+    request = load(Request, request_body)
+    return Entry(request, load(Answer, answer_body) if answer_body else request.blank_answer(Status.RUNNING))

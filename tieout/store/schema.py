@@ -1,0 +1,91 @@
+"""The tables. A `body` is one domain object as JSON; other columns are there to be searched by."""
+
+from sqlalchemy import BigInteger, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def _key(name: str) -> Column[str]:
+    return Column(name, Text, primary_key=True)
+
+
+def _text(name: str) -> Column[str]:
+    return Column(name, Text, nullable=False)
+
+
+workspaces = Table(
+    "workspaces",
+    metadata,
+    _key("name"),
+    # Rises with every change to documents or aliases: caches are keyed on it.
+    Column("version", BigInteger, nullable=False),
+    _text("budget"),
+)
+keys = Table("keys", metadata, _key("digest"), _text("workspace"), _text("id"), _text("body"))
+aliases = Table("aliases", metadata, _key("workspace"), _key("name"), _text("company"))
+documents = Table(
+    "documents",
+    metadata,
+    _key("id"),
+    _text("workspace"),
+    Column("version", BigInteger, nullable=False),
+    _text("upload"),
+    _text("body"),
+    Index("documents_by_version", "workspace", "version"),
+)
+
+# A reading is one edition of a document, "<document id>.<edition>".
+readings = Table(
+    "readings",
+    metadata,
+    _key("reading"),
+    _text("document_id"),
+    Column("facts", Integer, nullable=False),
+    _text("summary"),
+    _text("datasets"),
+    Index("readings_by_document", "document_id"),
+)
+vectors = Table("vectors", metadata, _key("reading"), Column("data", LargeBinary, nullable=False))
+facts = Table(
+    "facts",
+    metadata,
+    _key("reading"),
+    Column("number", Integer, primary_key=True),
+    Column("passage", Integer, nullable=False),
+    Column("line", BigInteger, nullable=False),
+    Column("metric", Text),
+    _text("body"),
+    Index("facts_by_passage", "reading", "passage"),
+    Index("facts_by_line", "reading", "line"),
+    Index("facts_by_metric", "reading", "metric"),
+)
+passages = Table(
+    "passages",
+    metadata,
+    _key("reading"),
+    Column("number", Integer, primary_key=True),
+    Column("statement", Text),
+    _text("body"),
+    Index("passages_by_statement", "reading", "statement"),
+)
+
+questions = Table(
+    "questions",
+    metadata,
+    _key("id"),
+    _text("workspace"),
+    _text("asker"),
+    _text("conversation"),
+    Column("accepted_at", Float, nullable=False),
+    _text("status"),
+    Column("route", Text),
+    Column("milliseconds", Float),
+    _text("request"),
+    Column("answer", Text),
+    Column("memory", Text),
+    Index("questions_by_conversation", "workspace", "asker", "conversation", "accepted_at"),
+    Index("questions_by_status", "workspace", "status"),
+    Index("questions_by_time", "workspace", "accepted_at"),
+)
+messages = Table("messages", metadata, _key("question_id"), _key("id"), _text("type"), _text("body"))
+feedback = Table("feedback", metadata, _key("question_id"), _key("caller"), _text("workspace"), _text("body"))

@@ -1,0 +1,152 @@
+"""The read side of the store: the documents that one request may see, and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Engine, Select, Table, bindparam, select
+
+from tieout.domain.access import Scope
+from tieout.domain.dataset import Dataset
+from tieout.domain.document import Document, FootingCheck, Reading, State
+from tieout.domain.errors import NotFound
+from tieout.domain.fact import Fact, Passage, Statement
+from tieout.store import schema
+from tieout.store.catalog import Catalog
+from tieout.store.database import load
+
+T = TypeVar("T")
+
+
+def reading_of(document: Document) -> str:
+    return f"{document.id}.{document.edition}"
+
+
+def line_of(block: int, row: int) -> int:
+    return block << 24 | row
+
+
+def _all(table: Table) -> Select[Any]:
+    return select(table.c.number, table.c.body).where(table.c.reading == bindparam("reading"))
+
+
+def _where(table: Table, column: str) -> Select[Any]:
+    return _all(table).where(table.c[column].in_(bindparam("values", expanding=True)))
+
+
+_FACTS_BY = {column: _where(schema.facts, column) for column in ("number", "metric", "line", "passage")}
+_PASSAGES_BY = {column: _where(schema.passages, column) for column in ("number", "statement")}
+
+
+class Shelf:
+    """Whatever is asked for outside its scope is simply not there."""
+
+    def __init__(self, engine: Engine, catalog: Catalog, scope: Scope) -> None:
+        self._engine = engine
+        self._catalog = catalog
+        self.scope = scope
+        self.version = catalog.version
+        self.aliases = catalog.aliases
+        self.documents, self._ids = catalog.visible(scope)
+
+    def holds(self, document_id: str) -> bool:
+        return document_id in self._ids
+
+    def listed(self) -> list[Document]:
+        """Documents in every state, newest first: withdrawn ones still open for the answers that cite them."""
+        listed = filter(self._may_open, self._catalog.documents.values())
+        return sorted(listed, key=lambda document: document.uploaded_at, reverse=True)
+
+    def document(self, document_id: str) -> Document:
+        document = self._catalog.documents.get(document_id)
+        if document is None or not self._may_open(document):
+            raise NotFound("There is no such document. List the documents to see their ids.")
+        return document
+
+    def _may_open(self, document: Document) -> bool:
+        pin, as_of = self.scope.pin, self.scope.as_of
+        if pin is None:
+            return True
+        released = document.state in (State.EFFECTIVE, State.WITHDRAWN) and not (
+            as_of and document.published_at > as_of
+        )
+        return released and self._catalog.is_open_to(pin, document)
+
+    def facts(self, ids: Iterable[str]) -> list[Fact]:
+        """By handle, from any edition."""
+        wanted: dict[str, list[Any]] = defaultdict(list)
+        for handle in dict.fromkeys(ids):
+            reading, _, number = handle.rpartition(".")
+            if number.isascii() and number.isdigit() and len(number) < 10 and self.holds(reading.partition(".")[0]):
+                wanted[reading].append(int(number))
+        return self._fetch(Fact, _FACTS_BY["number"], wanted)
+
+    def facts_by_metric(self, documents: Iterable[Document], metrics: Iterable[str]) -> list[Fact]:
+        return self._fetch(Fact, _FACTS_BY["metric"], self._each(documents, metrics))
+
+    def facts_in_rows(self, rows: Iterable[tuple[str, int, int]]) -> list[Fact]:
+        """In the order asked for."""
+        order = {key: position for position, key in enumerate(dict.fromkeys(rows))}
+        lines = ((document_id, line_of(block, row)) for document_id, block, row in order)
+        found = self._fetch(Fact, _FACTS_BY["line"], self._grouped(lines))
+        return sorted(found, key=lambda fact: order[fact.source.document_id, fact.source.block, fact.source.row])
+
+    def facts_in_passages(self, keys: Iterable[tuple[str, int]]) -> list[Fact]:
+        return self._fetch(Fact, _FACTS_BY["passage"], self._grouped(keys))
+
+    def all_facts(self, document: Document) -> list[Fact]:
+        return self._fetch(Fact, _all(schema.facts), self._each([document], [None]))
+
+    def passages(self, keys: Iterable[tuple[str, int]]) -> list[Passage]:
+        """In the order asked for."""
+        keys = list(keys)
+        found = self._fetch(Passage, _PASSAGES_BY["number"], self._grouped(keys))
+        by_key = {(passage.document_id, passage.number): passage for passage in found}
+        return [by_key[key] for key in keys if key in by_key]
+
+    def all_passages(self, document: Document) -> list[Passage]:
+        return self._fetch(Passage, _all(schema.passages), self._each([document], [None]))
+
+    def statement_passages(self, documents: Iterable[Document], statements: Iterable[Statement]) -> list[Passage]:
+        return self._fetch(Passage, _PASSAGES_BY["statement"], self._each(documents, map(str, statements)))
+
+    def size(self, document: Document) -> int:
+        return self._value(schema.readings.c.facts, document) or 0
+
+    def vectors(self, document: Document) -> bytes | None:
+        return self._value(schema.vectors.c.data, document)
+
+    def datasets(self, document: Document) -> list[Dataset]:
+        return load(list[Dataset], self._value(schema.readings.c.datasets, document) or "[]")
+
+    def checks(self, document: Document) -> list[FootingCheck]:
+        summary = self._value(schema.readings.c.summary, document)
+        return list(load(Reading, summary).checks) if summary else []
+
+    def _each(self, documents: Iterable[Document], values: Iterable[Any]) -> dict[str, list[Any]]:
+        values = list(values)
+        return self._grouped((document.id, value) for document in documents for value in values)
+
+    def _grouped(self, keys: Iterable[tuple[str, Any]]) -> dict[str, list[Any]]:
+        by_document: dict[str, list[Any]] = defaultdict(list)
+        for document_id, value in keys:
+            by_document[document_id].append(value)
+        known = self._catalog.documents
+        return {reading_of(known[each]): values for each, values in by_document.items() if self.holds(each)}
+
+    def _fetch(self, kind: type[T], statement: Select[Any], wanted: Mapping[str, list[Any]]) -> list[T]:
+        if not wanted:
+            return []
+        with self._engine.connect() as connection:
+            return [
+                load(kind, body)
+                for reading, values in wanted.items()
+                # Sorted here: given ORDER BY, SQLite walks the primary key instead of the index.
+                for _, body in sorted(connection.execute(statement, {"reading": reading, "values": values}).tuples())
+            ]
+
+    def _value(self, column: ColumnElement[T], document: Document) -> T | None:
+        if not self.holds(document.id):
+            return None
+        with self._engine.connect() as connection:
+            return connection.scalar(select(column).where(column.table.c.reading == reading_of(document)))
