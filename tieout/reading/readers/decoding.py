@@ -1,16 +1,32 @@
-"""Bytes to text, for every format that is text."""
+"""Bytes to text, and text to one spelling of its spaces and accents."""
 
+import re
+import unicodedata
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from tieout.domain.errors import Unreadable
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff]")
+
 
 def read_text(path: Path) -> str:
-    best = from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "utf_16_le", "gb18030", "big5", "cp1252"]
-    ).best()
-    if best is None:
-        raise Unreadable("The file is not text in a known encoding. Save it as UTF-8 and upload it again.")
-    return str(best).lstrip("\ufeff")
+    data = path.read_bytes()
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise Unreadable("The file is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252. Save it as UTF-8.")
+    try:
+        return path.read_text(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise Unreadable("The file is cut short or mixes encodings. Save it again as UTF-8.") from None
+
+
+def clean(text: str) -> str:
+    """On one line, with single spaces and nothing invisible."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
