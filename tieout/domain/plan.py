@@ -59,6 +59,18 @@ class Task:
     confidence: float = 1.0
     notes: tuple[Note, ...] = ()
 
+    @property
+    def handles(self) -> tuple[str, ...]:
+        noted = (handle for note in self.notes for handle in note.facts)
+        return (*(self.program.handles if self.program else ()), *self.support, *noted)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    task: Task
+    quantity: Quantity | None = None
+    error: str | None = None
+
 
 class Shape(StrEnum):
     PARTS = "parts"

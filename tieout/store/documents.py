@@ -45,7 +45,7 @@ class Documents:
         aliases = connection.execute(
             select(_aliases.name, _aliases.company).where(_aliases.workspace == self._workspace)
         )
-        self._catalog = catalog = Catalog(version, documents, dict(aliases.tuples().all()))
+        self._catalog = catalog = Catalog(version, documents, {name: company for name, company in aliases})
         return catalog
 
     @contextmanager
@@ -138,7 +138,8 @@ class Documents:
             if document.state not in (State.STAGED, State.EFFECTIVE) or document.edition >= edition:
                 return document
             summary = contents.summary(connection, replace(document, edition=edition))
-            signed = summary.profile.signed and datetime.combine(summary.profile.signed, time()).astimezone(UTC)
+            day = summary.profile.signed
+            signed = datetime.combine(day, time()).astimezone(UTC) if day else None
             effective = replace(
                 document,
                 state=State.EFFECTIVE,

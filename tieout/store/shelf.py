@@ -26,11 +26,11 @@ def line_of(block: int, row: int) -> int:
     return block << 24 | row
 
 
-def _all(table: Table) -> Select[Any]:
+def _all(table: Table) -> Select[Any, Any]:
     return select(table.c.number, table.c.body).where(table.c.reading == bindparam("reading"))
 
 
-def _where(table: Table, column: str) -> Select[Any]:
+def _where(table: Table, column: str) -> Select[Any, Any]:
     return _all(table).where(table.c[column].in_(bindparam("values", expanding=True)))
 
 
@@ -134,7 +134,7 @@ class Shelf:
         known = self._catalog.documents
         return {reading_of(known[each]): values for each, values in by_document.items() if self.holds(each)}
 
-    def _fetch(self, kind: type[T], statement: Select[Any], wanted: Mapping[str, list[Any]]) -> list[T]:
+    def _fetch(self, kind: type[T], statement: Select[Any, Any], wanted: Mapping[str, list[Any]]) -> list[T]:
         if not wanted:
             return []
         with self._engine.connect() as connection:
@@ -142,7 +142,7 @@ class Shelf:
                 load(kind, body)
                 for reading, values in wanted.items()
                 # Sorted here: given ORDER BY, SQLite walks the primary key instead of the index.
-                for _, body in sorted(connection.execute(statement, {"reading": reading, "values": values}).tuples())
+                for _, body in sorted(connection.execute(statement, {"reading": reading, "values": values}).all())
             ]
 
     def _value(self, column: ColumnElement[T], document: Document) -> T | None:

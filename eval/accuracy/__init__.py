@@ -1,0 +1,1 @@
+"""Runs a question set through the real product and scores it."""

@@ -1,0 +1,161 @@
+"""The ten checks that every answer passes before anyone sees it. They trust neither planner nor writer."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from tieout.domain.answer import Answer, Status
+from tieout.domain.errors import CalculationError
+from tieout.domain.fact import Consolidation, Fact, Footing
+from tieout.domain.plan import NoteKind, Outcome
+from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.query import Query
+from tieout.finance.numbers import find_numbers
+from tieout.finance.programs import evaluate
+from tieout.store import Shelf
+
+_MARK = re.compile(r"\[(\d+)\]")
+_SPACE = re.compile(r"\s+")
+
+
+@dataclass(frozen=True)
+class Draft:
+    answer: Answer
+    query: Query
+    outcomes: Sequence[Outcome]
+    shelf: Shelf
+
+    @cached_property
+    def facts(self) -> Mapping[str, Fact]:
+        """The cited facts, read again from the store."""
+        handles = [citation.fact_id for citation in self.answer.citations if citation.fact_id]
+        handles += [handle for outcome in self.outcomes if outcome.quantity for handle in outcome.task.handles]
+        return {fact.id: fact for fact in self.shelf.facts(handles)}
+
+    def figures(self) -> Iterator[tuple[Outcome, Quantity, list[Fact]]]:
+        for outcome in self.outcomes:
+            if outcome.task.program and outcome.quantity:
+                handles = outcome.task.program.handles
+                yield outcome, outcome.quantity, [self.facts[handle] for handle in handles if handle in self.facts]
+
+
+def well_formed(draft: Draft) -> bool:
+    answer = draft.answer
+    numbered = [citation.n for citation in answer.citations] == list(range(1, len(answer.citations) + 1))
+    in_text = {int(n) for n in _MARK.findall(answer.text)} >= {citation.n for citation in answer.citations}
+    gives = bool(answer.value or answer.spans or any(claim.value for claim in answer.claims))
+    return bool(answer.text) and numbered and in_text and (answer.status is Status.ANSWERED or not gives)
+
+
+def every_part_covered(draft: Draft) -> bool:
+    """Each company and part asked about is answered, or named as missing."""
+    if draft.answer.status is not Status.ANSWERED:
+        return True
+    named = {outcome.task.entity for outcome in draft.outcomes} | {fact.entity for fact in draft.facts.values()}
+    return set(draft.query.entities) <= named and len(draft.outcomes) >= len(draft.query.parts)
+
+
+def quotes_in_sources(draft: Draft) -> bool:
+    citations = draft.answer.citations
+    keys = [(citation.document_id, citation.passage) for citation in citations if citation.passage is not None]
+    texts = {(p.document_id, p.number): _SPACE.sub("", p.text) for p in draft.shelf.passages(keys)}
+    for citation in citations:
+        fact = draft.facts.get(citation.fact_id or "")
+        if citation.fact_id:
+            if fact is None or (fact.source.quote, fact.source.page) != (citation.quote, citation.page):
+                return False
+        elif citation.passage is not None:
+            text = texts.get((citation.document_id, citation.passage), "")
+            if not all(_SPACE.sub("", part) in text for part in citation.quote.splitlines()):
+                return False
+    return all(claim.citations for claim in draft.answer.claims)
+
+
+def right_company(draft: Draft) -> bool:
+    query = draft.query
+    cited = {citation.company for citation in draft.answer.citations} - {None}
+    if query.entities or query.unknown_entities:
+        return cited <= set(query.entities)
+    return all(
+        fact.entity in (None, o.task.entity) or not o.task.entity for o, _, used in draft.figures() for fact in used
+    )
+
+
+def right_period_and_basis(draft: Draft) -> bool:
+    asked = draft.query.basis.consolidation
+    other = Consolidation.CONSOLIDATED if asked is Consolidation.PARENT else Consolidation.PARENT
+    for outcome, _, used in draft.figures():
+        named = outcome.task.period
+        closes = {fact.period.closes for fact in used if fact.period}
+        if named and closes and not min(closes) <= named.closes <= max(closes):
+            return False
+        if asked and not draft.query.parts and any(fact.basis.consolidation is other for fact in used):
+            return False
+    return True
+
+
+def right_unit(draft: Draft) -> bool:
+    wanted = draft.query.unit
+    figures = [quantity for _, quantity, _ in draft.figures()]
+    if len(figures) != 1:
+        return True
+    return not (figures[0].is_money if wanted == "percent" else wanted == "money" and figures[0].unit == PERCENT)
+
+
+def shown_equals_computed(draft: Draft) -> bool:
+    """Runs each program again, and reads the figure back out of the text."""
+    claims = [claim for claim in draft.answer.claims if claim.value]
+    computed = [outcome for outcome in draft.outcomes if outcome.quantity]
+    if len(claims) != len(computed):
+        return False
+    for claim, outcome in zip(claims, computed, strict=True):
+        try:
+            again = evaluate(outcome.task.program, draft.facts) if outcome.task.program else outcome.quantity
+        except CalculationError:
+            return False
+        if not again or not claim.value or not claim.figure or claim.figure not in draft.answer.text:
+            return False
+        if Decimal(claim.value.amount) != again.amount + 0 or claim.value.unit != again.unit:
+            return False
+        if not _reads_as(claim.figure, again):
+            return False
+    return True
+
+
+def _reads_as(figure: str, quantity: Quantity) -> bool:
+    mentions = find_numbers(figure)
+    return not mentions or Quantity(mentions[0].quantity.amount).agrees_with(Quantity(quantity.amount))
+
+
+def enough_evidence(draft: Draft) -> bool:
+    return all(used and all(fact.footing is not Footing.BROKEN for fact in used) for _, _, used in draft.figures())
+
+
+def within_scope(draft: Draft) -> bool:
+    return all(draft.shelf.holds(citation.document_id) for citation in draft.answer.citations)
+
+
+def correction_noted(draft: Draft) -> bool:
+    cited = {citation.fact_id for citation in draft.answer.citations}
+    notes = [note for outcome, _, _ in draft.figures() for note in outcome.task.notes]
+    return all(set(note.facts) <= cited for note in notes if note.kind in (NoteKind.SUPERSEDED, NoteKind.RESTATED))
+
+
+CHECKS: tuple[Callable[[Draft], bool], ...] = (
+    well_formed,
+    every_part_covered,
+    quotes_in_sources,
+    right_company,
+    right_period_and_basis,
+    right_unit,
+    shown_equals_computed,
+    enough_evidence,
+    within_scope,
+    correction_noted,
+)
+
+
+def failed_checks(draft: Draft) -> tuple[str, ...]:
+    return tuple(check.__name__ for check in CHECKS if not check(draft))

@@ -1,0 +1,15 @@
+"""What a conversation keeps of a turn."""
+
+from collections.abc import Sequence
+
+from tieout.domain.plan import Conversation, Outcome, Result
+from tieout.domain.query import Query
+
+_RESULTS_KEPT = 4
+
+
+def remember(before: Conversation | None, query: Query, given: Sequence[Outcome]) -> Conversation:
+    """`given` is only what the asker was shown."""
+    new = [Result(each.task.program, each.quantity) for each in given if each.task.program and each.quantity]
+    results = (*(before.results if before else ()), *new)
+    return Conversation(query, results[-_RESULTS_KEPT:], answered=bool(new))

@@ -1,0 +1,122 @@
+"""Renders outcomes as an answer. Text comes from the vocabulary's wording, and every figure from a slot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tieout.agents.writer.claims import Claims
+from tieout.agents.writer.phrases import Phrases
+from tieout.agents.writer.verdicts import Verdict, judge
+from tieout.domain.answer import Answer, Claim, Status
+from tieout.domain.document import Document
+from tieout.domain.fact import Fact
+from tieout.domain.plan import Outcome, Shape
+from tieout.domain.query import Query, Route, Routing
+
+_TITLES_LISTED = 6
+_WORKINGS_SHOWN = 4
+
+
+def reply(blank: Answer, query: Query, routing: Routing) -> Answer:
+    """To a question that needs no documents."""
+    phrases = Phrases(query.language)
+    if routing.route is Route.REFUSE:
+        return replace(blank, status=Status.REFUSED, text=phrases.say(f"refuse.{routing.reason or 'compliance'}"))
+    if routing.route is Route.CHAT:
+        return replace(blank, status=Status.ANSWERED, text=phrases.say(f"chat.{routing.reason or 'about'}"))
+    text = (
+        phrases.say("clarify", choices=phrases.listed(query.choices, "and"))
+        if query.choices
+        else phrases.say("unclear")
+    )
+    return replace(blank, status=Status.CLARIFY, text=text, choices=query.choices)
+
+
+def notice(blank: Answer, status: Status, language: str, key: str, **slots: object) -> Answer:
+    """An answer that is only a sentence of the wording."""
+    return replace(blank, status=status, text=Phrases(language).say(key, **slots))
+
+
+def write(
+    blank: Answer,
+    query: Query,
+    shape: Shape,
+    outcomes: Sequence[Outcome],
+    facts: Mapping[str, Fact],
+    searched: Sequence[Document],
+    successors: Mapping[str, Document],
+) -> Answer:
+    documents = {document.id: document for document in searched}
+    writer = Claims(query, facts, documents)
+    phrases = writer.phrases
+    claims: list[Claim] = []
+    lines: list[str] = []
+    for outcome in outcomes:
+        made, said = _state(outcome, writer)
+        claims += made
+        lines += said
+
+    figures = [claim for claim in claims if claim.value]
+    quantities = [outcome.quantity for outcome in outcomes if outcome.quantity]
+    verdict = Verdict("")
+    if shape is not Shape.PARTS and len(quantities) == len(outcomes) > 1:
+        verdict = judge(shape, figures, quantities, phrases)
+    lines.append(verdict.text)
+    calculations = [claim.calculation for claim in figures if claim.calculation]
+    lines += map(writer.working, calculations[:_WORKINGS_SHOWN])
+
+    cited = dict.fromkeys(citation.document_id for citation in writer.references.citations)
+    for earlier in filter(successors.__contains__, cited):
+        titles = {"title": phrases.title(documents[earlier]), "successor": phrases.title(successors[earlier])}
+        lines.append(phrases.say("replaced", **titles))
+    if query.unknown_entities:
+        lines.insert(
+            0 if not claims else len(lines),
+            phrases.say("unknown_company", names=phrases.listed(query.unknown_entities)),
+        )
+    lines.append(writer.references.line() if cited else "" if query.unknown_entities else _searched(searched, phrases))
+
+    only = claims[0] if len(outcomes) == 1 and claims else None
+    spans = verdict.spans or tuple(span for outcome in outcomes for span in outcome.task.spans)
+    return replace(
+        blank,
+        status=_status(outcomes),
+        text="\n".join(dict.fromkeys(filter(None, lines))),
+        value=only and only.value,
+        spans=spans or None,
+        citations=writer.references.citations,
+        calculation=only and only.calculation,
+        claims=tuple(claims),
+        shape=shape,
+    )
+
+
+def _state(outcome: Outcome, writer: Claims) -> tuple[list[Claim], list[str]]:
+    task, say = outcome.task, writer.phrases.say
+    if task.program and outcome.quantity:
+        claim = writer.figure(task, task.program, outcome.quantity)
+    elif task.spans:
+        claim = writer.spans(task)
+    elif task.excerpts:
+        quoted = writer.excerpts(task)
+        return quoted, [say("excerpts"), *(claim.text for claim in quoted)]
+    elif task.support:
+        return [], [writer.rivals(task)]
+    else:
+        return [], [say("uncalculable" if outcome.error else "missing", **writer.slots(task), reason=outcome.error)]
+    return [claim], [say("space").join([claim.text, *map(writer.note, task.notes)])]
+
+
+def _status(outcomes: Sequence[Outcome]) -> Status:
+    if any(outcome.quantity or outcome.task.spans for outcome in outcomes):
+        return Status.ANSWERED
+    if any(outcome.task.excerpts for outcome in outcomes):
+        return Status.EVIDENCE_ONLY
+    unsettled = any(outcome.task.support and not outcome.task.program for outcome in outcomes)
+    return Status.CLARIFY if unsettled else Status.NOT_FOUND
+
+
+def _searched(documents: Sequence[Document], phrases: Phrases) -> str:
+    titles = [phrases.title(document) for document in documents[:_TITLES_LISTED]]
+    if len(documents) > _TITLES_LISTED:
+        titles.append(phrases.say("more", count=len(documents) - _TITLES_LISTED))
+    return phrases.say("searched", titles=phrases.listed(titles, "and")) if titles else phrases.say("no_documents")

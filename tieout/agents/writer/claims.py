@@ -1,0 +1,149 @@
+"""One task's outcome as a sentence, its citations and its calculation."""
+
+from collections.abc import Mapping, Sequence
+
+from tieout.agents.writer.phrases import Phrases
+from tieout.agents.writer.references import References, marks
+from tieout.domain.answer import Calculation, Claim, Input, Value
+from tieout.domain.document import Document
+from tieout.domain.fact import Fact
+from tieout.domain.period import FiscalCalendar, Period
+from tieout.domain.plan import Note, Program, Task
+from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.query import Query
+from tieout.finance.programs import spell
+
+_LONGEST_NAME = 60
+
+
+class Claims:
+    def __init__(self, query: Query, facts: Mapping[str, Fact], documents: Mapping[str, Document]) -> None:
+        self.phrases = Phrases(query.language)
+        self.references = References(documents, self.phrases)
+        self._query = query
+        self._facts = facts
+        self._documents = documents
+        self._of_company = {document.profile.company: document for document in documents.values()}
+
+    def figure(self, task: Task, program: Program, quantity: Quantity) -> Claim:
+        say = self.phrases.say
+        used = [self._facts[handle] for handle in program.handles]
+        cited = self._cite(used)
+        unit = "points" if quantity.unit == PERCENT and _outermost(program) == "subtract" else None
+        shown = self.phrases.figure(quantity, self._query.scale, self._query.decimals, unit)
+        rounded = None if self._query.scale else self.phrases.rounded(quantity)
+        basis = self._basis(used, quantity)
+        text = say(
+            "claim",
+            **self.slots(task),
+            figure=say("about", figure=shown, rounded=rounded) if rounded else shown,
+            basis=say("aside", text=self.phrases.listed(basis)) if basis else "",
+            marks=marks(cited),
+        )
+        calculation = self._calculation(program, used) if _outermost(program) != "fact" else None
+        return self._claim(task, text, cited, value=Value.of(quantity), figure=shown, calculation=calculation)
+
+    def spans(self, task: Task) -> Claim:
+        cited = self._cite([self._facts[handle] for handle in task.support])
+        cited += tuple(map(self.references.cite, task.excerpts))
+        named = self.phrases.listed(task.spans)
+        return self._claim(
+            task, self.phrases.say("claim", **self.slots(task), figure=named, basis="", marks=marks(cited)), cited
+        )
+
+    def excerpts(self, task: Task) -> list[Claim]:
+        cited = {self.references.cite(source): source.quote for source in task.excerpts}
+        return [
+            self._claim(task, self.phrases.say("excerpt", quote=q, marks=marks([n])), (n,)) for n, q in cited.items()
+        ]
+
+    def rivals(self, task: Task) -> str:
+        return self.phrases.say("rivals", subject=task.subject, figures=self._figures(task.support))
+
+    def note(self, note: Note) -> str:
+        return self.phrases.say(note.kind, figures=self._figures(note.facts))
+
+    def working(self, calculation: Calculation) -> str:
+        """The formula, in words and then in figures."""
+        if calculation.program is None:
+            return ""
+        figures = spell(calculation.program, lambda handle: self._operand(self._facts[handle].quantity))
+        return self.phrases.say("formula", expression=calculation.expression, figures=figures)
+
+    def slots(self, task: Task) -> dict[str, str]:
+        company, period = self._company(task), self._period(task.period, task.entity)
+        return {
+            "who": self.phrases.say("who", company=company) if company else "",
+            "when": self.phrases.say("when", period=period) if period else "",
+            "subject": task.subject if company or self.phrases.language != "en" else _capitalised(task.subject),
+        }
+
+    def _claim(
+        self,
+        task: Task,
+        text: str,
+        cited: tuple[int, ...],
+        value: Value | None = None,
+        figure: str | None = None,
+        calculation: Calculation | None = None,
+    ) -> Claim:
+        company, period = self._company(task), self._period(task.period, task.entity)
+        return Claim(text, cited, task.subject, company, period, value, figure, calculation, task.confidence)
+
+    def _company(self, task: Task) -> str | None:
+        document = self._of_company.get(task.entity)
+        return self.phrases.company(document) if document and task.entity else task.entity
+
+    def _period(self, period: Period | None, entity: str | None, dated: bool = True) -> str | None:
+        document = self._of_company.get(entity) if dated else None
+        return period and self.phrases.period(period, document.profile.calendar if document else FiscalCalendar())
+
+    def _cite(self, facts: Sequence[Fact]) -> tuple[int, ...]:
+        return tuple(self.references.cite(fact.source, fact.id) for fact in facts)
+
+    def _figures(self, handles: Sequence[str]) -> str:
+        facts = [self._facts[handle] for handle in handles]
+        shown = [f"{self.phrases.figure(fact.quantity)} {marks(self._cite([fact]))}" for fact in facts]
+        return self.phrases.listed(shown, "and")
+
+    def _operand(self, quantity: Quantity) -> str:
+        shown = self.phrases.figure(quantity)
+        return f"({shown})" if quantity.amount < 0 else shown
+
+    def _basis(self, used: Sequence[Fact], quantity: Quantity) -> list[str]:
+        bases = [fact.basis for fact in used]
+        restated = {basis.restated for basis in bases}
+        holds = {
+            **{str(basis.consolidation): True for basis in bases if basis.consolidation},
+            "restated": True in restated,
+            "first_reported": False in restated and True not in restated,
+            "adjusted": any(basis.adjusted for basis in bases),
+            "guidance": any(basis.guidance for basis in bases),
+            "no_scale": quantity.scale is None,
+        }
+        return [self.phrases.say(f"basis.{word}") for word, applies in holds.items() if applies]
+
+    def _calculation(self, program: Program, used: Sequence[Fact]) -> Calculation:
+        several_periods = len({fact.period and fact.period.closes for fact in used}) > 1
+        several_companies = len({fact.entity for fact in used}) > 1
+        names = {}
+        for fact in used:
+            details = [
+                self.phrases.company(self._documents[fact.source.document_id]) if several_companies else None,
+                fact.basis.segment if fact.basis.segment and fact.basis.segment not in fact.label else None,
+                self._period(fact.period, fact.entity, dated=False) if several_periods else None,
+            ]
+            known = [detail.strip() for detail in details if detail]
+            label = fact.label[:_LONGEST_NAME] or " ".join(fact.headers)[:_LONGEST_NAME]
+            names[fact.id] = label + (self.phrases.say("aside", text=self.phrases.listed(known)) if known else "")
+        inputs = tuple(Input(names[f.id], Value.of(f.quantity), self._cite([f])[0], f.id) for f in used)
+        return Calculation(spell(program, names.__getitem__), inputs, program)
+
+
+def _outermost(program: Program) -> str:
+    """A sign convention or a formula's name is not a calculation."""
+    return _outermost(program.args[0]) if program.op in ("formula", "abs") else program.op
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

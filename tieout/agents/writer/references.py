@@ -1,0 +1,56 @@
+"""The numbered citations of one answer."""
+
+from collections.abc import Iterable, Mapping
+
+from tieout.agents.writer.phrases import Phrases
+from tieout.domain.answer import Citation
+from tieout.domain.document import Document
+from tieout.domain.fact import Passage, Source
+
+
+class References:
+    def __init__(self, documents: Mapping[str, Document], phrases: Phrases) -> None:
+        self._documents = documents
+        self._phrases = phrases
+        self._cited: dict[Source, Citation] = {}
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return tuple(self._cited.values())
+
+    def cite(self, source: Source, fact_id: str | None = None) -> int:
+        if source not in self._cited:
+            document = self._documents[source.document_id]
+            self._cited[source] = Citation(
+                n=len(self._cited) + 1,
+                document_id=source.document_id,
+                page=source.page,
+                quote=source.quote,
+                title=self._phrases.title(document),
+                company=document.profile.company,
+                section=source.section,
+                box=source.box,
+                fact_id=fact_id,
+                passage=source.passage,
+            )
+        return self._cited[source].n
+
+    def cite_passage(self, passage: Passage) -> int:
+        return self.cite(
+            Source(passage.document_id, passage.text, passage.page, passage.section, passage.box, passage.number)
+        )
+
+    def line(self) -> str:
+        """The reports and pages that the answer rests on."""
+        pages: dict[str, set[int]] = {}
+        for citation in self.citations:
+            pages.setdefault(citation.title, set()).update([citation.page] if citation.page else [])
+        sources = [
+            self._phrases.say("source", title=title, pages=", ".join(map(str, sorted(numbers)))) if numbers else title
+            for title, numbers in pages.items()
+        ]
+        return self._phrases.say("sources", sources=self._phrases.listed(sources, "and")) if sources else ""
+
+
+def marks(numbers: Iterable[int]) -> str:
+    return "".join(f"[{number}]" for number in dict.fromkeys(numbers))

@@ -1,0 +1,67 @@
+"""What several figures say together. Code decides "higher" and "rose", as it does the figures."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tieout.agents.writer.phrases import Phrases
+from tieout.domain.answer import Claim
+from tieout.domain.errors import UnitMismatch
+from tieout.domain.plan import Shape
+from tieout.domain.quantity import Quantity
+from tieout.finance.arithmetic import common
+
+
+class Verdict(NamedTuple):
+    text: str
+    spans: tuple[str, ...] = ()
+
+
+def judge(shape: Shape, claims: Sequence[Claim], quantities: Sequence[Quantity], phrases: Phrases) -> Verdict:
+    try:
+        common(tuple(quantities))
+    except UnitMismatch:
+        return Verdict(phrases.say("incomparable"))
+    amounts = [quantity.amount for quantity in quantities]
+    if shape is Shape.GUIDANCE:
+        low, high, actual = amounts[0], quantities[0].upper or amounts[0], amounts[1]
+        return Verdict(phrases.say("below" if actual < low else "above" if actual > high else "within"))
+    if shape is Shape.TREND:
+        moves = {(later > earlier) - (later < earlier) for earlier, later in pairwise(amounts)}
+        overall = "up" if amounts[-1] > amounts[0] else "down" if amounts[-1] < amounts[0] else "level"
+        return Verdict(phrases.say("rising" if moves == {1} else "falling" if moves == {-1} else overall))
+    if len(set(amounts)) == 1:
+        return Verdict(phrases.say("tie"))
+    if sum(len({getattr(claim, aspect) for claim in claims}) > 1 for aspect in _ASPECTS) > 1 and len(claims) > 2:
+        return _judge_in_groups(shape, claims, quantities, phrases)
+    best = max(amounts) if shape is Shape.LARGEST else min(amounts)
+    winners = tuple(_name(claim, claims) for claim, amount in zip(claims, amounts, strict=True) if amount == best)
+    return Verdict(phrases.say(shape, winner=phrases.listed(winners)), winners)
+
+
+_ASPECTS = ("company", "subject", "period")
+
+
+def _judge_in_groups(
+    shape: Shape, claims: Sequence[Claim], quantities: Sequence[Quantity], phrases: Phrases
+) -> Verdict:
+    """In a table, like is ranked against like: companies within each period and measure."""
+    ranked = next(aspect for aspect in _ASPECTS if len({getattr(claim, aspect) for claim in claims}) > 1)
+    groups: dict[str, list[int]] = {}
+    for position, claim in enumerate(claims):
+        name = " ".join(getattr(claim, aspect) or "" for aspect in reversed(_ASPECTS) if aspect != ranked)
+        groups.setdefault(name.strip(), []).append(position)
+    verdicts = [
+        f"{name}: {judge(shape, [claims[p] for p in group], [quantities[p] for p in group], phrases).text}"
+        for name, group in groups.items()
+        if len(group) > 1
+    ]
+    return Verdict("\n".join(verdicts))
+
+
+def _name(claim: Claim, among: Sequence[Claim]) -> str:
+    """By the first thing that sets it apart from the others."""
+    for aspect in _ASPECTS:
+        if len({getattr(other, aspect) for other in among}) > 1 and getattr(claim, aspect):
+            return str(getattr(claim, aspect))
+    return claim.subject
