@@ -97,6 +97,8 @@ class Query:
     definitions: tuple[Measure, ...] = ()
     """Formulas that the question spells out: each defines its `metric`, or else its `text`, as its one argument."""
     baseline: Baseline | None = None
+    falling: bool = False
+    """It asks by how much something fell, so that a fall is a positive figure."""
     unit: str | None = None
     """The kind of figure wanted, if the question says: "percent", "ratio", "money" or "count"."""
     extreme: str | None = None

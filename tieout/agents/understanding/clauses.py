@@ -1,0 +1,192 @@
+"""Sorts a message's clauses into what it asks, the formulas it spells out, and instructions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tieout.agents.understanding.tokens import Token, Tokens, has, only
+
+STATEMENTS = ("income", "balance", "cash_flow")
+OPERATORS = ("plus", "minus", "times", "slash", "over", "share")
+_INSTRUCTIONS = (*STATEMENTS, "document", "source", "role", "instruction", "decimals", "whole", "scale")
+_ASKS = ("ask", "figure", "reason", "which")
+_OPERATIONS = ("growth", "change", "cagr", "share", "trend", "year_ago", "previous")
+
+
+@dataclass
+class Reading:
+    questions: list[list[Token]] = field(default_factory=lambda: [[]])
+    definitions: list[tuple[Tokens, Tokens]] = field(default_factory=list)
+    """What each defines (nothing, if it is the thing asked for) and how."""
+    asides: list[Token] = field(default_factory=list)
+
+    @property
+    def has_subject(self) -> bool:
+        return has(self.questions[-1], "metric", "word")
+
+
+def read(tokens: Tokens) -> Reading:
+    reading = Reading()
+    sentences = list(_cut(tokens, "stop"))
+    for sentence in sentences:
+        if len(sentences) > 1 and _is_aside(sentence, reading):
+            _set_aside(sentence, reading)
+            continue
+        is_later = has(reading.questions[-1], "metric") and not _is_question(sentence)
+        for clause in _clauses(sentence):
+            _place(clause, reading, is_later)
+    return reading
+
+
+def _cut(tokens: Tokens, kind: str) -> Iterator[list[Token]]:
+    """After each token of the kind that is outside brackets."""
+    piece: list[Token] = []
+    depth = 0
+    for token in tokens:
+        depth = max(depth + token.has("open") - token.has("close"), 0)
+        if token.has(kind) and piece and piece[-1].has("define"):
+            continue
+        piece.append(token)
+        if token.has(kind) and not depth:
+            yield piece
+            piece = []
+    if piece:
+        yield piece
+
+
+def _clauses(sentence: Tokens) -> Iterator[list[Token]]:
+    for clause in _cut(sentence, "pause"):
+        starts = [at for at in range(1, len(clause) - 1) if clause[at].has("and") and clause[at + 1].has(*_ASKS)]
+        for start, end in zip([0, *starts], [*starts, len(clause)], strict=True):
+            yield clause[start:end]
+
+
+def _is_question(tokens: Tokens) -> bool:
+    return (
+        tokens[-1].text in "?？"
+        or has(tokens, "reason", "which")
+        or any(token.has("ask", "figure") and not token.text.isascii() for token in tokens)
+    )
+
+
+def _is_aside(sentence: Tokens, reading: Reading) -> bool:
+    if has(sentence, "metric"):
+        return False
+    if has(reading.questions[-1], "metric"):
+        return not _is_question(sentence)
+    return (
+        not _is_question(sentence)
+        and not has(sentence, "figure")
+        and (has(sentence, *_INSTRUCTIONS) or not has(sentence, "company", "period", "ask"))
+    )
+
+
+def _set_aside(tokens: Tokens, reading: Reading) -> None:
+    """Its idle words go, but not those that narrow the figure: "Overseas only.", "Exclude Japan." """
+    reading.asides += tokens
+    if has(tokens, "excluding"):
+        reading.questions[-1] += only(tokens, "excluding", "word")
+    elif not has(tokens, *_INSTRUCTIONS):
+        reading.questions[-1] += only(tokens, "known")
+
+
+def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
+    clause = _without_sources(clause, reading)
+    if (at := _definition_start(clause, reading)) is not None:
+        subject, body = clause[:at], clause[at + 1 :]
+        if has(subject, "metric", "word") and not has(reading.questions[-1], "metric") and not is_later:
+            reading.questions[-1] += _without_brackets(subject, reading)
+        reading.definitions.append((only(subject, "metric")[-1:], body))
+        reading.asides += only(body, "percent", "ratio", "scale", "decimals", *STATEMENTS)
+    elif has(clause, "metric") and (is_later or (clause[0].has("define") and reading.has_subject)):
+        reading.definitions.append(((), clause))
+        reading.asides += clause
+    elif is_later or _is_instruction(clause, reading):
+        _set_aside(clause, reading)
+    else:
+        clause = _without_brackets(clause, reading)
+        current = reading.questions[-1]
+        if has(current, *_ASKS) and reading.has_subject and _asks_anew(clause, current):
+            reading.questions.append([])
+        reading.questions[-1] += clause
+
+
+def _asks_anew(clause: Tokens, current: Tokens) -> bool:
+    if has(clause, "which") and not has(current, "figure", "which"):
+        return False
+    return has(clause, *_ASKS, "follow") and has(
+        clause, "metric", "word", "reason", "period", "company", "which", *_OPERATIONS
+    )
+
+
+def _is_instruction(clause: Tokens, reading: Reading) -> bool:
+    if not clause or has(clause, "metric", "reason", "which"):
+        return False
+    if clause[0].has("role") or has(clause[:2], "instruction"):
+        return True
+    is_more = has(clause, "figure") or (has(clause, "ask") and not reading.has_subject)
+    return (
+        has(clause, *_INSTRUCTIONS)
+        and not is_more
+        and (clause[0].has("source") or reading.has_subject or not has(clause, "word"))
+    )
+
+
+def _without_sources(clause: list[Token], reading: Reading) -> list[Token]:
+    """Drops "according to the details in the cash flow statement"."""
+    ends = [at for at, token in enumerate(clause) if token.has(*STATEMENTS, "document")]
+    for start, token in enumerate(clause):
+        if (
+            ends
+            and start < ends[-1]
+            and token.has("source")
+            and not has(clause[start : ends[-1]], "metric", "ask", "figure")
+        ):
+            reading.asides += clause[start : ends[-1] + 1]
+            return clause[:start] + clause[ends[-1] + 1 :]
+    return clause
+
+
+def _is_formula(tokens: Tokens) -> bool:
+    """Whether an operator stands between two operands."""
+    operands = [at for at, token in enumerate(tokens) if token.has("metric", "number")]
+    between = tokens[operands[0] : operands[-1]] if operands else ()
+    return has(tokens, "metric") and (has(between, *OPERATORS) or (has(tokens, "divide") and has(between, "divide_by")))
+
+
+def _definition_start(clause: list[Token], reading: Reading) -> int | None:
+    """Where the cue of a spelled-out formula is."""
+    first = next((at for at, token in enumerate(clause) if token.has(*OPERATORS, "open")), len(clause))
+    cues = [at for at, token in enumerate(clause[:first]) if token.has("define") and _is_formula(clause[at + 1 :])]
+    if cues:
+        return cues[-1]
+    if reading.has_subject and _is_formula(clause) and not _is_question(clause) and not has(clause, "ask"):
+        clause.insert(0, clause[0].made("define"))
+        return 0
+    return None
+
+
+def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
+    """Brackets after a name hold its formula, its abbreviation, an instruction, or more of the name."""
+    kept: list[Token] = []
+    at = 0
+    while at < len(clause):
+        if not clause[at].has("open") or not has(kept, "metric", "word") or kept[-1].has(*OPERATORS):
+            kept.append(clause[at])
+            at += 1
+            continue
+        group = next(_cut(clause[at:], "close"))
+        inside = group[1:-1] if group[-1].has("close") else group[1:]
+        at += len(group)
+        if _is_formula(inside):
+            reading.definitions.append((only(kept[-2:], "metric")[-1:], inside))
+        elif has(inside, "metric") and has(kept, "metric"):
+            reading.definitions.append(((), inside))
+        elif has(inside, *_INSTRUCTIONS, "percent", "money") or _abbreviates(inside):
+            reading.asides += inside
+        else:
+            kept += inside
+    return kept
+
+
+def _abbreviates(inside: Tokens) -> bool:
+    return len(inside) == 1 and inside[0].has("word") and not inside[0].has("known") and inside[0].text.isupper()

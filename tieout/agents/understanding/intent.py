@@ -1,0 +1,159 @@
+"""What a question wants done, on what basis, and in what form."""
+
+from dataclasses import replace
+
+from tieout.agents.understanding.clauses import STATEMENTS
+from tieout.agents.understanding.tokens import Token, Tokens, has, only
+from tieout.domain.fact import Basis, Consolidation, Statement
+from tieout.domain.query import Measure, Operation, Query
+from tieout.finance.formulas import FORMULAS
+from tieout.finance.synonyms import widen
+
+
+def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
+    """What the cues say before the periods and measures are known."""
+    everything = [*tokens, *asides]
+    scales, decimals = only(everything, "scale"), only(everything, "decimals")
+    statements = {kind for kind in STATEMENTS if has(everything, kind)}
+    query = replace(
+        query,
+        basis=_basis(everything, tokens),
+        unit=_unit(tokens, asides),
+        scale=scales[-1].value if scales else None,
+        decimals=decimals[-1].value if decimals else 0 if has(everything, "whole") else None,
+        statement=Statement(statements.pop()) if len(statements) == 1 else None,
+        wants_reason=has(tokens, "reason") and not has(tokens, "explain"),
+        wants_figure=has(tokens, "figure") or bool(scales or decimals),
+        falling=has(tokens, "falling") and all(token.has("falling") for token in only(tokens, "change", "growth")),
+    )
+    if has(tokens, "which", "compare") and has(tokens, "largest", "smallest"):
+        smallest = only(tokens, "largest", "smallest")[-1].has("smallest")
+        after_which = tokens[next(at for at, token in enumerate(tokens) if token.has("which", "compare")) :]
+        among = next((token.text for token in only(after_which, "category")), None)
+        query = replace(query, extreme="smallest" if smallest != query.falling else "largest", among=among)
+    return replace(query, operation=_operation(query, tokens))
+
+
+def _basis(everything: Tokens, tokens: Tokens) -> Basis:
+    parent, consolidated = has(everything, "parent"), has(everything, "consolidated")
+    return Basis(
+        consolidation=Consolidation.PARENT if parent else Consolidation.CONSOLIDATED if consolidated else None,
+        restated=True if has(tokens, "restated") else False if has(tokens, "original") else None,
+        adjusted=any("adjusted" in (token.text.lower(), *widen(token.text)) for token in only(tokens, "known")),
+        guidance=has(tokens, "guidance"),
+    )
+
+
+def _unit(tokens: Tokens, asides: Tokens) -> str | None:
+    everything = [*tokens, *asides]
+    if has(everything, "ratio"):
+        return "ratio"
+    if has(everything, "percent", "share_first") or has(tokens, "share"):
+        return "percent"
+    return "money" if has(everything, "money") else "count" if has(tokens, "count") else None
+
+
+def _operation(query: Query, tokens: Tokens) -> Operation:
+    if has(tokens, "explain"):
+        return Operation.EXPLAIN
+    if has(tokens, "guidance") and has(tokens, "actual", "compare"):
+        return Operation.GUIDANCE
+    if has(tokens, "cagr"):
+        return Operation.CAGR
+    if has(tokens, "trend") and not has(tokens, "growth", "average", "sum"):
+        return Operation.TREND
+    moves = [
+        token for token in only(tokens, "growth", "change", "year_ago", "previous") if not _in_divisor(token, tokens)
+    ]
+    if moves:
+        in_money = query.unit in ("money", "count") or query.scale is not None
+        as_rate = (
+            query.unit == "percent"
+            or has(moves, "growth")
+            or (not any(not t.text.isascii() for t in only(moves, "change"))
+            and has(moves, "year_ago", "previous"))
+        )
+        return Operation.GROWTH if as_rate and not in_money else Operation.CHANGE
+    if any(not _in_divisor(token, tokens) for token in only(tokens, "average")):
+        return Operation.AVERAGE
+    return Operation.SUM if has(tokens, "sum") else Operation.VALUE
+
+
+def _in_divisor(token: Token, tokens: Tokens) -> bool:
+    """ "Revenue over average assets" asks for no average."""
+    before = [each for each in tokens if each.start < token.start]
+    operators = [at for at, each in enumerate(before) if each.has("slash", "over", "plus", "times")]
+    return (
+        bool(operators)
+        and has(before[: operators[-1]], "metric")
+        and not has(before[operators[-1] :], "metric")
+        and has(tokens[len(before) :], "metric")
+    )
+
+
+def with_cues_as_words(query: Query, tokens: Tokens) -> list[Token]:
+    """Cues that ask for nothing here are part of a name: "largest customer", "current deferred tax"."""
+    kept = []
+    for at, token in enumerate(tokens):
+        names_next = has(tokens[at + 1 : at + 2], "word", "metric", "category")
+        if query.extreme and token.has("category") and token.text == query.among:
+            token = token.made("filler")
+        elif (token.has("largest", "smallest") and not query.extreme and names_next and len(token.text) > 1) or (token.text.lower() == "current" and names_next) or (token.text.lower() == "against" and not has(tokens, "metric", "guidance")):
+            token = token.made("word")
+        kept.append(token)
+    return kept
+
+
+def settle(query: Query, tokens: Tokens, asides: Tokens) -> Query:
+    """The operation, now that it is known how many companies, measures and periods there are."""
+    operation, measures = query.operation, query.measures
+    several = max(len(query.entities) + len(query.unknown_entities), len(measures)) > 1
+    if operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
+        operation, measures = Operation.VALUE, tuple(_averaged(measure, tokens) for measure in measures)
+    if operation is Operation.SUM and len(query.periods) < 2 and len(query.entities) < 2:
+        operation = Operation.SUM if any(measure.op == "add" for measure in measures) else Operation.VALUE
+    if operation is Operation.VALUE:
+        if query.extreme or (has(tokens, "compare", "against") and several):
+            operation = Operation.COMPARE
+        elif has(tokens, "whether") or (
+            len(query.periods) > 1 and not several and (len(query.periods) > 2 or has(tokens, "compare", "against"))
+        ):
+            operation = Operation.TREND
+        elif query.baseline:
+            operation = Operation.GROWTH
+        elif any(measure.op in ("divide", "percent") for measure in measures):
+            operation = Operation.RATIO
+    if operation is Operation.TREND and len(query.periods) == 1:
+        query = replace(query, periods=(query.periods[0].shifted(-12), *query.periods))
+    is_bare = (
+        bool(measures)
+        and all(leaf.metric or leaf.op for measure in measures for leaf in measure.leaves)
+        and not has(tokens, "word")
+    )
+    wants_figure = query.wants_figure or ((is_bare or bool(query.definitions)) and not query.wants_reason)
+    return replace(
+        query,
+        operation=operation,
+        measures=measures,
+        wants_figure=wants_figure,
+        unit=query.unit or _literal_unit(query),
+    )
+
+
+def _averaged(measure: Measure, tokens: Tokens) -> Measure:
+    """Of one period, "average" is the mean of two balances or else part of the name."""
+    if measure.op:
+        return measure
+    word = only(tokens, "average")[0].text
+    named = replace(measure, text=f"{word} {measure.text}", qualifiers=(word, *measure.qualifiers))
+    return Measure(named.text, op="either", args=(named, Measure(named.text, op="average", args=(measure,))))
+
+
+def _literal_unit(query: Query) -> str | None:
+    """An analyst who spells out "A / B" and its decimals, and asks for no percentage, wants just that quotient."""
+    for measure in query.measures[:1]:
+        is_spelled = any(definition.metric == measure.metric for definition in query.definitions)
+        is_rate = any(word in measure.text.lower() for word in ("margin", "rate"))
+        if is_spelled and query.language == "en" and query.decimals and measure.metric in FORMULAS and not is_rate:
+            return "ratio"
+    return None
