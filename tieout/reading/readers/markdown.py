@@ -1,15 +1,14 @@
-"""Markdown: headings, paragraphs, and pipe tables however loosely they are written."""
+"""Markdown, read as the HTML that it stands for: converters from PDF leave HTML tables in it."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
 
-from tieout.domain.blocks import Block, Cell, Table, Text
+from tieout.domain.blocks import Block
+from tieout.reading.readers import html
 from tieout.reading.readers.decoding import read_text
 
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -21,37 +20,7 @@ def read(path: Path) -> list[Block]:
 
 
 def parse(source: str) -> list[Block]:
-    return list(_blocks(_parser().parse(source)))
-
-
-def _blocks(tokens: list[Token]) -> Iterator[Block]:
-    heading, marker = None, ""
-    for token in tokens:
-        if token.type == "heading_open":
-            heading = int(token.tag[1])
-        elif token.type == "list_item_open" and token.info:
-            marker = f"{token.info}{token.markup} "
-        elif token.type == "inline":
-            if text := _plain(token):
-                yield Text(marker + text, heading=heading)
-            heading, marker = None, ""
-        elif token.type == "pipe_table":
-            if (table := _table(token.content)).cells:
-                yield table
-        elif token.content.strip():
-            yield Text(token.content.strip())
-
-
-def _plain(inline: Token) -> str:
-    parts = (" " if part.type.endswith("break") else part.content for part in inline.children or ())
-    return " ".join("".join(parts).split())
-
-
-def _table(source: str) -> Table:
-    rows = [_PIPE.split(line.strip().removeprefix("|")) for line in source.splitlines()]
-    rows = [row for row in rows if not all(_RULE.fullmatch(cell) for cell in row if cell)]
-    texts = ((_plain(_parser().parseInline(cell)[0]), r, c) for r, row in enumerate(rows) for c, cell in enumerate(row))
-    return Table(tuple(Cell(text, row, column) for text, row, column in texts if text))
+    return html.parse(_parser().render(source))
 
 
 def _pipe_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -62,13 +31,21 @@ def _pipe_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if stop - start < 2:
         return False
     if not silent:
-        state.push("pipe_table", "", 0).content = state.getLines(start, stop, state.blkIndent, False)
+        lines = state.getLines(start, stop, state.blkIndent, False).split("\n")
+        state.push("html_block", "", 0).content = f"<table>{''.join(map(_row, lines))}</table>"
         state.line = stop
     return True
 
 
+def _row(line: str) -> str:
+    cells = _PIPE.split(line.strip().removeprefix("|"))
+    if all(_RULE.fullmatch(cell) for cell in cells if cell):
+        return ""
+    return f"<tr>{''.join(f'<td>{_parser().renderInline(cell)}</td>' for cell in cells)}</tr>"
+
+
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).disable(["code", "reference"])
+    parser = MarkdownIt("commonmark").enable("strikethrough").disable(["code", "reference"])
     parser.block.ruler.after("fence", "pipe_table", _pipe_table, {"alt": ["paragraph"]})
     return parser

@@ -1,0 +1,28 @@
+"""What a column's name says of its cells."""
+
+import re
+from functools import cache, lru_cache
+
+from tieout.finance import vocabulary
+from tieout.finance.words import fold
+
+_LONGEST = 40
+
+
+def is_one_of(kind: str, text: str) -> bool:
+    return len(text) <= _LONGEST and fold(text).strip(" :") in _names(kind)
+
+
+@lru_cache(maxsize=10_000)
+def ends_with(kind: str, text: str) -> bool:
+    return len(text) <= _LONGEST and _ending(kind).search(fold(text).strip(" :.")) is not None
+
+
+@cache
+def _names(kind: str) -> frozenset[str]:
+    return frozenset(vocabulary.load("formats")[kind])
+
+
+@cache
+def _ending(kind: str) -> re.Pattern[str]:
+    return re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, _names(kind)))})$")

@@ -1,0 +1,129 @@
+"""Past questions and answers. A pair is one paragraph of two lines, so that neither is found without the other."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tieout.domain.blocks import Block, Text
+from tieout.domain.errors import Unreadable
+from tieout.finance.words import has_hanzi
+from tieout.reading.readers import names
+from tieout.reading.readers.decoding import clean, read_text
+from tieout.reading.readers.grid import Row
+
+_OPENING = re.compile(
+    r"(?:\d{1,3}[.、)] ?)?(?:【([^\W\d]{1,8}) ?\d{0,3}】[:：]?|([^\W\d]{1,8}?) ?[\d一二三四五六七八九十]{0,3} ?[:：]) ?"
+)
+_ANSWER_WITHIN = re.compile(r"(?<=[?？。\s])(?=(?:答|回复|回答|回覆|A|Answer)\d{0,3}[:：])")
+_NUMBERED = re.compile(r"\d{1,3}[.、)] ?")
+_ANSWER_CHARACTERS = 3_000
+
+
+def read(path: Path) -> list[Block]:
+    """JSON Lines, or one JSON list."""
+    blocks: list[Block] = []
+    for number, record in enumerate(_json_records(read_text(path)), 1):
+        fields = record.items() if isinstance(record, dict) else ()
+        values = {name: str(value) for name, value in fields if isinstance(value, str | int | float)}
+        if not (isinstance(record, dict) and _has_both(list(record))):
+            raise Unreadable(
+                f'Record {number} has no "question" and "answer". JSON is read only as past questions and answers: '
+                "name the fields so, or save a table as CSV."
+            )
+        blocks += _from_fields(values)
+    return blocks
+
+
+def from_rows(rows: list[Row]) -> list[Text]:
+    """Nothing, unless the first row names a column of questions and one of answers."""
+    header = {cell.column: cell.text for cell in rows[0]} if rows else {}
+    if not _has_both(list(header.values())):
+        return []
+    records = ({header[cell.column]: cell.text for cell in row if cell.column in header} for row in rows[1:])
+    return [pair for record in records for pair in _from_fields(record)]
+
+
+def opens_turn(line: str) -> bool:
+    return _split(line)[0] is not None
+
+
+def join_pairs(blocks: list[Block]) -> list[Block]:
+    """Joins a paragraph that starts "问：" or "Q:" with its answer, which runs to the next question or heading."""
+    blocks = [part for block in blocks for part in _turns(block)]
+    turns = [_split(block.text) if isinstance(block, Text) else ("table", "") for block in blocks]
+    turns += [("end", "")] * 2
+    joined: list[Block] = []
+    index = 0
+    while index < len(blocks):
+        if not _asks(turns, index):
+            joined.append(blocks[index])
+            index += 1
+            continue
+        question, answer = (
+            _NUMBERED.sub("", turns[index][1], 1) if turns[index][0] is None else turns[index][1],
+            turns[index + 1][1],
+        )
+        index += 2
+        while turns[index][0] is None and not _asks(turns, index) and len(answer) < _ANSWER_CHARACTERS:
+            if getattr(blocks[index], "heading", None):
+                break
+            answer += " " + turns[index][1]
+            index += 1
+        joined.append(_pair(question, answer))
+    return joined
+
+
+def _asks(turns: list[tuple[str | None, str]], index: int) -> bool:
+    role, text = turns[index]
+    is_question = role == "questions" or (
+        role is None and (text.endswith(("?", "？")) or (has_hanzi(text) and _NUMBERED.match(text)))
+    )
+    return bool(is_question) and turns[index + 1][0] == "answers"
+
+
+def _turns(block: Block) -> list[Block]:
+    if not isinstance(block, Text) or "\n" in block.text or _split(block.text)[0] != "questions":
+        return [block]
+    parts = _ANSWER_WITHIN.split(block.text, 1)
+    return [Text(part.strip()) for part in parts] if len(parts) > 1 else [block]
+
+
+def _split(text: str) -> tuple[str | None, str]:
+    if opening := _OPENING.match(text):
+        for role in ("questions", "answers"):
+            if names.is_one_of(role, opening[1] or opening[2]):
+                return role, text[opening.end() :]
+    return None, text
+
+
+def _has_both(columns: list[str]) -> bool:
+    return all(any(names.is_one_of(role, name) for name in columns) for role in ("questions", "answers"))
+
+
+def _from_fields(fields: dict[str, str]) -> Iterator[Text]:
+    question, answer = (
+        next((fields.pop(name) for name in list(fields) if names.is_one_of(role, name)), "").strip()
+        for role in ("questions", "answers")
+    )
+    if question and answer:
+        yield _pair(question, answer, "; ".join(f"{name}: {value}" for name, value in fields.items()))
+
+
+def _pair(question: str, answer: str, details: str = "") -> Text:
+    asks, answers = ("问：", "答：") if has_hanzi(question) else ("Q: ", "A: ")
+    lines = [asks + clean(question), answers + clean(answer), clean(details)]
+    return Text("\n".join(filter(None, lines)))
+
+
+def _json_records(source: str) -> Iterator[object]:
+    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
+    position = 0
+    while (blank := space.match(source, position)) and blank.end() < len(source):
+        try:
+            value, position = decoder.raw_decode(source, blank.end())
+        except json.JSONDecodeError as error:
+            raise Unreadable(
+                f"Line {error.lineno} is not valid JSON ({error.msg}). Correct it and upload the file again."
+            ) from None
+        yield from value if isinstance(value, list) else [value]

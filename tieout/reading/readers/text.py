@@ -1,0 +1,197 @@
+"""Plain text: paragraphs, and tables that are drawn with tabs, bars or spaces."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from tieout.domain.blocks import Block, Text
+from tieout.finance.words import has_hanzi
+from tieout.reading.readers import delimited, grid, paragraphs, records, sheet
+from tieout.reading.readers.decoding import clean, read_text
+from tieout.reading.readers.grid import Draft, Row
+from tieout.reading.readers.paragraphs import Grid
+
+_BAR = re.compile(r"[|│┃｜]")
+_RULE = re.compile(r"[-=_+:| \t\u2500-\u257f]+")
+_FIELD = re.compile(r"\S+(?: \S+)*")
+_HEADING = re.compile(r"(#{1,6}) (.+)")
+_ITEM = re.compile(r"\s*(?:[-*•·] |\d{1,2}[.、)] ?\D|[(（].{1,3}[)）]|[一二三四五六七八九十]{1,3}、)|\u3000")
+_WRAPPED_WIDTH = 55
+_LONGEST_ROW = 1_000
+
+
+def read(path: Path) -> list[Block]:
+    source = read_text(path)
+    return delimited.parse(source) if _is_delimited(source) else paragraphs.finish(parts_of(source))
+
+
+def parts_of(source: str) -> list[Text | Grid]:
+    lines = [line.rstrip() for line in source.split("\n") if not _is_rule(line)]
+    rows = [_fields(line, number) for number, line in enumerate(lines)]
+    parts: list[Text | Grid] = []
+    done = 0
+    for start, stop in _tables(lines, rows):
+        parts += _paragraphs(lines[done:start])
+        parts.append(Grid(_align([row for row in rows[start:stop] if row], lines)))
+        done = stop
+    return [*parts, *_paragraphs(lines[done:])]
+
+
+def _is_delimited(source: str) -> bool:
+    delimiter, share = delimited.find_delimiter(source)
+    lines = source[:20_000].strip().split("\n")
+    if delimiter not in ",;\t" or share < 0.6 or len(lines) < 2:
+        return False
+    # In sentences a space follows the mark, and in aligned tables it stands within numbers.
+    return (delimiter == "\t" and "\t\t" not in source[:20_000] and share > 0.9) or (
+        delimiter != "\t"
+        and not any(re.search(rf"\S  |{delimiter} [a-z]|\w \d{{1,3}},\d{{3}}", line) for line in lines)
+    )
+
+
+def _is_rule(line: str) -> bool:
+    return _RULE.fullmatch(line) is not None and re.search(r"[-=_\u2500\u2501\u2550]{3}", line) is not None
+
+
+def _fields(line: str, number: int) -> Row:
+    """Between bars or tabs, a field's column is its count. Between spaces, it is its place on the line."""
+    if len(line) > _LONGEST_ROW:
+        return [Draft(clean(line), number, 0)]
+    if _is_marked(line):
+        fields = _BAR.split(line.strip().lstrip("│┃")) if _BAR.search(line) else line.split("\t")
+        cells = [
+            Draft(clean(field), number, column, indent=grid.leading_space(field) * (column == 0))
+            for column, field in enumerate(fields)
+        ]
+        return [cell for cell in cells if cell.text]
+    line = re.sub(r"\.{3,}", lambda dots: " " * len(dots[0]), line.replace("\xa0", " ").replace("\u3000", "  "))
+    line = re.sub(r"([$€£¥])( +)", r"\2\1", line)
+    row = []
+    for field in _FIELD.finditer(line):
+        words = list(re.finditer(r"\S+", field[0]))
+        for part in words if _is_spaced_row(words) else [None]:
+            text, start = (part[0], field.start() + part.start()) if part else (field[0], field.start())
+            row.append(Draft(clean(text), number, _width(line[:start]), 1, _width(text)))
+    return [cell for cell in row if cell.text]
+
+
+def _is_spaced_row(words: list[re.Match[str]]) -> bool:
+    """Like "营业收入 520 480", as text copied from a PDF has it."""
+    values = [word[0] for word in words[1:]]
+    is_label = has_hanzi(words[0][0]) or grid.is_figure(words[0][0])
+    return (
+        is_label
+        and len(values) > 1 - has_hanzi(words[0][0])
+        and all(grid.is_figure(text) or re.fullmatch(r"\d{4}(?:年.{0,8})?|[-—]+", text) for text in values)
+    )
+
+
+def _is_marked(line: str) -> bool:
+    return "\t" in line.strip() or (line.startswith("\t") and len(line) < 30) or _BAR.search(line) is not None
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def _tables(lines: list[str], rows: list[Row]) -> Iterator[tuple[int, int]]:
+    """Runs of lines with several fields. Empty lines and short labels between them belong to the table."""
+    runs: list[list[int]] = []
+    has_figures = False
+    for index, row in enumerate(rows):
+        if len(row) < 2:
+            continue
+        between = lines[runs[-1][-1] + 1 : index] if runs else []
+        goes_on = (
+            runs
+            and sum(map(bool, between)) < 4
+            and all(_width(line.strip()) < 80 and not line.endswith((".", "。")) for line in between)
+        )
+        if not goes_on or (between and has_figures and sheet.is_header(row)):
+            runs.append([])
+            has_figures = False
+        runs[-1].append(index)
+        has_figures = has_figures or grid.is_figure(row[-1].text)
+    for run in runs:
+        if len(run) > 1 and any(_is_marked(lines[at]) or grid.is_figure(rows[at][-1].text) for at in run):
+            start = run[0]
+            above = rows[start - 1] if start else []
+            over_figures = (
+                len(above) == 1
+                and above[0].column > 0
+                and above[0].end > rows[run[-1]][1].column
+                and above[0].column >= rows[run[-1]][0].end
+            )
+            yield start - (over_figures and not re.search("[:：]", above[0].text)), run[-1] + 1
+
+
+def _align(rows: list[Row], lines: list[str]) -> list[Row]:
+    """Gives fields their columns: by count in a full row, and by place on the line in the others."""
+    width = max(map(len, rows))
+    full = [row for row in rows if len(row) == width]
+    if any(_is_marked(lines[row[0].row]) for row in full):
+        return [row if _is_marked(lines[row[0].row]) else _as_label(row) for row in rows]
+    places = [(min(row[at].column for row in full), max(row[at].end for row in full)) for at in range(width)]
+    aligned = []
+    for row in rows:
+        row[0].indent = row[0].column
+        columns = _columns(row, places, is_top=row[0].row < full[0][0].row)
+        for cell, (first, count) in zip(row, columns, strict=False):
+            cell.column, cell.column_span = first, count
+        aligned.append(row if columns else _as_label(row))
+    return aligned
+
+
+def _columns(row: Row, places: list[tuple[int, int]], is_top: bool) -> list[tuple[int, int]]:
+    """Each field's first column and span; nothing if their places do not tell."""
+    if len(row) == len(places):
+        return [(column, 1) for column in range(len(row))]
+    in_line = all(left[1] <= right[0] for left, right in pairwise(places[1:]))
+    has_label = row[0].column < places[0][1] and not (is_top and re.match(r"\d{4}", row[0].text))
+    label, values = [(0, 1)] * has_label, row[has_label:]
+    if is_top and values and (len(places) - 1) % len(values) == 0 and sheet.is_header(row):
+        span = (len(places) - 1) // len(values)
+        return label + [(1 + at * span, span) for at in range(len(values))]
+    under = [
+        [at for at, (start, end) in enumerate(places) if at and start < cell.end and cell.column < end]
+        for cell in values
+    ]
+    if not (in_line and all(under) and all(left[-1] < right[0] for left, right in pairwise(under))):
+        return []
+    return label + [(columns[0], len(columns)) for columns in under]
+
+
+def _as_label(row: Row) -> Row:
+    return [Draft(" ".join(cell.text for cell in row), row[0].row, 0, indent=row[0].indent)]
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Text]:
+    """Joins lines that were wrapped, and keeps apart those that were ended."""
+    for filled, group in groupby(lines, bool):
+        if not filled:
+            continue
+        pieces: list[str] = []
+        previous = ""
+        for line in group:
+            if pieces and not _runs_on(previous, line):
+                yield from _text(pieces)
+                pieces = []
+            pieces.append(("" if has_hanzi(previous[-1:] + line.strip()[:1]) else " ") + line.strip())
+            previous = line
+        yield from _text(pieces)
+
+
+def _runs_on(previous: str, line: str) -> bool:
+    if records.opens_turn(line.strip()) or _ITEM.match(line) or _HEADING.match(previous) or _HEADING.match(line):
+        return False
+    return line.lstrip()[:1].islower() or (
+        _width(previous) >= _WRAPPED_WIDTH and previous[-1] not in ".。!！?？:：)）" and not previous.isupper()
+    )
+
+
+def _text(pieces: list[str]) -> Iterator[Text]:
+    if text := clean("".join(pieces)):
+        heading = _HEADING.fullmatch(text)
+        yield Text(heading[2], heading=len(heading[1])) if heading else Text(text)
