@@ -1,13 +1,52 @@
-"""Decides what kind of answer a question gets."""
+"""Decides what kind of answer a question gets: by rules, else by its nearest examples, else by a classifier."""
 
-from tieout.domain.query import Operation, Query, Route, Routing
+import logging
+
+from tieout.agents.router import learned, rules
+from tieout.agents.router.cues import Cues, read
+from tieout.domain.query import Query, Route, Routing
 from tieout.inference.encoder import Encoder
+
+_UNANSWERED = (Route.REFUSE, Route.CHAT)
+# Turning a real question away costs more than searching for a stray one, so the classifier must be this sure.
+_SURE = 0.6
+_log = logging.getLogger(__name__)
 
 
 def route(query: Query, encoder: Encoder | None) -> Routing:
-    if query.choices:
-        return Routing(Route.CLARIFY)
-    if any(cue in query.text.lower() for cue in ("why", "drove", "为什么", "为啥", "原因")):
-        return Routing(Route.PASSAGE)
-    by_operation = {Operation.VALUE: Route.FACT, Operation.COMPARE: Route.COMPARISON, Operation.TREND: Route.TREND}
-    return Routing(by_operation.get(query.operation, Route.CALCULATION))
+    cues, asked = read(query)
+    routing = rules.decide(cues)
+    if encoder and (routing is None or (routing.route not in _UNANSWERED and "doubt" in cues)):
+        guess = _guess(asked, cues, encoder)
+        if routing is None or (guess and guess.route is Route.REFUSE):
+            routing = guess
+    if routing is None:
+        routing = Routing(Route.FACT if query.metrics or query.wants_figure else Route.PASSAGE)
+    return Routing(Route.CLARIFY) if query.choices and routing.route not in _UNANSWERED else routing
+
+
+def _guess(text: str, cues: Cues, encoder: Encoder) -> Routing | None:
+    try:
+        vector = encoder.encode([text])[0]
+    except Exception:
+        _log.exception("The encoder failed, so the rules alone route this question.")
+        return None
+    if (label := learned.nearest(vector, encoder)) and _may_be(label, cues):
+        return _routing(label, "examples")
+    chances = {label: chance for label, chance in learned.classifier().chances(vector, cues).items() if _may_be(label, cues)}
+    for turned_away in _UNANSWERED:
+        reasons = {label: chance for label, chance in chances.items() if label.startswith(turned_away)}
+        if sum(reasons.values()) >= _SURE:
+            return _routing(max(reasons, key=reasons.__getitem__), "classifier")
+    answers = [label for label in chances if not label.startswith(_UNANSWERED)]
+    return _routing(max(answers, key=chances.__getitem__), "classifier")
+
+
+def _may_be(label: str, cues: Cues) -> bool:
+    """A question that cites a filing is never turned away on a guess, nor is one about a metric taken for chat."""
+    return not (label.startswith(_UNANSWERED) and "filing" in cues) and not (label.startswith(Route.CHAT) and "metric" in cues)
+
+
+def _routing(label: str, layer: str) -> Routing:
+    name, _, reason = label.partition(".")
+    return Routing(Route(name), layer, reason or None)

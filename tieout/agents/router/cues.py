@@ -1,0 +1,114 @@
+"""The cues in what a question really asks, as against what it quotes, dismisses or gives as background."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+from tieout.domain.query import Query
+from tieout.finance import spelling, vocabulary
+from tieout.finance.metrics import METRICS
+from tieout.finance.words import fold
+
+Cues = frozenset[str]
+
+_QUOTED = re.compile(r"“[^“”]{1,200}”|\"[^\"]{1,200}\"|「[^「」]{1,200}」|《[^《》]{1,200}》|(?<!\w)['‘][^'‘]{1,200}'(?!\w)")
+_CLAUSE_END = re.compile(r"[;!?。\n—]|[,.:](?!\d)| - ")
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_LETTER = re.compile(r"[^\W_]")
+_PLEASANTRIES = {"greeting", "thanks", "about", "filler"}
+_ANCHORS = {"metric", "period", "business", "filing", "results", "subject"}
+_QUESTION_WORDS = {"how_much", "what_figure", "why", "which"}
+_ASKING = _QUESTION_WORDS | {"explain", "disclosure", "calculate", "filing", "results"}
+
+
+def read(query: Query) -> tuple[Cues, str]:
+    """The cues, and the text of the clauses that count."""
+    text = fold(query.text)
+    clauses = _asked([(clause, _found(clause)) for clause in _clauses(_unquoted(text))])
+    cues = {cue for _, found in clauses for cue in found} | set(_parsed(query))
+    if not cues & _ANCHORS:
+        cues.add("adrift")
+    if cues.intersection(vocabulary.load("routing")["doubts"]):
+        cues.add("doubt")
+    if cues & _PLEASANTRIES and not _LETTER.search(_pattern().sub(_drop_pleasantry, text)):
+        cues.add("nothing_else")
+    return frozenset(cues), ", ".join(clause.strip() for clause, _ in clauses)
+
+
+def _unquoted(text: str) -> str:
+    """Quoted words are someone else's, unless they are all there is or the asker wants them judged."""
+    rest = _QUOTED.sub(" ", text)
+    if rest == text:
+        return text
+    found = _found(rest)
+    return rest if found & _ASKING and not found & {"verify", "opinion"} else text
+
+
+def _clauses(text: str) -> Iterator[str]:
+    for part in _CLAUSE_END.split(text):
+        starts = [match.start() for match in _pattern().finditer(part) if "contrast" in _cues_of(match)]
+        pieces = (part[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True))
+        yield from filter(str.strip, pieces)
+
+
+def _asked(clauses: list[tuple[str, Cues]]) -> list[tuple[str, Cues]]:
+    kept = [(clause, found) for clause, found in clauses if "dismissed" not in found] or clauses
+    foreground = [(clause, found) for clause, found in kept if "background" not in found or found & _QUESTION_WORDS]
+    rest = {cue for _, found in foreground for cue in found}
+    return foreground if rest & _ASKING and not rest & {"verify", "opinion"} else kept
+
+
+def _parsed(query: Query) -> Iterator[str]:
+    signs = {
+        f"op_{query.operation}": True,
+        "metric": query.metrics,
+        "formula": any(metric not in METRICS for metric in query.metrics),
+        "period": query.periods,
+        "periods": query.periods[1:],
+        "entities": query.entities[1:],
+        "qualified": query.unexplained,
+        "figure": query.wants_figure,
+        "reason": query.wants_reason,
+    }
+    return (name for name, present in signs.items() if present)
+
+
+def _found(text: str) -> Cues:
+    return frozenset(cue for match in _pattern().finditer(text) for cue in _cues_of(match))
+
+
+def _drop_pleasantry(match: re.Match[str]) -> str:
+    return " " if _cues_of(match) & _PLEASANTRIES else match[0]
+
+
+def _cues_of(match: re.Match[str]) -> set[str]:
+    return _cues_by_key()[spelling.key(match[0])]
+
+
+@cache
+def _phrases() -> list[tuple[str, str]]:
+    return [
+        (phrase, cue)
+        for cue, entries in vocabulary.load("routing")["cues"].items()
+        for entry in entries
+        for phrase in _spelt_out(fold(entry))
+    ]
+
+
+def _spelt_out(entry: str) -> Iterator[str]:
+    choices = [part.split("|") for part in _CHOICE.split(entry)]
+    return (" ".join("".join(parts).split()) for parts in product(*choices))
+
+
+@cache
+def _cues_by_key() -> dict[str, set[str]]:
+    cues: dict[str, set[str]] = {}
+    for phrase, cue in _phrases():
+        cues.setdefault(spelling.key(phrase), set()).add(cue)
+    return cues
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    return re.compile(spelling.any_of(phrase for phrase, _ in _phrases()))
