@@ -96,7 +96,11 @@ class Query:
     measures: tuple[Measure, ...] = ()
     definitions: tuple[Measure, ...] = ()
     """Formulas that the question spells out: each defines its `metric`, or else its `text`, as its one argument."""
+    own_periods: tuple[tuple[Period, ...], ...] = ()
+    """For each of `entities`, where they differ: "A in 2024 and B in fiscal 2025", "in its latest year"."""
     baseline: Baseline | None = None
+    between: bool = False
+    """It holds two companies or measures against each other, and not each against its own past."""
     falling: bool = False
     """It asks by how much something fell, so that a fall is a positive figure."""
     unit: str | None = None

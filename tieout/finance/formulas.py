@@ -24,7 +24,7 @@ OPERATIONS = {
     "prior": "a year before",
     "optional": "left out of its sum where the report has no such line",
     "either": "the first that can be found",
-    "last": "the last figure of the conversation",
+    "last": "the last figure of the conversation, or with a value, that many before it",
 }
 KEY_FIGURES = (
     "revenue",

@@ -1,6 +1,7 @@
 """The metric dictionary: which line of a statement a printed label names."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -84,15 +85,21 @@ def identify(label: str, parents: Sequence[str] = (), statement: Statement | Non
     return _identify(label, tuple(parents), statement) if len(label) <= _LONGEST_LABEL else None
 
 
+def bare(label: str) -> str:
+    """A label without its numbering, "Less:", units, notes or "(loss)"."""
+    rules = vocabulary.load("labels")
+    text = _NUMBERING.sub("", unicodedata.normalize("NFKC", label))
+    head, colon, rest = text.partition(":")
+    if colon and fold(head).strip() in rules["prefixes"]:
+        text = _NUMBERING.sub("", rest)
+    return _BRACKETS.sub(lambda found: found[0] if any(w in fold(found[0]) for w in rules["qualifiers"]) else " ", text)
+
+
 @lru_cache(maxsize=50_000)
 def label_words(label: str) -> Words:
-    """The words that tell a label from others: no numbering, units, notes or "(loss)"."""
+    """The words that tell a label from others."""
     rules = vocabulary.load("labels")
-    text = _NUMBERING.sub("", fold(label))
-    head, colon, rest = text.partition(":")
-    if colon and head.strip() in rules["prefixes"]:
-        text = _NUMBERING.sub("", rest)
-    text = _BRACKETS.sub(lambda found: found[0] if any(word in found[0] for word in rules["qualifiers"]) else " ", text)
+    text = fold(bare(label))
     for tail in rules["tails"]:
         if (start := text.find(tail)) > 0:
             text = text[:start] + (" net" if tail.startswith(("net", "less")) else "")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 
 from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, timing
 from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell, tokenize
@@ -79,7 +80,7 @@ def _part(text: str, tokens: Tokens, setting: _Setting, before: Query | None) ->
     ]
     if not asked and setting.reading.definitions:
         asked = tuple(measures.parse(setting.reading.definitions[0][1], year, in_formula=True))
-    query = replace(query, periods=periods, baseline=baseline, measures=asked, definitions=tuple(defined))
+    query = replace(query, measures=asked, definitions=tuple(defined))
     query = replace(query, topic=_topic(tokens, setting))
     query = follow_ups.complete(query, tokens, before) if before else query
     return _summarised(intent.settle(query, tokens, asides))
@@ -111,11 +112,41 @@ def _who(query: Query, tokens: Tokens, setting: _Setting, before: Query | None) 
     return replace(query, choices=everyone)
 
 
+def _when(query: Query, tokens: Tokens, setting: _Setting, before: Query | None) -> Query:
+    moves = query.operation in (Operation.GROWTH, Operation.CAGR) or (
+        query.operation is Operation.CHANGE and query.wants_figure
+    )
+    ends_only = not has(tokens, "every_year") and (
+        moves or (query.operation is Operation.CHANGE and not has(tokens, "last_years"))
+    )
+    dating = _dating(tokens, setting, query)
+    found = []
+    for entity in query.entities or (None,):
+        own = [each for each in setting.documents if entity in (None, each.profile.company)]
+        clock = timing.Clock.of(own, setting.now, before.periods if before else ())
+        found.append(timing.read(_beside(entity, dating), clock, ends_only=ends_only))
+    each = tuple(periods for periods, _ in found)
+    everyone = sorted({period for periods in each for period in periods}, key=lambda p: (p.closes, p.months))
+    return replace(query, periods=tuple(everyone), own_periods=each if len(set(each)) > 1 else (), baseline=found[0][1])
+
+
+def _beside(entity: str | None, tokens: Tokens) -> Tokens:
+    """Where companies and periods alternate, each company has the period beside it."""
+    marks = only(tokens, "company", "period")
+    if (
+        len(marks) < 4
+        or len(marks) % 2
+        or any(one.has("company") == other.has("company") for one, other in pairwise(marks))
+    ):
+        return tokens
+    pairs = [marks[at : at + 2] for at in range(0, len(marks), 2)]
+    foreign = [token for pair in pairs if entity not in only(pair, "company")[0].value for token in pair]
+    return [token for token in tokens if token not in foreign]
+
+
 def _dating(tokens: Tokens, setting: _Setting, query: Query) -> Tokens:
     """The tokens that say when. The year of the report to look in counts only if there is no other."""
-    cited = [
-        token for token, after in zip(tokens, tokens[1:], strict=False) if token.has("period") and after.has("document")
-    ]
+    cited = [token for token, after in pairwise(tokens) if token.has("period") and after.has("document")]
     rest = [token for token in tokens if token not in cited]
     if any(token.value.year for token in only(rest, "period")) and query.wants_figure:
         return rest

@@ -158,7 +158,7 @@ def _join_words(tokens: Tokens) -> list[Token]:
     joined: list[Token] = []
     for token in tokens:
         last = joined[-1] if joined else None
-        if last and last.kinds == token.kinds == {"word"} and _one_name(last, token):
+        if last and last.has("word") and token.has("word") and _one_name(last, token):
             joined[-1] = _joined(last, token, "word")
         else:
             joined.append(token)
@@ -168,7 +168,8 @@ def _join_words(tokens: Tokens) -> list[Token]:
 def _one_name(first: Token, second: Token) -> bool:
     if first.text.isascii() and second.text.isascii():
         return first.text[0].isupper() and second.text[0].isupper()
-    return first.end == second.start and not first.text.isascii() and not second.text.isascii()
+    is_unknown = not first.has("known") and not second.has("known")
+    return is_unknown and first.end == second.start and not first.text.isascii() and not second.text.isascii()
 
 
 def _joined(first: Token, second: Token, *kinds: str) -> Token:

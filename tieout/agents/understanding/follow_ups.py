@@ -1,6 +1,7 @@
 """Fills a follow-up's gaps from the question before it."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from tieout.agents.understanding.companies import Directory
 from tieout.agents.understanding.measures import LAST
@@ -52,6 +53,15 @@ def complete(query: Query, tokens: Tokens, before: Query) -> Query:
     measures = tuple(_completed(measure, before, _is_elliptical(tokens)) for measure in query.measures)
     if query.operation is Operation.EXPLAIN:
         return replace(query, measures=before.measures)
+    if (
+        not measures
+        and has(tokens, "gap")
+        and not has(tokens, "period", "company")
+        and len(before.periods) < 2
+        and len(before.entities) < 2
+    ):
+        difference = Measure(op="subtract", args=(replace(LAST, value=Decimal(1)), LAST))
+        return replace(query, operation=Operation.VALUE, measures=(difference,), periods=(), wants_figure=True)
     borrows = not measures or measures != query.measures
     if borrows:
         topic = " ".join(measure.text for measure in measures or before.measures)

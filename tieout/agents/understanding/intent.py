@@ -9,6 +9,8 @@ from tieout.domain.query import Measure, Operation, Query
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.synonyms import widen
 
+_MOST_QUALIFIERS = 2
+
 
 def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
     """What the cues say before the periods and measures are known."""
@@ -24,11 +26,18 @@ def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
         statement=Statement(statements.pop()) if len(statements) == 1 else None,
         wants_reason=has(tokens, "reason") and not has(tokens, "explain"),
         wants_figure=has(tokens, "figure") or bool(scales or decimals),
+        between=(
+            has(tokens, "between", "divide")
+            or any(not t.has("filler") for t in only(tokens, "against"))
+            or has(tokens, "gap")
+        )
+        and not has(tokens, "year_ago", "previous", "which"),
         falling=has(tokens, "falling") and all(token.has("falling") for token in only(tokens, "change", "growth")),
     )
-    if has(tokens, "which", "compare") and has(tokens, "largest", "smallest"):
+    comparatives = [token for token in only(tokens, "largest", "smallest") if len(token.text) > 1]
+    if (has(tokens, "which", "compare") and has(tokens, "largest", "smallest")) or (comparatives and has(tokens, "or")):
         smallest = only(tokens, "largest", "smallest")[-1].has("smallest")
-        after_which = tokens[next(at for at, token in enumerate(tokens) if token.has("which", "compare")) :]
+        after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), len(tokens)) :]
         among = next((token.text for token in only(after_which, "category")), None)
         query = replace(query, extreme="smallest" if smallest != query.falling else "largest", among=among)
     return replace(query, operation=_operation(query, tokens))
@@ -70,8 +79,7 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         as_rate = (
             query.unit == "percent"
             or has(moves, "growth")
-            or (not any(not t.text.isascii() for t in only(moves, "change"))
-            and has(moves, "year_ago", "previous"))
+            or (not any(not t.text.isascii() for t in only(moves, "change")) and has(moves, "year_ago", "previous"))
         )
         return Operation.GROWTH if as_rate and not in_money else Operation.CHANGE
     if any(not _in_divisor(token, tokens) for token in only(tokens, "average")):
@@ -96,12 +104,24 @@ def with_cues_as_words(query: Query, tokens: Tokens) -> list[Token]:
     kept = []
     for at, token in enumerate(tokens):
         names_next = has(tokens[at + 1 : at + 2], "word", "metric", "category")
-        if query.extreme and token.has("category") and token.text == query.among:
+        if token.has("verb") and _needs_verb(query, tokens, token):
+            token = token.made("word") if query.unit == "count" and token.value != "employees" else token.made("metric")
+        elif query.extreme and token.has("category") and token.text == query.among:
             token = token.made("filler")
-        elif (token.has("largest", "smallest") and not query.extreme and names_next and len(token.text) > 1) or (token.text.lower() == "current" and names_next) or (token.text.lower() == "against" and not has(tokens, "metric", "guidance")):
+        elif (
+            (token.has("largest", "smallest") and not query.extreme and names_next and len(token.text) > 1)
+            or (token.text.lower() == "current" and names_next)
+            or (token.text.lower() == "against" and not has(tokens, "metric", "guidance"))
+        ):
             token = token.made("word")
         kept.append(token)
     return kept
+
+
+def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
+    """Any named thing can be sold, but only a company as a whole earns or employs."""
+    others = [token for token in only(tokens, "metric", "word") if not token.has("weak")]
+    return not has(others, "metric") and (verb.value == "revenue" or not others) and not query.wants_reason
 
 
 def settle(query: Query, tokens: Tokens, asides: Tokens) -> Query:
@@ -112,6 +132,15 @@ def settle(query: Query, tokens: Tokens, asides: Tokens) -> Query:
         operation, measures = Operation.VALUE, tuple(_averaged(measure, tokens) for measure in measures)
     if operation is Operation.SUM and len(query.periods) < 2 and len(query.entities) < 2:
         operation = Operation.SUM if any(measure.op == "add" for measure in measures) else Operation.VALUE
+    if operation is Operation.CHANGE and len(query.periods) > 2 and not has(tokens, "figure"):
+        operation = Operation.TREND
+    if (
+        len(query.entities) == 2
+        and len(measures) == 1
+        and len(set(leaf.metric for leaf in measures[0].leaves)) == 1
+        and measures[0].op == "divide"
+    ):
+        query, measures = replace(query, unit="ratio", between=True), measures[0].args[:1]
     if operation is Operation.VALUE:
         if query.extreme or (has(tokens, "compare", "against") and several):
             operation = Operation.COMPARE

@@ -94,6 +94,8 @@ def name(tokens: Tokens) -> Measure:
     """The last metric is the head, as in "研发费用里的折旧"; every other content word qualifies it."""
     if any(token.has("metric") and not token.has("weak") for token in tokens):
         tokens = [token.made("filler") if token.has("weak") else token for token in tokens]
+    if key := _scattered(tokens):
+        return Measure(spell(_spoken(tokens)), key)
     metrics = only(tokens, "metric")
     head = metrics[-1] if metrics else None
     if head and len({token.value for token in metrics}) > 1 and head.text.isascii():
@@ -105,6 +107,15 @@ def name(tokens: Tokens) -> Measure:
         words = [token for token in words if not token.has("category")]
     measure = Measure(spell(_spoken(tokens)), head.value if head else None, tuple(token.text for token in words))
     return _compounded(measure, head) if head and len(words) == 1 else measure
+
+
+def _scattered(tokens: Tokens) -> str | None:
+    """An English name whose words a sentence has pulled apart: "how much stock did it buy back?" """
+    content = [token.text for token in only(tokens, *_CONTENT)]
+    if len(content) < 2 or not all(text.isascii() for text in content):
+        return None
+    extras = ["", *(token.text for token in only(tokens, "filler"))]
+    return next(filter(None, (metric_named(" ".join([*content, extra])) for extra in extras)), None)
 
 
 def _compounded(measure: Measure, head: Token) -> Measure:
@@ -129,6 +140,8 @@ def share_of_whole(part: Measure, text: str) -> Measure:
 def _operation(op: str, left: Measure, right: Measure, text: str) -> Measure:
     if op == "multiply" and 100 in (left.value, right.value):  # "× 100" only says that it is a percentage.
         return right if left.value == 100 else left
+    if op == "percent" and left.qualifiers and not left.metric and right.metric:  # 传感器占收入: its revenue.
+        left = Measure(left.text, op="either", args=(replace(left, metric=right.metric), left))
     if op in ("add", "subtract"):
         left, right = _share_heads([left, right])
     return Measure(text, op=op, args=(left, right))

@@ -99,6 +99,8 @@ def _named(token: Token, clue: Clue, clock: Clock) -> Period | None:
         unfinished = period and period.months == 12 and clock.latest and clock.latest.year == period.year
         return clock.latest if unfinished else period
     anchor = clock.context[-1] if clock.context else clock.latest
+    if anchor and clue.months and clue == Clue(months=clue.months):
+        return Period.closing(anchor.closes, clue.months)
     period = resolve(clue, clock.calendar, anchor)
     is_to_come = period and not clock.context and clock.latest and period.closes > clock.latest.closes
     return period.shifted(-12) if period and is_to_come else period

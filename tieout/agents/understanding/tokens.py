@@ -162,6 +162,10 @@ def _cues() -> dict[str, Any]:
     for phrase, scale in words["scales"].items():
         node_of(phrase).setdefault("", set()).add("scale")
         node_of(phrase)["value "] = scale
+    for key, phrases in words["implied"].items():
+        for phrase in phrases:
+            node_of(phrase).setdefault("", set()).add("verb")
+            node_of(phrase)["value "] = key
     for group in load("synonyms")["groups"]:
         for phrase in group:
             node_of(phrase).setdefault("", {"word", "known"})

@@ -1,0 +1,84 @@
+"""Which print of a figure to believe, where several documents or tables give one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tieout.domain.document import Document, Kind
+from tieout.domain.fact import Fact
+from tieout.domain.period import Period
+from tieout.domain.plan import Note, NoteKind
+
+_KINDS = {kind: rank for rank, kind in enumerate(Kind)}
+_FAR = 1000
+
+
+class Unsettled(Exception):
+    """Sources of equal standing disagree."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.facts = tuple(facts)
+
+
+@dataclass(frozen=True)
+class Authority:
+    documents: Mapping[str, Document]
+
+    def of(self, fact: Fact) -> Document:
+        return self.documents[fact.source.document_id]
+
+    def rank(self, document: Document, period: Period | None) -> tuple[int, int, float]:
+        """Lowest first: the period's own report, then the nearest later one; the kind of document; the newer."""
+        own = document.profile.period
+        after = own.closes - period.closes if own and period else -own.closes if own else 0
+        is_report = _KINDS[document.profile.kind] <= _KINDS[Kind.EARNINGS]
+        distance = _FAR if not is_report or (period and (own is None or after < 0)) else after
+        kind = _KINDS[Kind.ANNOUNCEMENT if document.profile.kind is Kind.CORRECTION else document.profile.kind]
+        return distance, kind, -document.published_at.timestamp()
+
+    def replaces(self, new: Fact, old: Fact) -> bool:
+        newer, older = self.of(new), self.of(old)
+        if new.basis.restated is False or new.quantity.agrees_with(old.quantity):
+            return False
+        if newer is older:
+            return old.basis.restated is False
+        is_correction = newer.profile.kind is Kind.CORRECTION and newer.published_at > older.published_at
+        return is_correction or self._supersedes(newer, older)
+
+    def revises(self, new: Fact, old: Fact) -> bool:
+        return self.replaces(new, old) or (self._restates(new, old) and not new.quantity.agrees_with(old.quantity))
+
+    def _supersedes(self, newer: Document | None, older: Document) -> bool:
+        for _ in self.documents:
+            if newer is None or newer.supersedes in (None, older.id):
+                break
+            newer = self.documents.get(newer.supersedes or "")
+        return newer is not None and newer.supersedes == older.id
+
+    def current(self, chosen: Fact, prints: Sequence[Fact]) -> tuple[Fact, tuple[Note, ...]]:
+        """The figure as last corrected, and what a reader should know of its other prints."""
+        newer = [fact for fact in prints if self.replaces(fact, chosen)]
+        fact = max(newer, key=lambda each: self.of(each).published_at, default=chosen)
+        others = [other for other in prints if not other.quantity.agrees_with(fact.quantity)]
+        replaced = [other for other in others if self.replaces(fact, other)]
+        if corrected := [
+            other
+            for other in replaced
+            if self.of(other) is not self.of(fact) or self.of(fact).profile.kind is Kind.CORRECTION
+        ]:
+            return fact, (Note(NoteKind.SUPERSEDED, (chosen.id if newer else corrected[0].id,)),)
+        rivals = [other for other in others if other not in replaced and self.of(other) is not self.of(fact)]
+        if tied := [other for other in rivals if self._ties(fact, other)]:
+            raise Unsettled([fact, *tied[:1]])
+        if restated := [other for other in rivals if self._restates(other, fact)]:
+            return fact, (Note(NoteKind.RESTATED, (restated[0].id,)),)
+        rivals = [other for other in rivals if not self._restates(fact, other)]
+        return fact, (Note(NoteKind.CONFLICT, (rivals[0].id,)),) if rivals else ()
+
+    def _ties(self, one: Fact, other: Fact) -> bool:
+        first, second = self.of(one), self.of(other)
+        same_day = first.published_at.date() == second.published_at.date()
+        return same_day and self.rank(first, one.period)[:2] == self.rank(second, one.period)[:2]
+
+    def _restates(self, later: Fact, earlier: Fact) -> bool:
+        new, old = self.of(later).profile.period, self.of(earlier).profile.period
+        return bool(later.basis.restated) or bool(new and old and new.closes > old.closes and later.statement)

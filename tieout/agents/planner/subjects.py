@@ -1,0 +1,51 @@
+"""What an answer calls the figure it gives: the line in fact used, which is not always the asker's word for it."""
+
+from tieout.agents.planner.figures import Figure
+from tieout.agents.planner.matching import telling
+from tieout.domain.query import Measure
+from tieout.finance import metrics
+from tieout.finance.vocabulary import load
+from tieout.finance.words import has_hanzi
+
+_LONGEST = 60
+
+
+def worded(key: str, language: str, *names: str) -> str:
+    return str(load("matching")["subjects"][language][key]).format(*names)
+
+
+def of_measure(measure: Measure, language: str) -> str:
+    if measure.op in ("either", "prior", "optional"):
+        return of_measure(measure.args[0], language)
+    if measure.op in ("constant", "days"):
+        return measure.text
+    if not measure.op:
+        name = metrics.name(measure.metric, language) if measure.metric else ""
+        if measure.qualifiers and name and not has_hanzi(measure.text):
+            return f"{' '.join(measure.qualifiers)} {name}"
+        return measure.text.strip() if measure.qualifiers or not name else name
+    names = [of_measure(arg, language) for arg in measure.args]
+    if not all(names):
+        return measure.text
+    while len(names) > 2:
+        names[:2] = [worded(measure.op, language, *names[:2])]
+    return worded(measure.op, language, *names)
+
+
+def of_figure(figure: Figure, asked: Measure, language: str) -> str:
+    measure = figure.measure or asked
+    if measure.op or not measure.qualifiers or len(figure.facts) > 1:
+        return of_measure(measure, language)
+    fact = figure.facts[0]
+    names = [metrics.bare(text).strip() for text in (fact.label, *fact.headers) if telling(text)[1]]
+    printed = " ".join(dict.fromkeys(names))
+    if (
+        fact.source.column is None
+        or not telling(fact.label)[1]
+        or len(printed) > _LONGEST
+        or has_hanzi(printed) != (language == "zh")
+    ):
+        return of_measure(measure, language)
+    if measure.metric and fact.metric != measure.metric and len(names) == 1:
+        return of_measure(measure, language)
+    return printed
