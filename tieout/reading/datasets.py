@@ -75,6 +75,7 @@ def _is_regular(columns: list[Column], body: list[list[Cell]]) -> bool:
 def _title(header: list[list[Cell]], column: int) -> str:
     """A row of units joins the names in brackets."""
     texts = [cell.text for row in header for cell in row if cell.column <= column < cell.column + cell.column_span]
+    texts = [text for text in texts if not names.is_one_of("gaps", text)]
     if len(texts) > 1 and not _BRACKETS.search(texts[-1]) and _is_measure(texts[-1]):
         texts[-1] = f"({texts[-1]})"
     return " ".join(texts)
@@ -116,12 +117,12 @@ def _amount(figure: Quantity | None, power: int) -> str | None:
 
 
 def _stated(title: str, unit_line: str) -> Quantity:
-    """The unit and scale in a column's name, as in "市值(万元)", "Value $m" and "Weight %"."""
-    brackets = _BRACKETS.search(title)
-    own = brackets[1] if brackets else re.split(r"[ /_]", title)[-1]
-    if not brackets and not _is_measure(own):
-        own = "%" * title.endswith("%")
-    measure = _measure(own)
+    """The unit and scale in a column's name, as in "市值(万元)", "Value USD millions" and "权重%"."""
+    if brackets := _BRACKETS.search(title):
+        measure = _measure(brackets[1])
+    else:
+        endings = (title[gap.end() :] for gap in re.finditer(r"[ /_,]|(?=[%％]|[万亿]元)", title))
+        measure = _measure(next(filter(_is_measure, endings), "%" * title.startswith("%")))
     if measure.unit or measure.scale or not names.ends_with("amounts", title):
         return measure
     return _measure(unit_line)

@@ -44,7 +44,7 @@ def package(path: Path) -> None:
 
 
 def xls(path: Path) -> None:
-    import xlrd
+    from xlrd import biffh, open_workbook
 
     data = path.read_bytes()
     if len(data) > _XLS_BYTES_A_CELL * limits.CELLS:
@@ -52,8 +52,8 @@ def xls(path: Path) -> None:
         check_cells(sum(max(bottom - top, 0) * max(right - left, 0) for top, bottom, left, right in sizes))
         return
     try:
-        xlrd.open_workbook(file_contents=data, on_demand=True, logfile=io.StringIO()).release_resources()
-    except xlrd.XLRDError as error:
+        open_workbook(file_contents=data, on_demand=True, logfile=io.StringIO()).release_resources()
+    except biffh.XLRDError as error:
         if "encrypted" not in str(error):
             raise
         raise Unreadable("The file is protected by a password. Save a copy without one and upload that.") from None

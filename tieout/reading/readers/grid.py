@@ -9,7 +9,6 @@ from itertools import groupby, pairwise
 from tieout.domain import limits
 from tieout.domain.blocks import Block, Cell, Table, Tag, Text
 from tieout.domain.errors import TooLarge
-from tieout.reading.readers.decoding import clean
 
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥￥₹]|RMB|USD|EUR)"
 _FIGURE = re.compile(
@@ -58,9 +57,9 @@ def is_period(text: str) -> bool:
 
 
 def leading_space(text: str) -> float:
-    """The indent, in points, of a label that is set in with spaces."""
+    """The indent, in points, of a label that is set in with spaces. One space is a slip."""
     space = text[: len(text) - len(text.lstrip())]
-    return _POINTS_A_SPACE * (len(space) + space.count("\u3000"))
+    return 0 if space == " " else _POINTS_A_SPACE * (len(space) + space.count("\u3000"))
 
 
 def check_cells(count: int) -> None:
@@ -81,7 +80,10 @@ def to_blocks(rows: list[Row], caption: str = "") -> list[Block]:
 
 
 def lines_of(rows: list[Row]) -> list[str]:
-    return [clean(line) for row in rows for line in " ".join(cell.text for cell in row).split("\n")]
+    """A row is one line, unless a cell has several paragraphs."""
+    marks = ("\n" if any("\n" in cell.text for cell in row) and len(row[0].text) > 3 else " " for row in rows)
+    lines = (mark.join(cell.text for cell in row) for mark, row in zip(marks, rows, strict=True))
+    return [part for line in lines for part in line.split("\n")]
 
 
 def _is_layout(rows: list[Row]) -> bool:
@@ -103,11 +105,10 @@ def _join_signs(row: Row) -> Row:
     joined = row[:1]
     for cell in row[1:]:
         last = joined[-1]
-        opens = len(last.text) < 7 and _OPENER.fullmatch(last.text) and not last.text.isalpha()
-        if (opens and (_is_value(cell.text) or cell.text.isdigit())) or (
-            _CLOSER.fullmatch(cell.text) and (_is_value(last.text) or last.text.startswith("("))
-        ):
-            last.text, last.column_span, last.tag = last.text + cell.text, cell.end - last.column, last.tag or cell.tag
+        if _OPENER.fullmatch(last.text) and not last.text.isalpha() and (_is_value(cell.text) or cell.text.isdigit()):
+            last.text, last.column_span, last.tag = last.text + cell.text, cell.end - last.column, cell.tag
+        elif _CLOSER.fullmatch(cell.text) and (_is_value(last.text) or last.text.startswith("(")):
+            last.text += cell.text
         else:
             joined.append(cell)
     return joined

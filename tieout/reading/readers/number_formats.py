@@ -54,7 +54,7 @@ def _parse(number_format: str) -> _Format:
     tokens = _TOKEN.findall(number_format)
     tokens = tokens[: tokens.index(";")] if ";" in tokens else tokens
     places = [index for index, token in enumerate(tokens) if token in _DIGITS or token.lower() == "general"]
-    if not places or "/" in tokens:
+    if not places or any(re.fullmatch(r"/|[eE][-+]0+", token) for token in tokens):
         return _Format("", "", 0, 0, 0, grouped=False)
     body, after = tokens[places[0] : places[-1] + 1], tokens[places[-1] + 1 :]
     shift = 2 * tokens.count("%") - 3 * after.count(",")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from tieout.domain.blocks import Block, Text
@@ -24,7 +25,7 @@ def to_blocks(rows: list[Row], name: str = "") -> list[Block]:
             blocks += pairs
             continue
         for table in _side_by_side(part[start:stop]):
-            blocks += grid.to_blocks(table, name)
+            blocks += grid.to_blocks(_labels_first(table), name)
         blocks += _texts(part[max(start, stop) :])
     return blocks
 
@@ -144,6 +145,17 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
             yield from _side_by_side(right)
             return
     yield rows
+
+
+def _labels_first(rows: list[Row]) -> list[Row]:
+    """A table with nothing but figures before its one column of labels is read as if that came first."""
+    body = [row for row in rows[1:] if len(row) > 1]
+    if not body or not _YEAR.search(rows[0][0].text) or len({row[-1].column for row in rows}) > 1:
+        return rows
+    if any(re.match(r"\W*\d", row[-1].text) or not all(is_figure(cell.text) for cell in row[:-1]) for row in body):
+        return rows
+    margin = min(row[0].column for row in rows)
+    return [[replace(row[-1], column=margin - 1, column_span=1), *row[:-1]] for row in rows]
 
 
 def _has_figures(rows: list[Row]) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import groupby
 
 from tieout.domain.errors import Unreadable
 from tieout.finance.words import has_hanzi
@@ -33,7 +34,7 @@ _SERIAL_ZERO = date(1899, 12, 30)
 def settle(cells: Sequence[Draft], locate: Locate | None = None, *, semicolons: bool = False) -> None:
     """Rewrites cells with a decimal point and ISO dates. `locate` names a cell's place in a data file."""
     if locate:
-        for cell in _under("dates", cells):
+        for cell in [*_under("dates", cells), *_serial_header(cells)]:
             cell.text = _date_from_digits(cell.text)
     identifiers = set(map(id, _under("identifiers", cells)))
     written = [cell for cell in cells if not cell.typed and id(cell) not in identifiers]
@@ -49,6 +50,14 @@ def _under(kind: str, cells: Sequence[Draft]) -> Iterator[Draft]:
             above[cell.column] = cell
         elif (name := above.get(cell.column)) and name.row < cell.row and names.ends_with(kind, name.text):
             yield cell
+
+
+def _serial_header(cells: Sequence[Draft]) -> list[Draft]:
+    """Month ends across the top that lost their format, like 45657 and 45291."""
+    rows = (list(row)[1:] for _, row in groupby(cells, lambda cell: cell.row))
+    top = next((row for row in rows if row), [])
+    days = [_SERIAL_ZERO + timedelta(int(serial[1]) + 1) for cell in top if (serial := _SERIAL.fullmatch(cell.text))]
+    return top if len(days) == len(top) > 1 and all(day.day == 1 for day in days) else []
 
 
 def _date_from_digits(text: str) -> str:

@@ -23,7 +23,10 @@ _LONGEST_ROW = 1_000
 
 
 def read(path: Path) -> list[Block]:
-    source = read_text(path)
+    return parse(read_text(path))
+
+
+def parse(source: str) -> list[Block]:
     return delimited.parse(source) if _is_delimited(source) else paragraphs.finish(parts_of(source))
 
 

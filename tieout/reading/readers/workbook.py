@@ -45,7 +45,7 @@ def read_xlsx(path: Path) -> list[Block]:
 
 
 def read_xls(path: Path) -> list[Block]:
-    with xlrd.open_workbook(path, formatting_info=True, ragged_rows=True, logfile=io.StringIO()) as book:
+    with xlrd.open_workbook(str(path), formatting_info=True, ragged_rows=True, logfile=io.StringIO()) as book:
         return _blocks([_xls_sheet(page, book) for page in book.sheets() if not page.visibility])
 
 
