@@ -1,48 +1,83 @@
 """Finds the facts and passages that a question needs."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, zip_longest
 
-from tieout.agents.retriever.scope import narrow
-from tieout.domain.fact import Passage, Source
+from tieout.agents.retriever import facts
+from tieout.agents.retriever.ideas import wanted_by
+from tieout.agents.retriever.passages import Search, spread
+from tieout.agents.retriever.scope import Scope, narrow
+from tieout.agents.retriever.sentences import best_sentences
+from tieout.domain.fact import Fact, Passage
 from tieout.domain.plan import Evidence
 from tieout.domain.query import Query, Route
-from tieout.finance.words import terms
+from tieout.finance import formulas
 from tieout.search import Index
+from tieout.store.shelf import Shelf
 
-if TYPE_CHECKING:
-    from tieout.store.shelf import Shelf
+__all__ = ["best_sentences", "retrieve", "search"]
 
-
-def retrieve(query: Query, route: Route, shelf: "Shelf", index: Index) -> Evidence:
-    documents = narrow(query, shelf.documents).documents
-    if sum(map(shelf.size, documents)) <= 500:
-        facts = [fact for document in documents for fact in shelf.all_facts(document)]
-        return Evidence(documents, tuple(facts), tuple(search(query, shelf, index, 50)), complete=True)
-    facts = []
-    if query.metrics:
-        from tieout.finance import formulas
-
-        facts += shelf.facts_by_metric(
-            documents, {*query.metrics, *(m for i in query.metrics for m in formulas.inputs(i))}
-        )
-    if facts and not query.unexplained and route is not Route.PASSAGE:
-        return Evidence(documents, tuple(facts))
-    facts += shelf.facts_in_rows(index.rows(dict.fromkeys(terms(query.topic or query.text), 1.0), documents, 40))
-    return Evidence(documents, tuple({fact.id: fact for fact in facts}.values()), tuple(search(query, shelf, index, 8)))
+# A scope this small is given whole, in place of a choice that might miss something.
+_FEW_DOCUMENTS, _FEW_FACTS, _FEW_PASSAGES = 8, 500, 100
+_PASSAGES = 12
+_PASSAGES_WITH_FACTS = 4
+_BEFORE_STATEMENTS = 3
 
 
-def search(query: Query, shelf: "Shelf", index: Index, limit: int) -> list[Passage]:
-    documents = narrow(query, shelf.documents).documents
-    hits = index.passages(dict.fromkeys(terms(query.topic or query.text), 1.0), documents, limit)
-    return list(shelf.passages([(hit.document_id, hit.place) for hit in hits]))
+def retrieve(query: Query, route: Route, shelf: Shelf, index: Index) -> Evidence:
+    scope, searching = narrow(query, shelf.documents), Search(shelf, index)
+    metrics = (*query.metrics, *(formulas.KEY_FIGURES if route is Route.REPORT else ()))
+    if whole := _whole(scope, shelf):
+        everything = [fact for document in scope.documents for fact in shelf.all_facts(document)]
+        is_settled = route is not Route.PASSAGE and facts.settle(query, everything)
+        best = [] if is_settled else _passages(query, scope, searching)
+        return _evidence(scope, everything, [*best, *whole], searching, complete=True)
+    found = facts.by_metric(metrics, scope, shelf)
+    if route not in (Route.PASSAGE, Route.REPORT) and facts.settle(query, found):
+        return _evidence(scope, found, (), searching)
+    passages = _passages(query, scope, searching)[:_PASSAGES]
+    found += facts.by_metric(wanted_by(query).metrics, scope, shelf)
+    if query.wants_figure or not query.wants_reason:
+        with searching.stage("keyword search"):
+            found += facts.by_words(query, scope, shelf, index)
+        found += shelf.facts_in_passages((each.document_id, each.number) for each in passages[:_PASSAGES_WITH_FACTS])
+    return _evidence(scope, found, passages, searching)
 
 
-def best_sentences(query: Query, passages: "list[Passage] | tuple[Passage, ...]", limit: int = 3) -> list[Source]:
-    wanted = set(terms(query.topic or query.text))
-    lines = [
-        Source(passage.document_id, line, passage.page, passage.section, passage.box, passage.number)
-        for passage in passages
-        for line in passage.text.splitlines()
-        if len(wanted.intersection(terms(line))) >= len(wanted) / 2
-    ]
-    return sorted(lines, key=lambda line: -len(wanted.intersection(terms(line.quote))))[:limit]
+def search(query: Query, shelf: Shelf, index: Index, limit: int) -> list[Passage]:
+    """The best passages, one a page first. A question that names a metric also gets the statements behind it."""
+    scope = narrow(query, shelf.documents)
+    judged_by = wanted_by(query).metrics
+    metrics = (*query.metrics, *judged_by)
+    statements = shelf.passages(facts.statements(query, metrics, facts.by_metric(metrics, scope, shelf), scope))
+    passages = spread(_passages(query, scope, Search(shelf, index)))
+    is_about_figures = (
+        not query.wants_reason and not query.among and (query.statement or judged_by or not query.unexplained)
+    )
+    lead = 0 if is_about_figures else _BEFORE_STATEMENTS
+    return spread([*passages[:lead], *statements, *passages[lead:]])[:limit]
+
+
+def _passages(query: Query, scope: Scope, searching: Search) -> list[Passage]:
+    """Those of a question's several parts take turns."""
+    if not query.parts:
+        return searching.passages(query, scope)
+    rankings = [searching.passages(part, narrow(part, scope.documents)) for part in query.parts]
+    return list(dict.fromkeys(passage for rank in zip_longest(*rankings) for passage in rank if passage))
+
+
+def _whole(scope: Scope, shelf: Shelf) -> list[Passage]:
+    """Every passage of a small scope, and none of a larger one."""
+    sizes = accumulate(map(shelf.size, scope.documents))
+    if len(scope.documents) > _FEW_DOCUMENTS or any(size > _FEW_FACTS for size in sizes):
+        return []
+    if shelf.passages((document.id, _FEW_PASSAGES) for document in scope.documents):
+        return []
+    return [passage for document in scope.documents for passage in shelf.all_passages(document)]
+
+
+def _evidence(
+    scope: Scope, found: Iterable[Fact], passages: Sequence[Passage], searching: Search, *, complete: bool = False
+) -> Evidence:
+    unique = tuple({fact.id: fact for fact in found}.values())
+    return Evidence(scope.documents, unique, tuple(dict.fromkeys(passages)), tuple(searching.degraded), complete)

@@ -1,5 +1,6 @@
 """Which of the visible documents could answer, and how likely each is to."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,8 +12,9 @@ from tieout.domain.query import Query
 _LOOKS_BACK = {Kind.ANNUAL: 48, Kind.SUMMARY: 48, Kind.INTERIM: 21, Kind.QUARTERLY: 21}
 # Months by which it may precede one and give its opening balances or guidance.
 _LOOKS_AHEAD = 18
-OWN = 1.0
-_WITHIN, _UNDATED, _NEIGHBOUR, _DISTANT = 0.7, 0.6, 0.4, 0.2
+_OWN, _CURRENT, _WITHIN, _UNDATED, _NEIGHBOUR, _DISTANT = 1.0, 0.9, 0.7, 0.6, 0.4, 0.2
+_EARLIER = 0.8  # A report prints the years before it too, so of several periods the last one's is the likeliest.
+_MONTHS_TO_STALE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +22,28 @@ class Scope:
     documents: tuple[Document, ...]
     """The likeliest first."""
     fit: dict[str, float]
-    """By document id, from 0 to `OWN`: the report of the very period asked about."""
+    """By document id, up to 1 for the report of the very period asked about."""
+    of_other_periods: frozenset[str]
+
+    def tiers(self) -> tuple[list[Document], list[Document]]:
+        """Each company's likeliest documents, then the rest. Searched apart, last year's text cannot crowd this out."""
+        best: dict[str | None, float] = {}
+        first: list[Document] = []
+        rest: list[Document] = []
+        for document in self.documents:
+            top = best.setdefault(document.profile.company, self.fit[document.id])
+            (first if self.fit[document.id] >= 0.8 * top else rest).append(document)
+        return first, rest
+
+    def likeliest(self, each_company: int) -> list[Document]:
+        """Reports first, so that no number of notices pushes one out."""
+        seen: Counter[tuple[str | None, bool]] = Counter()
+        kept = []
+        for document in self.documents:
+            seen[key := (document.profile.company, document.profile.kind in _LOOKS_BACK)] += 1
+            if seen[key] <= each_company or document.profile.kind is Kind.CORRECTION:
+                kept.append(document)
+        return kept
 
 
 def narrow(query: Query, documents: Sequence[Document]) -> Scope:
@@ -29,12 +52,15 @@ def narrow(query: Query, documents: Sequence[Document]) -> Scope:
     if named or query.unknown_entities:
         documents = [each for each in documents if each.profile.company is None or each.profile.company in named]
     newest = _newest_reports(documents)
-    fit = {each.id: _fit(each, query.periods, newest.get(each.profile.company, 0)) for each in documents}
+    fit = {each.id: _fit(each, query, newest.get(each.profile.company, 0)) for each in documents}
+    others = frozenset(
+        each.id for each in documents if query.periods and each.profile.period and fit[each.id] < _WITHIN * _EARLIER
+    )
     if named:
         fit.update({each.id: fit[each.id] / 2 for each in documents if each.profile.company is None})
     kept = sorted((each for each in documents if fit[each.id]), key=lambda each: each.published_at, reverse=True)
     kept.sort(key=lambda each: -fit[each.id])
-    return Scope(tuple(kept), {each.id: fit[each.id] for each in kept})
+    return Scope(tuple(kept), {each.id: fit[each.id] for each in kept}, others)
 
 
 def _newest_reports(documents: Sequence[Document]) -> dict[str | None, int]:
@@ -45,33 +71,33 @@ def _newest_reports(documents: Sequence[Document]) -> dict[str | None, int]:
     return newest
 
 
-def _fit(document: Document, periods: Sequence[Period], newest: int) -> float:
+def _fit(document: Document, query: Query, newest: int) -> float:
     own = document.profile.period
-    if not periods:
-        return _UNDATED if own is None else max(_DISTANT, OWN - max(newest - own.closes, 0) / 60)
-    last = max(period.closes for period in periods)
-    # A report prints the years before it too, so the last period's report is the likeliest.
-    return max(_fit_to(document, period, newest) * (1 if period.closes == last else 0.8) for period in periods)
+    if not query.periods:
+        return _CURRENT if own is None else max(_DISTANT, _OWN - max(newest - own.closes, 0) / _MONTHS_TO_STALE)
+    last = max(period.closes for period in query.periods)
+    fit = max(
+        _fit_to(document, period, newest) * (1 if period.closes == last else _EARLIER) for period in query.periods
+    )
+    is_earlier = own is not None and 0 < last - own.closes <= 12
+    return max(fit, _CURRENT) if query.basis.guidance and is_earlier else fit
 
 
 def _fit_to(document: Document, period: Period, newest: int) -> float:
     profile = document.profile
-    if profile.period is None:
-        dated = profile.signed and profile.calendar.period(profile.signed, 0).closes
-        if not dated:
+    own = profile.period
+    if own is None:
+        if profile.signed is None:
             return _UNDATED
-        return 0.9 if period.opens <= dated <= period.closes + 2 else _NEIGHBOUR
-    after = profile.period.closes - period.closes
+        signed = profile.calendar.period(profile.signed, 0).closes
+        return _CURRENT if period.opens - 1 <= signed <= period.closes + 1 else _NEIGHBOUR
+    after = own.closes - period.closes
     if after == 0:
-        return OWN
-    if (
-        period.opens < profile.period.closes < period.closes
-        or profile.period.opens < period.closes <= profile.period.closes
-    ):
+        return _OWN
+    if period.opens < own.closes < period.closes or own.opens < period.closes < own.closes:
         return _WITHIN
     if -_LOOKS_AHEAD <= after <= 12:
         return _NEIGHBOUR
-    if profile.kind not in _LOOKS_BACK:
-        return _DISTANT
     # The newest report also speaks of years to come: maturities, commitments, targets.
-    return _DISTANT if 0 < after <= _LOOKS_BACK[profile.kind] or (after < 0 and profile.period.closes == newest) else 0
+    looks_ahead = after < 0 and own.closes == newest
+    return _DISTANT if profile.kind not in _LOOKS_BACK or 0 < after <= _LOOKS_BACK[profile.kind] or looks_ahead else 0

@@ -1,0 +1,172 @@
+"""A question as the ideas it is about, each with the ways that a report may print it, in either language."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+from tieout.domain.query import Query
+from tieout.finance import metrics, vocabulary
+from tieout.finance.formulas import FORMULAS
+from tieout.finance.synonyms import Atoms, atoms
+from tieout.finance.words import terms
+
+_MOST_IDEAS = 24
+_LONGEST_PHRASE = 16
+_MINOR = 0.3
+# How much it counts to find a synonym, or a phrase of the topic, in place of the asker's own word.
+_SYNONYM, _HINT = 0.9, 0.6
+# The same for keyword search, where the many synonyms of one idea would otherwise drown the other ideas.
+_SYNONYM_BOOST, _HINT_BOOST = 0.5, 0.35
+
+
+class Idea(NamedTuple):
+    own: tuple[str, ...]
+    """The asker's terms."""
+    others: tuple[str, ...]
+    """Synonyms, as `spaced` phrases."""
+    hints: tuple[str, ...]
+    """Phrases of the topic that it names."""
+    weight: float
+
+    def found_in(self, text: str) -> float:
+        """From 0 to 1, in a `spaced` text."""
+        if f" {' '.join(self.own)} " in text:
+            return 1
+        if any(phrase in text for phrase in self.others):
+            return _SYNONYM
+        partly = _SYNONYM * sum(f" {term} " in text for term in self.own) / len(self.own) if self.own[1:] else 0
+        return max(partly, _HINT) if any(phrase in text for phrase in self.hints) else partly
+
+    def within(self, text: str) -> "Idea":
+        """Less the spellings that a text lacks, which makes it quick to look for in each of the text's lines."""
+        others, hints = (tuple(each for each in group if each in text) for group in (self.others, self.hints))
+        return Idea(self.own, others, hints, self.weight)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    ideas: tuple[Idea, ...]
+    pairs: tuple[str, ...]
+    """Each two terms that are next to each other in the question."""
+    hints: tuple[str, ...]
+    headings: tuple[str, ...]
+    metrics: tuple[str, ...]
+    """Those that its topics are judged by."""
+    years: tuple[str, ...]
+
+    def keywords(self, *, hinted: bool = True) -> dict[str, float]:
+        weights = dict.fromkeys((year.strip() for year in self.years), _MINOR)
+        boosts = [(phrase.split(), _HINT_BOOST) for phrase in (*self.hints, *self.headings) if hinted]
+        for idea in self.ideas:
+            boosts.append((list(idea.own), min(idea.weight, 1)))
+            boosts += [(phrase.split(), min(idea.weight, 1) * _SYNONYM_BOOST) for phrase in idea.others]
+        for words, boost in boosts:
+            weights.update({word: max(boost, weights.get(word, 0)) for word in words if (word,) not in _ignored()})
+        return weights
+
+
+def spaced(text: str) -> str:
+    """Its terms between spaces, so that `in` finds whole terms and phrases."""
+    return f" {' '.join(terms(text))} "
+
+
+@cache
+def phrases(name: str) -> tuple[str, ...]:
+    return _all_spaced(vocabulary.load("retrieval")[name])
+
+
+@lru_cache(maxsize=64)
+def wanted_by(query: Query) -> Wanted:
+    text = query.topic or query.text
+    words = atoms(text)
+    asked = _topics_in(atoms(query.text))
+    hints = {word: topic for cue, topic in asked for word in cue}
+    own_names = {atoms(leaf.text): leaf.metric for measure in query.measures for leaf in measure.leaves if leaf.metric}
+    ideas = {piece: _idea(piece, own_names.get(piece), hints.get(piece[-1])) for piece in _pieces(words, own_names)}
+    sequence = terms(text)
+    topics = [topic for _, topic in asked]
+    return Wanted(
+        ideas=tuple(ideas.values())[:_MOST_IDEAS],
+        pairs=tuple(f" {a} {b} " for a, b in pairwise(sequence[: _MOST_IDEAS * 2])),
+        hints=_all_spaced(phrase for topic in topics for phrase in topic.get("printed", ())),
+        headings=_all_spaced(phrase for topic in topics for phrase in topic.get("headings", ())),
+        metrics=tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
+        years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
+    )
+
+
+def _pieces(words: Atoms, own_names: Iterable[Atoms]) -> Iterator[Atoms]:
+    """Cut at the longest known phrases. Hanzi between them stay together, as no more is known of their words."""
+    cut: list[tuple[bool, Atoms]] = []
+    start, names = 0, set(own_names)
+    while start < len(words):
+        candidates = (words[start:end] for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1))
+        known = next((each for each in candidates if each in names or each in _lexicon()), None)
+        piece = known or words[start : start + 1]
+        cut.append((not known and not piece[0].isascii(), piece))
+        start += len(piece)
+    for is_loose, run in groupby(cut, key=lambda item: item[0]):
+        pieces = [piece for _, piece in run]
+        for piece in [sum(pieces, ())] if is_loose else pieces:
+            is_date = piece[0].isdigit() and len(piece) == 1 and (len(piece[0]) < 3 or piece[0][:2] in ("19", "20"))
+            if piece not in _ignored() and not is_date and (len("".join(piece)) > 1 or _lexicon().get(piece)):
+                yield piece
+
+
+def _idea(piece: Atoms, metric: str | None, topic: dict[str, Any] | None) -> Idea:
+    others = [*_lexicon().get(piece, ()), *(_names(metric) if metric else ())]
+    is_english = piece[0].isascii()
+    own = tuple(piece) if all(map(str.isascii, piece)) else tuple(terms("".join(piece)))
+    length = len(piece) if is_english else len(piece) / 2
+    weight = _MINOR if piece in _minor() else min(max(length, 1) ** 0.5, 1.7)
+    return Idea(own, _all_spaced(others), _all_spaced(topic.get("printed", ())) if topic else (), weight)
+
+
+def _names(metric: str) -> list[str]:
+    labels = metrics.METRICS[metric].labels[:5] if metric in metrics.METRICS else ()
+    return [metrics.name(metric, "en"), metrics.name(metric, "zh"), *(label for label in labels if "*" not in label)]
+
+
+def _topics_in(words: Atoms) -> list[tuple[Atoms, dict[str, Any]]]:
+    text = f" {' '.join(words)} "
+    return [(cue, topic) for phrase, cue, topic in _topic_cues() if phrase in text]
+
+
+def _all_spaced(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(phrase for phrase in map(_spaced_phrase, texts) if phrase.strip()))
+
+
+_spaced_phrase = lru_cache(maxsize=10_000)(spaced)
+
+
+@cache
+def _topic_cues() -> list[tuple[str, Atoms, dict[str, Any]]]:
+    topics = vocabulary.load("topics").values()
+    return [(f" {' '.join(cue)} ", cue, topic) for topic in topics for cue in map(atoms, topic["asked"])]
+
+
+@cache
+def _lexicon() -> dict[Atoms, list[str]]:
+    """Every known phrase, with its synonyms."""
+    lexicon: dict[Atoms, list[str]] = {phrase: [] for phrase in (*_ignored(), *_minor())}
+    lexicon.update({cue: [] for _, cue, _ in _topic_cues() if not cue[0].isascii()})
+    for group in (*vocabulary.load("synonyms")["groups"], *vocabulary.load("retrieval")["glossary"]):
+        for phrase in group:
+            lexicon.setdefault(atoms(phrase), []).extend(group)
+    for key in metrics.METRICS | FORMULAS:
+        names = _names(key)
+        for name in (*names, *(metrics.METRICS[key].asked if key in metrics.METRICS else ())):
+            lexicon.setdefault(atoms(name), []).extend(names)
+    return lexicon
+
+
+@cache
+def _ignored() -> frozenset[Atoms]:
+    return frozenset(map(atoms, vocabulary.load("retrieval")["ignored"]))
+
+
+@cache
+def _minor() -> frozenset[Atoms]:
+    return frozenset(map(atoms, vocabulary.load("retrieval")["minor"]))
