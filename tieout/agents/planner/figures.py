@@ -72,11 +72,9 @@ class Finder:
     def ways(self, measure: Measure) -> Iterator[Measure | None]:
         """None stands for the figure as printed."""
         key = measure.metric or measure.text
-        spelled = [
-            each.args[0] for each in self.library.query.definitions if (each.metric or each.text) in (key, measure.text)
-        ]
+        spelled = [each for each in self.library.query.definitions if (each.metric or each.text) in (key, measure.text)]
         if spelled and key not in self.within:
-            yield spelled[-1]
+            yield _qualified(spelled[-1].args[0], measure) if spelled[-1].metric else spelled[-1].args[0]
         elif measure.op == "either":
             yield from measure.args
         elif measure.op:

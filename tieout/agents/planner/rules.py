@@ -194,17 +194,17 @@ class _Desk:
     def _tasks(self, measure: Measure, periods: Sequence[Period]) -> list[Task]:
         operation = self.query.operation
         if operation in (Operation.CHANGE, Operation.GROWTH):
-            if (
-                (len(periods) == 2
-                and periods[0].months == periods[1].months)
-                or (len(periods) == 2
-                and 0 in (periods[0].months, periods[1].months))
+            if (len(periods) == 2 and periods[0].months == periods[1].months) or (
+                len(periods) == 2 and 0 in (periods[0].months, periods[1].months)
             ):
                 return [self._movement(measure, periods[0], periods[1])]
             return [self._movement(measure, self._baseline(measure, period), period) for period in periods]
-        if operation in _OVER_PERIODS and len(periods) > 1:
+        if (operation in _OVER_PERIODS or self._is_multiple(periods)) and len(periods) > 1:
             return [self._pooled(measure, periods)]
         return [self._missing(measure, periods[-1])] if operation is Operation.CAGR else self._values(measure, periods)
+
+    def _is_multiple(self, periods: Sequence[Period]) -> bool:
+        return self.query.operation is Operation.RATIO and self.query.between and len(periods) == 2
 
     def _values(self, measure: Measure, periods: Sequence[Period | None]) -> list[Task]:
         if figures := series(self.library, measure, periods, self.last):
@@ -243,14 +243,24 @@ class _Desk:
         periods = [periods[0], periods[-1]] if operation is Operation.CAGR else periods
         figures = series(self.library, measure, periods, self.last)
         task = self._task(figures[-1], measure, periods[-1]) if figures else self._missing(measure, periods[-1])
-        key = {Operation.CAGR: "cagr", Operation.AVERAGE: "mean"}.get(operation, "sum")
+        key = {Operation.CAGR: "cagr", Operation.AVERAGE: "mean", Operation.RATIO: "multiple"}.get(operation, "sum")
         subject = subjects.worded(key, self.query.language, task.subject)
-        task = replace(task, subject=subjects.worded("since", self.query.language, subject, str(periods[0].year)))
+        task = replace(
+            task,
+            subject=subjects.worded(
+                "against" if operation is Operation.RATIO else "since",
+                self.query.language,
+                subject,
+                str(periods[0].year),
+            ),
+        )
         if not figures:
             return task
         if operation is Operation.CAGR:
             years = Figure(programs.constant(Decimal(periods[1].closes - periods[0].closes) / 12))
             figure = combine("cagr", figures[1], figures[0], years)
+        elif operation is Operation.RATIO:
+            figure = combine("divide", figures[1], figures[0])
         else:
             figure = combine("average" if operation is Operation.AVERAGE else "add", *figures)
         return replace(task, program=figure.program, notes=figure.notes)

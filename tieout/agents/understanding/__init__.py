@@ -64,14 +64,8 @@ def _part(text: str, tokens: Tokens, setting: _Setting, before: Query | None) ->
     query = intent.read(query, tokens, asides)
     tokens = intent.with_cues_as_words(query, tokens)
 
-    own = [each for each in setting.documents if each.profile.company in query.entities or not query.entities]
-    clock = timing.Clock.of(own, setting.now, before.periods if before else ())
-    ends_only = query.operation in (Operation.CHANGE, Operation.GROWTH, Operation.CAGR) and not has(
-        tokens, "every_year"
-    )
-    periods, baseline = timing.read(_dating(tokens, setting, query), clock, ends_only=ends_only)
-    year = periods[-1].year if periods else None
-
+    query = _when(query, tokens, setting, before)
+    year = query.periods[-1].year if query.periods else None
     asked = tuple(measures.parse(tokens, year))
     defined = [
         definition
@@ -83,7 +77,7 @@ def _part(text: str, tokens: Tokens, setting: _Setting, before: Query | None) ->
     query = replace(query, measures=asked, definitions=tuple(defined))
     query = replace(query, topic=_topic(tokens, setting))
     query = follow_ups.complete(query, tokens, before) if before else query
-    return _summarised(intent.settle(query, tokens, asides))
+    return _summarised(intent.settle(query, tokens))
 
 
 def _who(query: Query, tokens: Tokens, setting: _Setting, before: Query | None) -> Query:

@@ -27,11 +27,12 @@ class Reading:
 def read(tokens: Tokens) -> Reading:
     reading = Reading()
     sentences = list(_cut(tokens, "stop"))
+    is_anchored = any(map(_is_anchor, sentences))
     for sentence in sentences:
-        if len(sentences) > 1 and _is_aside(sentence, reading):
+        is_later = has(reading.questions[-1], "metric") and not _is_question(sentence)
+        if len(sentences) > 1 and _is_aside(sentence, is_later, is_anchored):
             _set_aside(sentence, reading)
             continue
-        is_later = has(reading.questions[-1], "metric") and not _is_question(sentence)
         for clause in _clauses(sentence):
             _place(clause, reading, is_later)
     return reading
@@ -61,23 +62,26 @@ def _clauses(sentence: Tokens) -> Iterator[list[Token]]:
 
 
 def _is_question(tokens: Tokens) -> bool:
-    return (
-        tokens[-1].text in "?？"
-        or has(tokens, "reason", "which")
-        or any(token.has("ask", "figure") and not token.text.isascii() for token in tokens)
-    )
+    """Chinese puts its question words anywhere, and English first."""
+    asking = [token for at, token in enumerate(tokens) if at < 2 or not token.text.isascii()]
+    chinese = [token for token in tokens if not token.text.isascii()]
+    return tokens[-1].text in "?？" or has(asking, "reason", "which") or has(chinese, "ask", "figure")
 
 
-def _is_aside(sentence: Tokens, reading: Reading) -> bool:
-    if has(sentence, "metric"):
+def _is_anchor(sentence: Tokens) -> bool:
+    return has(sentence, "company", "stranger", "period") and has(sentence, "metric", "word")
+
+
+def _is_aside(sentence: Tokens, is_later: bool, is_anchored: bool) -> bool:
+    """A role to play, where to look, or how to answer."""
+    if is_later:
+        return not has(sentence, "metric")
+    if _is_question(sentence) or _is_formula(sentence):
         return False
-    if has(reading.questions[-1], "metric"):
-        return not _is_question(sentence)
-    return (
-        not _is_question(sentence)
-        and not has(sentence, "figure")
-        and (has(sentence, *_INSTRUCTIONS) or not has(sentence, "company", "period", "ask"))
-    )
+    if has(sentence, *_INSTRUCTIONS) and is_anchored and not has(sentence, "company", "stranger", "period"):
+        return True
+    is_idle = has(sentence, *_INSTRUCTIONS) or not has(sentence, "company", "period", "ask")
+    return is_idle and not has(sentence, "metric", "figure")
 
 
 def _set_aside(tokens: Tokens, reading: Reading) -> None:
@@ -121,6 +125,8 @@ def _asks_anew(clause: Tokens, current: Tokens) -> bool:
 def _is_instruction(clause: Tokens, reading: Reading) -> bool:
     if not clause or has(clause, "metric", "reason", "which"):
         return False
+    if clause[-1].has("pause") and has(clause, *STATEMENTS) and not has(clause, "figure", "known"):
+        return True
     if clause[0].has("role") or has(clause[:2], "instruction"):
         return True
     is_more = has(clause, "figure") or (has(clause, "ask") and not reading.has_subject)

@@ -31,7 +31,7 @@ def choice(text: str, before: Query, scope: Directory) -> str | None:
         fitting &= token.value
     if has(tokens, "company") and len(fitting) == 1:
         return fitting.pop()
-    said = [fold(token.text) for token in only(tokens, "word", "number", "category")]
+    said = [fold(token.text) for token in only(tokens, "word", "number", "category") if token.text != "one"]
     for company, ordinals in zip(before.choices, _ORDINALS, strict=False):
         if len(said) <= 2 and any(word in said or (not word.isascii() and word in text) for word in ordinals):
             return company

@@ -100,22 +100,20 @@ def _in_divisor(token: Token, tokens: Tokens) -> bool:
 
 
 def with_cues_as_words(query: Query, tokens: Tokens) -> list[Token]:
-    """Cues that ask for nothing here are part of a name: "largest customer", "current deferred tax"."""
-    kept = []
-    for at, token in enumerate(tokens):
-        names_next = has(tokens[at + 1 : at + 2], "word", "metric", "category")
-        if token.has("verb") and _needs_verb(query, tokens, token):
-            token = token.made("word") if query.unit == "count" and token.value != "employees" else token.made("metric")
-        elif query.extreme and token.has("category") and token.text == query.among:
-            token = token.made("filler")
-        elif (
-            (token.has("largest", "smallest") and not query.extreme and names_next and len(token.text) > 1)
-            or (token.text.lower() == "current" and names_next)
-            or (token.text.lower() == "against" and not has(tokens, "metric", "guidance"))
-        ):
-            token = token.made("word")
-        kept.append(token)
-    return kept
+    return [_as_word(query, tokens, at) for at in range(len(tokens))]
+
+
+def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
+    """A cue that asks for nothing here is part of a name: "largest customer", "current tax"."""
+    token = tokens[at]
+    if token.has("verb") and _needs_verb(query, tokens, token):
+        return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
+    if query.extreme and token.has("category") and token.text == query.among:
+        return token.made("filler")
+    is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
+    if (is_superlative and not token.has("minus")) or token.has("adjective"):
+        return token.made("word") if has(tokens[at + 1 : at + 2], "word", "metric", "category") else token
+    return token
 
 
 def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
@@ -124,49 +122,46 @@ def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
     return not has(others, "metric") and (verb.value == "revenue" or not others) and not query.wants_reason
 
 
-def settle(query: Query, tokens: Tokens, asides: Tokens) -> Query:
+def settle(query: Query, tokens: Tokens) -> Query:
     """The operation, now that it is known how many companies, measures and periods there are."""
-    operation, measures = query.operation, query.measures
+    measures = query.measures
     several = max(len(query.entities) + len(query.unknown_entities), len(measures)) > 1
-    if operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
-        operation, measures = Operation.VALUE, tuple(_averaged(measure, tokens) for measure in measures)
-    if operation is Operation.SUM and len(query.periods) < 2 and len(query.entities) < 2:
-        operation = Operation.SUM if any(measure.op == "add" for measure in measures) else Operation.VALUE
-    if operation is Operation.CHANGE and len(query.periods) > 2 and not has(tokens, "figure"):
-        operation = Operation.TREND
-    if (
-        len(query.entities) == 2
-        and len(measures) == 1
-        and len(set(leaf.metric for leaf in measures[0].leaves)) == 1
-        and measures[0].op == "divide"
-    ):
-        query, measures = replace(query, unit="ratio", between=True), measures[0].args[:1]
-    if operation is Operation.VALUE:
-        if query.extreme or (has(tokens, "compare", "against") and several):
-            operation = Operation.COMPARE
-        elif has(tokens, "whether") or (
-            len(query.periods) > 1 and not several and (len(query.periods) > 2 or has(tokens, "compare", "against"))
-        ):
-            operation = Operation.TREND
-        elif query.baseline:
-            operation = Operation.GROWTH
-        elif any(measure.op in ("divide", "percent") for measure in measures):
-            operation = Operation.RATIO
-    if operation is Operation.TREND and len(query.periods) == 1:
+    if query.operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
+        query = replace(query, operation=Operation.VALUE, measures=tuple(_averaged(each, tokens) for each in measures))
+    if len(measures) == 1 and measures[0].op == "divide" and len({leaf.metric for leaf in measures[0].leaves}) == 1:
+        if not any(leaf.qualifiers for leaf in measures[0].leaves):  # A's revenue over B's, or 2024's over 2023's.
+            query = replace(query, unit="ratio", between=True, measures=measures[0].args[:1])
+    query = replace(query, operation=_settled_operation(query, tokens, several))
+    if query.operation is Operation.TREND and len(query.periods) == 1:
         query = replace(query, periods=(query.periods[0].shifted(-12), *query.periods))
-    is_bare = (
-        bool(measures)
-        and all(leaf.metric or leaf.op for measure in measures for leaf in measure.leaves)
-        and not has(tokens, "word")
-    )
-    wants_figure = query.wants_figure or ((is_bare or bool(query.definitions)) and not query.wants_reason)
-    return replace(
-        query,
-        operation=operation,
-        measures=measures,
-        wants_figure=wants_figure,
-        unit=query.unit or _literal_unit(query),
-    )
+    return replace(query, wants_figure=_wants_figure(query, tokens), unit=query.unit or _literal_unit(query))
+
+
+def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation:
+    operation, count = query.operation, len(query.periods)
+    if operation is Operation.CHANGE and count > 2 and not has(tokens, "figure"):
+        return Operation.TREND
+    adds = count > 1 or len(query.entities) > 1 or any(measure.op == "add" for measure in query.measures)
+    if operation is not Operation.VALUE and (operation is not Operation.SUM or adds):
+        return operation
+    contrasts = has(tokens, "compare") or any(not token.has("filler") for token in only(tokens, "against"))
+    if query.unit == "ratio" and query.between and (count == 2 or len(query.entities) == 2):
+        return Operation.RATIO
+    if query.extreme or (contrasts and several):
+        return Operation.COMPARE
+    if has(tokens, "whether") or (not several and (count > 2 or (count == 2 and contrasts))):
+        return Operation.TREND
+    if query.baseline:
+        return Operation.GROWTH
+    return Operation.RATIO if any(each.op in ("divide", "percent") for each in query.measures) else Operation.VALUE
+
+
+def _wants_figure(query: Query, tokens: Tokens) -> bool:
+    if query.wants_reason:
+        return False
+    names_one = has(tokens, "metric") or any(leaf.metric for measure in query.measures for leaf in measure.leaves)
+    most_words = 0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS
+    return query.wants_figure or bool(query.definitions) or (names_one and len(only(tokens, "word")) <= most_words)
 
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:

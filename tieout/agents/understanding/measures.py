@@ -7,6 +7,7 @@ from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named,
 from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS, inputs, stand_ins
 from tieout.finance.metrics import METRICS
+from tieout.finance.synonyms import widen
 
 _CONTENT = ("metric", "word", "number", "category", "excluding")
 _SILENT = ("company", "stranger", "period", "stop", "pause", "ask", "figure", "open", "close")
@@ -240,7 +241,10 @@ def _meant(asked: Measure | None, body: Measure) -> Measure | None:
         return None
     way = asked if asked.op else FORMULAS[asked.metric].ways[0] if asked.metric in FORMULAS else None
     if way and way.op in ("divide", "percent") and not _divides(body) and way.args[0].metric:
-        return way.args[0]
+        return Measure(metric=way.args[0].metric)
+    # A name of the asker's own is all explained by its definition, but "overseas margin" still needs overseas figures.
+    if any(word[0].isupper() or widen(word) for word in asked.qualifiers):
+        return Measure(metric=asked.metric) if asked.metric else None
     return Measure(asked.text, None if asked.qualifiers else asked.metric)
 
 

@@ -1,0 +1,219 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pytest
+
+from tests.factories import make_fact
+from tieout.agents.planner import rules
+from tieout.agents.understanding import understand
+from tieout.domain.document import Document, Kind, Profile, State
+from tieout.domain.fact import Basis, Consolidation, Footing, Statement
+from tieout.domain.period import Period
+from tieout.domain.plan import Conversation, Evidence, NoteKind, Result, Shape
+from tieout.finance.metrics import METRICS, identify
+from tieout.finance.programs import evaluate
+
+NOW = datetime(2025, 9, 15, tzinfo=UTC)
+Y23, Y24 = Period(2023), Period(2024)
+HALF, NINE = Period(2024, 6, 6), Period(2024, 9, 9)
+
+
+def line(label, printed, period=Y24, **more):
+    """A line of a statement."""
+    metric = identify(label)
+    period = period.at_end() if METRICS[metric].instant else period
+    return make_fact(
+        label, printed, period, **{"scale": 0, "metric": metric, "statement": METRICS[metric].statement} | more
+    )
+
+
+def cell(label, header, printed, period=Y24, **more):
+    """A cell of a breakdown whose columns are metrics."""
+    fact = make_fact(label, printed, period, scale=0, headers=(header,), metric=identify(header), **more)
+    return replace(fact, basis=Basis(segment=label), source=replace(fact.source, block=-1))
+
+
+class Library:
+    def __init__(self, *facts):
+        self.documents, self.facts, self.conversation = [], [], None
+        if facts:
+            self.add(*facts)
+
+    def add(self, *facts, period=Y24, kind=Kind.ANNUAL, day="2025-03-28", company="Harlowe Freight", supersedes=None):
+        when = datetime.fromisoformat(day).replace(tzinfo=UTC)
+        profile = Profile(company, kind=kind, period=period)
+        key = f"d{len(self.documents)}"
+        self.documents.append(Document(key, "report.pdf", State.EFFECTIVE, when, when, profile, supersedes=supersedes))
+        self.facts += [replace(each, entity=company, source=replace(each.source, document_id=key)) for each in facts]
+        return self
+
+    def plan(self, text):
+        query = understand(text, self.documents, {}, NOW, self.conversation)
+        plan = rules.plan(query, Evidence(tuple(self.documents), tuple(self.facts)), self.conversation)
+        results = tuple(Result(task.program, self.run(task)) for task in plan.tasks if task.program)
+        self.conversation = Conversation(query, (*(self.conversation.results if self.conversation else ()), *results))
+        return plan
+
+    def run(self, task):
+        return task.program and evaluate(task.program, {fact.id: fact for fact in self.facts})
+
+    def figures(self, text):
+        return [task.program and round(self.run(task).amount, 2) for task in self.plan(text).tasks]
+
+    def notes(self, text):
+        return [note.kind for note in self.plan(text).tasks[0].notes]
+
+
+def test_operands_are_of_one_year():
+    library = Library(line("Net income", "90"), line("Net income", "60", Y23), line("Revenue", "600", Y23))
+    assert library.figures("2024 net margin?") == [None]
+    assert library.add(line("Revenue", "750")).figures("2024 net margin?") == [12]
+
+
+def test_a_quarter_is_worked_out_from_year_to_date_figures():
+    library = Library().add(line("Operating cash flow", "320", HALF), period=HALF, kind=Kind.INTERIM)
+    library.add(line("Operating cash flow", "510", NINE), period=NINE, kind=Kind.QUARTERLY)
+    assert library.figures("Q3 2024 operating cash flow?") == [190]
+    assert library.notes("Q3 2024 operating cash flow?") == [NoteKind.DERIVED]
+
+
+def test_nothing_stands_in_for_a_missing_period():
+    library = Library(line("Revenue", "700"), line("Revenue", "480", Period(2023, 9, 9)))
+    assert library.figures("Q4 2024 revenue?") == [None]
+
+
+def test_trailing_twelve_months():
+    library = Library().add(line("Revenue", "600", Y23), period=Y23)
+    library.add(line("Revenue", "350", HALF), line("Revenue", "280", HALF.shifted(-12)), period=HALF, kind=Kind.INTERIM)
+    assert library.figures("TTM revenue?") == [670]
+
+
+def test_per_share_figures_are_not_worked_out_from_other_periods():
+    library = Library(line("Diluted EPS", "4.00", per="share"), line("Diluted EPS", "2.90", NINE, per="share"))
+    assert library.figures("Q4 2024 diluted EPS?") == [None]
+
+
+def test_the_kind_of_document_counts_before_its_date():
+    library = Library(line("Net income", "84300000")).add(
+        line("Net income", "84300"), kind=Kind.OTHER, day="2025-05-01"
+    )
+    assert library.figures("2024 net income?") == [84300000]
+    assert library.notes("2024 net income?") == [NoteKind.CONFLICT]
+
+
+def test_a_restated_comparative_is_noted_and_growth_is_from_one_report():
+    library = Library().add(line("Revenue", "410", Y23), period=Y23, day="2024-03-28")
+    library.add(line("Revenue", "474"), line("Revenue", "395", Y23))
+    assert library.figures("2023 revenue?") == [410]
+    assert library.notes("2023 revenue?") == [NoteKind.RESTATED]
+    assert library.figures("What was 2024 revenue growth?") == [20]
+    assert library.figures("What was restated 2023 revenue?") == [395]
+
+
+@pytest.mark.parametrize("later", [{"kind": Kind.CORRECTION}, {"kind": Kind.OTHER, "supersedes": "d0"}])
+def test_a_correction_wins_also_inside_a_formula(later):
+    library = Library(line("Net income", "90"), line("Revenue", "750"))
+    library.add(line("Net income", "75", statement=None), day="2025-06-01", **later)
+    assert library.figures("2024 net margin?") == [10]
+    assert library.notes("2024 net income?") == [NoteKind.SUPERSEDED]
+
+
+def test_a_late_correction_is_not_the_latest_period():
+    quarter = Period(2025, 3, 3)
+    library = Library().add(line("Revenue", "200", quarter), period=quarter, kind=Kind.QUARTERLY, day="2025-04-20")
+    (task,) = library.add(line("Revenue", "740"), kind=Kind.CORRECTION, day="2025-06-01").plan("Latest revenue?").tasks
+    assert (task.period, library.run(task).amount) == (quarter, 200)
+
+
+def test_equal_sources_that_disagree_are_both_shown():
+    (task,) = Library(line("Revenue", "750")).add(line("Revenue", "760")).plan("2024 revenue?").tasks
+    assert (task.program, len(task.support)) == (None, 2)
+
+
+def test_the_parent_company_is_given_only_when_asked_for():
+    library = Library(line("营业收入", "2100", basis=Basis(Consolidation.PARENT)), line("营业收入", "9600"))
+    assert library.figures("2024年营收是多少") == [9600]
+    assert library.figures("2024年母公司营收是多少") == [2100]
+
+
+def test_a_part_does_not_replace_the_whole_nor_the_whole_a_part():
+    library = Library(cell("境外", "营业收入", "610"), cell("境外", "营业成本", "305"), line("营业收入", "880"))
+    assert library.figures("2024年营收是多少") == [880]
+    assert library.figures("2024年海外收入是多少") == [610]
+    assert library.figures("What was overseas gross margin in 2024?") == [50]
+    assert library.figures("2024年日本的收入是多少") == [None]
+    assert library.figures("What was adjusted revenue in 2024?") == [None]
+
+
+def test_a_row_that_says_more_than_was_asked_is_another_figure():
+    library = Library(make_fact("政府补助退回款项", "5", scale=0))
+    assert library.figures("2024年政府补贴是多少") == [None]
+    assert library.add(make_fact("政府补助", "120", scale=0)).figures("2024年政府补贴是多少") == [120]
+
+
+def test_a_figure_that_does_not_foot_is_not_given():
+    assert Library(line("Revenue", "750", footing=Footing.BROKEN)).figures("2024 revenue?") == [None]
+
+
+def test_the_most_precise_print_is_given():
+    library = Library(line("Revenue", "1.2", scale=3), line("Revenue", "1234", statement=Statement.HIGHLIGHTS))
+    assert library.figures("2024 revenue?") == [1234]
+
+
+def test_costs_and_tax_are_positive_however_they_are_printed():
+    labels = {
+        "Revenue": "800",
+        "Cost of sales": "-600",
+        "Pretax income": "100",
+        "Tax expense": "-21",
+        "Net income": "79",
+    }
+    library = Library(*(line(label, printed) for label, printed in labels.items()))
+    assert library.figures("2024 COGS, gross margin and effective tax rate?") == [600, 25, 21]
+
+
+def test_a_printed_return_is_given_unless_the_question_defines_it():
+    equity = [line("Shareholders' equity", "400", Y23), line("Shareholders' equity", "600")]
+    library = Library(line("Return on equity", "19.4", unit="%"), line("Net income", "100"), *equity)
+    assert library.figures("2024 ROE?") == [Decimal("19.4")]
+    assert library.figures("What is 2024 ROE, defined as net income / average shareholders' equity?") == [20]
+
+
+def test_a_stand_in_is_given_under_its_own_name():
+    (task,) = Library(line("归属于上市公司股东的净利润", "90")).plan("2024年净利润是多少").tasks
+    assert task.subject == "归属于母公司股东的净利润"
+
+
+def test_operations_over_years():
+    library = Library(line("Revenue", "100", Period(2022)), line("Revenue", "150", Y23), line("Revenue", "121"))
+    assert library.figures("What was revenue CAGR from 2022 to 2024?") == [10]
+    assert library.figures("What was average revenue in 2022-2023?") == [125]
+    assert library.figures("2024年营收比2023年少了多少钱") == [29]
+    assert library.figures("What was the revenue trend from 2021 to 2024?") == [None, 100, 150, 121]
+
+
+def test_companies_are_compared_for_a_period_that_both_have():
+    library = Library(line("Revenue", "750"), line("Revenue", "600", Y23))
+    library.add(line("Revenue", "700", Y23), company="Norvale Foods", period=Y23)
+    question = "Who has the lower revenue, Harlowe or Norvale?"
+    assert (library.figures(question), library.plan(question).shape) == ([600, 700], Shape.SMALLEST)
+
+
+def test_rows_of_the_kind_asked_about_are_ranked():
+    rows = {"华东": ("分地区", "500"), "华北": ("分地区", "300"), "试剂": ("分产品", "450"), "设备": ("分产品", "350")}
+    library = Library(*(cell(row, "营业收入", printed, parents=(kind,)) for row, (kind, printed) in rows.items()))
+    assert library.figures("2024年哪个产品收入最高") == [450, 350]
+
+
+def test_guidance_is_held_against_the_actual_figure():
+    library = Library(line("Revenue", "750"), line("Revenue", "720", basis=Basis(guidance=True), statement=None))
+    assert library.figures("What was 2024 revenue?") == [750]
+    assert library.figures("Did 2024 revenue meet guidance?") == [720, 750]
+
+
+def test_follow_ups_use_the_figures_already_given():
+    library = Library(line("Revenue", "750"), line("Revenue", "600", Y23), line("Net income", "90"))
+    turns = ["2024 revenue growth?", "What was 2024 revenue?", "and the year before?", "what's the difference?"]
+    assert [library.figures(turn) for turn in turns] == [[25], [750], [600], [150]]
+    assert library.figures("How did you get 25%?") == [25]

@@ -1,0 +1,206 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tieout.agents.understanding import understand
+from tieout.domain.document import Document, Kind, Profile, State
+from tieout.domain.fact import Consolidation
+from tieout.domain.period import FiscalCalendar, Period
+from tieout.domain.plan import Conversation
+from tieout.domain.query import Baseline, Operation
+
+NOW = datetime(2025, 9, 15, tzinfo=UTC)
+MEDICAL, TECHNOLOGY = "杭州澄川医疗科技股份有限公司", "澄川科技股份有限公司"
+ENERGY, FOODS, TOOLS, FUND = "Norvale Energy, Inc.", "Norvale Foods Corp.", "TamsinTools plc", "量化2号"
+
+
+def report(company, *aliases, period=Period(2024), kind=Kind.ANNUAL, year_end=12):  # noqa: B008
+    profile = Profile(company, aliases, kind=kind, period=period, calendar=FiscalCalendar(year_end))
+    return Document(f"{company}{period}", "report.pdf", State.EFFECTIVE, NOW, NOW, profile)
+
+
+DOCUMENTS = [
+    report(MEDICAL, "澄川医疗", "609218"),
+    report(TECHNOLOGY, "澄川科技"),
+    report(ENERGY, "NRVE"),
+    report(ENERGY, period=Period(2025, 3, 3), kind=Kind.QUARTERLY),
+    report(FOODS),
+    report(TOOLS, period=Period(2025), year_end=1),
+    report(FUND),
+]
+
+
+def ask(*turns, documents=DOCUMENTS):
+    conversation = None
+    for text in turns:
+        conversation = Conversation(understand(text, documents, {"Quant II": FUND}, NOW, conversation))
+    return conversation.query
+
+
+def spelled(measure):
+    if measure.op:
+        return f"{measure.op}({', '.join(map(spelled, measure.args))}{measure.value or ''})"
+    return " ".join(filter(None, (*measure.qualifiers, measure.metric)))
+
+
+@pytest.mark.parametrize(
+    ("text", "company"),
+    [
+        ("澄川醫療2024年營收", MEDICAL),
+        ("609218 2024年营收", MEDICAL),
+        ("nrve revenue", ENERGY),
+        ("What was Norvale Energy Inc.'s revenue?", ENERGY),
+        ("Tamsin's revenue", TOOLS),
+        ("量化二号的收入", FUND),
+        ("Revenue of Quant 2", FUND),
+    ],
+)
+def test_a_company_is_known_by_any_of_its_names(text, company):
+    query = ask(text)
+    assert (query.entities, query.unexplained) == ((company,), ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "澄川生物2024年营收",
+        "青岚股份2024年营收",
+        "量化三号的收入",
+        "Norvale Mining's revenue",
+        "Harlowe Freight revenue",
+    ],
+)
+def test_a_company_with_no_documents_is_never_taken_for_another(text):
+    query = ask(text)
+    assert query.unknown_entities
+    assert not query.entities
+
+
+@pytest.mark.parametrize("reply", ["Norvale Foods", "the foods one", "the second"])
+def test_an_ambiguous_name_is_asked_about_and_the_reply_completes_the_question(reply):
+    assert ask("Norvale's 2023 revenue?").choices == (ENERGY, FOODS)
+    query = ask("Norvale's 2023 revenue?", reply)
+    assert (query.entities, query.metrics, query.periods) == ((FOODS,), ("revenue",), (Period(2023),))
+
+
+def test_with_no_company_named_there_must_be_only_one():
+    assert len(ask("2024年营收是多少").choices) == 6
+    assert ask("2024年营收是多少", documents=DOCUMENTS[:1]).entities == (MEDICAL,)
+
+
+def test_a_name_is_no_bar_where_the_document_states_no_company():
+    query = ask("What was Harlowe's revenue in 2024?", documents=[report(None)])
+    assert (query.unknown_entities, query.unexplained) == ((), ())
+
+
+def test_a_segment_is_a_qualifier_and_not_a_company():
+    query = ask("What was Grid Services revenue in 2024?", documents=DOCUMENTS[2:4])
+    assert (query.entities, query.unexplained) == ((ENERGY,), ("Grid Services",))
+
+
+@pytest.mark.parametrize(
+    ("text", "periods"),
+    [
+        ("澄川医疗去年上半年营收", [Period(2024, 6, 6)]),
+        ("澄川医疗22、23这两年的营收", [Period(2022), Period(2023)]),
+        ("澄川医疗近三年营收", [Period(2022), Period(2023), Period(2024)]),
+        ("澄川医疗2024年的存货期末有多少", [Period(2024, 12, 0)]),
+        ("NRVE revenue in the latest quarter", [Period(2025, 3, 3)]),
+        ("NRVE TTM revenue", [Period(2025, 3, 12)]),
+        ("NRVE revenue, FY2021 - FY2023", [Period(2021), Period(2022), Period(2023)]),
+        ("NRVE revenue growth from FY2021 to FY2023", [Period(2021), Period(2023)]),
+        ("NRVE 2-year revenue CAGR in FY2024", [Period(2022), Period(2024)]),
+        ("How much was NRVE's 2022 revenue in the FY2024 10-K?", [Period(2022)]),
+        ("Tamsin's 2024 revenue", [Period(2025)]),
+        ("Tamsin's FY2024 revenue", [Period(2024)]),
+    ],
+)
+def test_periods(text, periods):
+    assert list(ask(text).periods) == periods
+
+
+def test_a_relative_period_after_than_counts_from_the_one_asked_about():
+    query = ask("澄川医疗2023年6月末存货比上年末多了多少钱")
+    assert (query.periods, query.baseline) == ((Period(2023, 6, 0),), Baseline.YEAR_START)
+
+
+@pytest.mark.parametrize(
+    ("text", "operation", "measures"),
+    [
+        ("澄川医疗24年扣非是多少", Operation.VALUE, ["net_profit_recurring"]),
+        ("澄川医疗2024年赚了多少钱", Operation.VALUE, ["net_profit"]),
+        ("澄川医疗2024年在上海的收入", Operation.VALUE, ["上海 revenue"]),
+        ("澄川医疗2024年营收同比增长多少", Operation.GROWTH, ["revenue"]),
+        ("澄川医疗2024年销售、管理费用加起来多少", Operation.SUM, ["add(selling_expenses, admin_expenses)"]),
+        ("澄川医疗2024年华东和华北的收入", Operation.VALUE, ["华东 revenue", "华北 revenue"]),
+        ("澄川医疗2024年研发投入占营收比重", Operation.RATIO, ["percent(rd_investment, revenue)"]),
+        ("NRVE's 2024 EBITDA less capex", Operation.VALUE, ["subtract(ebitda, capex)"]),
+        ("How much stock did NRVE buy back in 2024?", Operation.VALUE, ["buybacks"]),
+        ("NRVE's 2022-2024 average capex as a % of sales", Operation.AVERAGE, ["percent(capex, revenue)"]),
+        ("NRVE revenue in 2024. Exclude Japan.", Operation.VALUE, ["Exclude Japan revenue"]),
+        ("Who had more revenue in 2024, NRVE or Norvale Foods?", Operation.COMPARE, ["revenue"]),
+    ],
+)
+def test_operations_and_measures(text, operation, measures):
+    query = ask(text)
+    assert (query.operation, [spelled(measure) for measure in query.measures]) == (operation, measures)
+
+
+def test_a_role_and_instructions_are_not_content():
+    query = ask(
+        "You are an equity analyst who has lost the terminal. Relying on the details set out in the balance sheet, "
+        "what is NRVE's year end FY2024 net PP&E (in USD billions)? Round to two decimal places and be brief."
+    )
+    assert (query.metrics, query.unexplained, query.scale, query.decimals) == (("ppe",), (), 9, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "definition"),
+    [
+        (
+            "NRVE's FY2024 DPO? DPO is defined as: 365 * (average accounts payable between FY2023 and FY2024) / "
+            "(FY2024 COGS + change in inventory between FY2023 and FY2024).",
+            "divide(multiply(constant(365), average(payables)), add(cost_of_revenue, change(inventory)))",
+        ),
+        ("NRVE's FY2024 ROE, taken as net income over FY2023 total equity", "divide(net_profit, prior(total_equity))"),
+        (
+            "按（流动资产-存货）/流动负债算，澄川医疗速动比率多少",
+            "divide(subtract(current_assets, inventory), current_liabilities)",
+        ),
+    ],
+)
+def test_a_formula_that_the_question_spells_out(text, definition):
+    assert [spelled(each.args[0]) for each in ask(text).definitions] == [definition]
+
+
+def test_two_questions_in_one():
+    first, second = ask("澄川医疗2024年营收多少？为什么增长？").parts
+    assert (first.wants_figure, second.wants_reason) == (True, True)
+    assert (second.entities, second.metrics, second.periods) == (first.entities, first.metrics, first.periods)
+
+
+def test_follow_ups_change_only_what_they_name():
+    first = "澄川医疗2024年境外收入是多少？"
+    assert spelled(ask(first, "那国内的呢？").measures[0].args[0]) == "国内 revenue"
+    assert ask(first, "前一年呢", "再往前一年").periods == (Period(2022),)
+    assert ask(first, "母公司的呢").basis.consolidation is Consolidation.PARENT
+    assert (ask(first, "澄川科技呢").entities, ask(first, "澄川科技呢").unexplained) == ((TECHNOLOGY,), ("境外",))
+    assert spelled(ask("NRVE capex in 2024?", "divide that by revenue").measures[0]) == "divide(capex, revenue)"
+
+
+def test_a_whole_new_question_inherits_nothing():
+    query = ask("澄川医疗2022年母公司营收是多少？", "澄川科技的总资产是多少？")
+    assert (query.periods, query.basis.consolidation) == ((), None)
+
+
+_PIECES = st.sampled_from(
+    ["NRVE", "澄川", "Norvale", "revenue", "毛利率", "2024年", "FY2023", "去年", "Q3", "end of", "(", ")", "/", "+", "-", "占", "比", "and", "to", "average", "defined as", "that", "which", "highest", "?", ".", ",", "365", "海外", "呢", "last three years", "growth", "what share of", "came from", "of", "9999", "0", "divide", "by"]
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(_PIECES | st.text(max_size=4), max_size=14).map(" ".join), min_size=1, max_size=2))
+def test_any_text_is_understood_as_something(turns):
+    assert set(ask(*turns).entities) <= {document.profile.company for document in DOCUMENTS}
