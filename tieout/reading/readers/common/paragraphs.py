@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tieout.domain.blocks import Block, Text
-from tieout.reading.readers import grid, records, sheet, spelling
-from tieout.reading.readers.decoding import clean
-from tieout.reading.readers.grid import Row
+from tieout.reading.readers import records
+from tieout.reading.readers.common import grid, sheet, spelling
+from tieout.reading.readers.common.decoding import clean
+from tieout.reading.readers.common.grid import Row
 
 _FOOTNOTE_MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[*†‡]{1,3})?[)\]）]?[, ]?){1,4}")
 _DIVISIONS = (re.compile(r"PART [IV]+\b|第.{1,3}[节章節]"), re.compile(r"(?:Item|ITEM) \d+[A-C]?\."))
@@ -28,19 +29,15 @@ class Grid(NamedTuple):
 
 def text_of(runs: Sequence[Run]) -> str:
     """Without raised footnote marks, except the one that opens the footnote itself."""
-    parts: list[str] = []
-    started = False
-    for run in runs:
-        if run.raised and len(mark := run.text.strip()) < 12 and _FOOTNOTE_MARK.fullmatch(mark):
-            parts.append(
-                " " * run.text[-1:].isspace()
-                if started
-                else f"{mark} " * (not all(run.raised or not run.text.strip() for run in runs))
-            )
-        else:
-            parts.append(run.text)
-            started = started or bool(run.text.strip())
-    return clean("".join(parts))
+    first = next((at for at, run in enumerate(runs) if run.text.strip() and not _is_mark(run)), len(runs))
+    opening = "".join(run.text for run in runs[:first]) if first < len(runs) else ""
+    return clean(
+        f"{opening} " + "".join(" " * run.text[-1:].isspace() if _is_mark(run) else run.text for run in runs[first:])
+    )
+
+
+def _is_mark(run: Run) -> bool:
+    return run.raised and len(mark := run.text.strip()) < 12 and _FOOTNOTE_MARK.fullmatch(mark) is not None
 
 
 def paragraph(runs: Sequence[Run], heading: int | None = None) -> list[Text]:

@@ -13,6 +13,11 @@ def is_one_of(kind: str, text: str) -> bool:
     return len(text) <= _LONGEST and fold(text).strip(" :") in _names(kind)
 
 
+def is_gap(text: str) -> bool:
+    """Like "n/a", or an error value like "#DIV/0!"."""
+    return is_one_of("gaps", text) or (text.startswith("#") and text[1:2].isalpha())
+
+
 @lru_cache(maxsize=10_000)
 def ends_with(kind: str, text: str) -> bool:
     return len(text) <= _LONGEST and _ending(kind).search(fold(text).strip(" :.")) is not None

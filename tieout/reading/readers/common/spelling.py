@@ -11,8 +11,8 @@ from itertools import groupby
 
 from tieout.domain.errors import Unreadable
 from tieout.finance.words import has_hanzi
-from tieout.reading.readers import names
-from tieout.reading.readers.grid import Draft
+from tieout.reading.readers.common import names
+from tieout.reading.readers.common.grid import Draft
 
 Locate = Callable[[Draft], str]
 
