@@ -13,8 +13,8 @@ from tieout.domain.quantity import Quantity
 from tieout.finance import numbers
 from tieout.finance.periods import find_periods
 from tieout.finance.spelling import aligned, key
-from tieout.reading.readers import names
-from tieout.reading.readers.grid import is_figure
+from tieout.reading.readers.common import names
+from tieout.reading.readers.common.grid import is_figure
 
 Values = Sequence[str | None]
 
@@ -75,7 +75,7 @@ def _is_regular(columns: list[Column], body: list[list[Cell]]) -> bool:
 def _title(header: list[list[Cell]], column: int) -> str:
     """A row of units joins the names in brackets."""
     texts = [cell.text for row in header for cell in row if cell.column <= column < cell.column + cell.column_span]
-    texts = [text for text in texts if not names.is_one_of("gaps", text)]
+    texts = [text for text in texts if not names.is_gap(text)]
     if len(texts) > 1 and not _BRACKETS.search(texts[-1]) and _is_measure(texts[-1]):
         texts[-1] = f"({texts[-1]})"
     return " ".join(texts)
@@ -86,7 +86,7 @@ def _by_column(body: list[list[Cell]], width: int) -> list[list[str | None]]:
     columns: list[list[str | None]] = [[None] * len(body) for _ in range(width)]
     for number, row in enumerate(body):
         for cell in row:
-            if cell.text[0].isdigit() or not (cell.text.startswith("#") or names.is_one_of("gaps", cell.text)):
+            if cell.text[0].isdigit() or not names.is_gap(cell.text):
                 for at in range(number, min(number + cell.row_span, len(body))):
                     columns[cell.column][at] = cell.text
     return columns

@@ -54,9 +54,21 @@ def test_a_second_table_keeps_its_own_title_and_header(look):
     assert blocks == [TABLE, "资产负债表", [["项目", "2023年", "2022年"], ["存货", "5", "4"]]]
 
 
-@pytest.mark.parametrize("row", ["员工人数,2010,1995", "商誉,-,-", "期限,1 year,2 years"])
+@pytest.mark.parametrize("row", ["员工人数,2010,1995", "租金,2000,2000", "商誉,-,-", "期限,1 year,2 years"])
 def test_a_row_after_a_gap_is_not_taken_for_a_header(look, row):
     assert look(f"{CLEAN}\n{row}\n存货,5,4\n", "a.csv") == [[*TABLE, row.split(","), ["存货", "5", "4"]]]
+
+
+@pytest.mark.parametrize("header", ["Item,2024", "Date,Close"])
+def test_an_amount_that_looks_like_a_year_starts_no_table(look, header):
+    label = "Rent" if "Item" in header else "2024-01-02"
+    rows = [header.split(","), [label, "2000"], [label, "5"], [label, "2010"], [label, "7"]]
+    assert look("\n\n".join(map(",".join, rows)), "a.csv") == [rows]
+
+
+def test_a_few_chinese_names_among_many_figures_still_decode(look):
+    source = "date,name,price\n" + "".join(f"2024-01-{day:02},澄川科技,{day}.5\n" for day in range(1, 29))
+    assert look(source.encode("gbk"), "a.csv")[0][1][1] == "澄川科技"
 
 
 def test_tables_side_by_side_are_cut_apart(look):

@@ -26,7 +26,7 @@ def test_markdown_keeps_heading_levels_and_a_year_that_opens_a_line(read):
 @pytest.mark.parametrize(
     "source",
     [
-        "               2024     2023\n              -----    -----\nNet sales.... 1,520    1,300\n\nLoss           (12)",
+        "               2024     2023\n-----\nNet sales.... 1,520    1,300\n\nLoss           (12)",
         "\t2024\t2023\nNet sales\t1,520\t1,300\nLoss\t(12)",
         "┌───┬───┐\n│ │2024│2023│\n│Net sales│1,520│1,300│\n│Loss│(12)│ │\n└───┴───┘",
     ],

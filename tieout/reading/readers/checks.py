@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from tieout.domain import limits
 from tieout.domain.errors import TooLarge, Unreadable
-from tieout.reading.readers.grid import check_cells
+from tieout.reading.readers.common.grid import check_cells
 
 _CHUNK_BYTES = 2**22
 _XLS_SHEET_SIZE = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)

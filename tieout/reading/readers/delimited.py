@@ -11,13 +11,14 @@ from pathlib import Path
 from tieout.domain import limits
 from tieout.domain.blocks import Block
 from tieout.domain.errors import Unreadable
-from tieout.reading.readers import grid, sheet, spelling
-from tieout.reading.readers.decoding import clean, read_text
-from tieout.reading.readers.grid import Draft, Row
+from tieout.reading.readers.common import grid, sheet, spelling
+from tieout.reading.readers.common.decoding import clean, read_text
+from tieout.reading.readers.common.grid import Draft, Row
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"')
+_SPLIT_VALUES = (r"(?<![\d.])\d{1,3},\d{3}(?!\d)", r"^\W?\d+,\d+\W?$", r"[^\W\d]\.?,[^\W\d]")
 _SAMPLE_CHARACTERS = 100_000
 
 csv.field_size_limit(limits.FILE_BYTES)
@@ -32,24 +33,18 @@ def parse(source: str) -> list[Block]:
     if declared := _DECLARED.match(source):
         source = source[declared.end() - 1 :]
     delimiter = declared[1] if declared else find_delimiter(source)[0]
-    lines: list[int] = []
-    rows: list[Row] = []
+    lines, rows = [], []
     width = 0
     for number, (line, fields) in enumerate(_records(source, delimiter)):
         lines.append(line)
-        row = [
-            Draft(text, number, column, indent=grid.leading_space(field) if column == 0 else 0)
-            for column, field in enumerate(fields)
-            if (text := clean(field[2:-1] if field.startswith('="') else field))
-        ]
+        if not (row := _row(fields, number)):
+            continue
+        rows.append(row)
         if len(fields) > width and len(row) > 1 and sheet.is_header(row):
-            width = len(fields) + all(grid.is_period(cell.text) for cell in row if row[0].column == 0) * (
-                row[0].column == 0
-            )
-        if row:
-            rows.append(row)
-            if 0 < width < row[-1].end and delimiter == ",":
-                _refuse_split_number(row, line)
+            lacks_corner = row[0].column == 0 and grid.is_period(row[0].text[:4])
+            width = len(fields) + lacks_corner
+        elif 0 < width < row[-1].end and delimiter == ",":
+            _refuse_split_value(row, line)
     cells = [cell for row in rows for cell in row]
     grid.check_cells(len(cells))
     spelling.settle(cells, lambda cell: f"Line {lines[cell.row]}", semicolons=delimiter == ";")
@@ -84,13 +79,20 @@ def _records(source: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _refuse_split_number(row: Row, line: int) -> None:
-    """A row longer than its header may hold a number that was cut at its own comma."""
-    pairs = [f"{left.text},{right.text}" for left, right in pairwise(row)]
-    for pattern in (r"\W{0,2}\d{1,3},\d{3}(?:\.\d+)?\W?", r"\W{0,2}\d+,\d+\W?", r".*[^\W\d].*,.*[^\W\d].*"):
-        for pair in pairs:
-            if len(pair) < 200 and re.fullmatch(pattern, pair):
-                raise Unreadable(
-                    f'Line {line} has more fields than the header: "{pair}" may be one value or two. '
-                    "Put values that hold commas in quotation marks, or name every column, and upload the file again."
-                )
+def _row(fields: list[str], number: int) -> Row:
+    """Exports write ="000123" to keep a spreadsheet from dropping the zeros."""
+    return [
+        Draft(text, number, column, indent=0 if column else grid.leading_space(field))
+        for column, field in enumerate(fields)
+        if (text := clean(field[2:-1] if field.startswith('="') else field))
+    ]
+
+
+def _refuse_split_value(row: Row, line: int) -> None:
+    """A row longer than its header may hold a number or a name that was cut at its own comma."""
+    pairs = [f"{left.text[-30:]},{right.text[:30]}" for left, right in pairwise(row)]
+    if pair := next((pair for pattern in _SPLIT_VALUES for pair in pairs if re.search(pattern, pair)), None):
+        raise Unreadable(
+            f'Line {line} has more fields than the header: "{pair}" may be one value or two. '
+            "Put values that hold commas in quotation marks, or name every column, and upload the file again."
+        )

@@ -9,9 +9,9 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from tieout.domain.blocks import Block, Text
-from tieout.reading.readers import grid, paragraphs
-from tieout.reading.readers.grid import Draft, Row
-from tieout.reading.readers.paragraphs import Grid, Run
+from tieout.reading.readers.common import grid, paragraphs
+from tieout.reading.readers.common.grid import Draft, Row
+from tieout.reading.readers.common.paragraphs import Grid, Run
 
 _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _TWIPS_A_POINT = 20

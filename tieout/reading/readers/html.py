@@ -13,10 +13,11 @@ from lxml.etree import _Element as Element
 
 from tieout.domain.blocks import Block, Text
 from tieout.domain.errors import Unreadable
-from tieout.reading.readers import grid, paragraphs
-from tieout.reading.readers.decoding import read_text
-from tieout.reading.readers.grid import Draft, Row
-from tieout.reading.readers.paragraphs import Grid, Run
+from tieout.reading.readers.common import grid, paragraphs
+from tieout.reading.readers.common.decoding import read_text
+from tieout.reading.readers.common.grid import Draft, Row
+from tieout.reading.readers.common.paragraphs import Grid, Run
+from tieout.reading.readers.text import parts_of
 from tieout.reading.readers.xbrl import Tags
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "select", "del", "s", "ix:header", "xml"}
@@ -103,9 +104,7 @@ class _Flow:
         if style.breaks_page:
             self.page_breaks.append(len(self.parts))
         if self.tags and element.tag == "pre":
-            from tieout.reading.readers import text
-
-            self.parts += text.parts_of("".join(map(str, element.itertext())))
+            self.parts += parts_of("".join(map(str, element.itertext())))
             return True
         if self.tags and element.tag == "table" and not _holds_tables(element):
             caption = " ".join(_lines(_Flow(None).read(caption)) for caption in element.iterchildren("caption"))

@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock
 
 from tieout.domain.blocks import Block
 from tieout.reading.readers import html
-from tieout.reading.readers.decoding import read_text
+from tieout.reading.readers.common.decoding import read_text
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"\s*:?-+:?\s*")

@@ -8,15 +8,13 @@ from pathlib import Path
 from tieout.domain.blocks import Block, Text
 from tieout.domain.errors import Unreadable
 from tieout.finance.words import has_hanzi
-from tieout.reading.readers import names
-from tieout.reading.readers.decoding import clean, read_text
-from tieout.reading.readers.grid import Row
+from tieout.reading.readers.common import names
+from tieout.reading.readers.common.decoding import clean, read_text
+from tieout.reading.readers.common.grid import Row
 
-_OPENING = re.compile(
-    r"(?:\d{1,3}[.、)] ?)?(?:【([^\W\d]{1,8}) ?\d{0,3}】[:：]?|([^\W\d]{1,8}?) ?[\d一二三四五六七八九十]{0,3} ?[:：]) ?"
-)
+_OPENING = re.compile(r"(?:\d{1,3}[.、)] ?)?【?([^\W\d]{1,8}?) ?[\d一二三四五六七八九十]{0,3} ?(?:】[:：]?|[:：]) ?")
 _ANSWER_WITHIN = re.compile(r"(?<=[?？。\s])(?=(?:答|回复|回答|回覆|A|Answer)\d{0,3}[:：])")
-_NUMBERED = re.compile(r"\d{1,3}[.、)] ?")
+_NUMBERED = re.compile(r"^\d{1,3}(?:[、)]|\.(?!\d)) ?")
 _ANSWER_CHARACTERS = 3_000
 
 
@@ -52,34 +50,22 @@ def join_pairs(blocks: list[Block]) -> list[Block]:
     """Joins a paragraph that starts "问：" or "Q:" with its answer, which runs to the next question or heading."""
     blocks = [part for block in blocks for part in _turns(block)]
     turns = [_split(block.text) if isinstance(block, Text) else ("table", "") for block in blocks]
-    turns += [("end", "")] * 2
     joined: list[Block] = []
-    index = 0
-    while index < len(blocks):
-        if not _asks(turns, index):
-            joined.append(blocks[index])
-            index += 1
-            continue
-        question, answer = (
-            _NUMBERED.sub("", turns[index][1], 1) if turns[index][0] is None else turns[index][1],
-            turns[index + 1][1],
-        )
-        index += 2
-        while turns[index][0] is None and not _asks(turns, index) and len(answer) < _ANSWER_CHARACTERS:
-            if getattr(blocks[index], "heading", None):
-                break
-            answer += " " + turns[index][1]
-            index += 1
-        joined.append(_pair(question, answer))
+    question = answer = ""
+    for block, (role, text), (next_role, _) in zip(blocks, turns, [*turns[1:], (None, "")], strict=False):
+        asks = next_role == "answers" and (role == "questions" or (role is None and _is_question(text)))
+        goes_on = role is None and not asks and not getattr(block, "heading", None)
+        if question and (not answer or (goes_on and len(answer) < _ANSWER_CHARACTERS)):
+            answer += f" {text}"
+            joined[-1] = _pair(question, answer)
+        else:
+            question, answer = _NUMBERED.sub("", text) if asks else "", ""
+            joined.append(block)
     return joined
 
 
-def _asks(turns: list[tuple[str | None, str]], index: int) -> bool:
-    role, text = turns[index]
-    is_question = role == "questions" or (
-        role is None and (text.endswith(("?", "？")) or (has_hanzi(text) and _NUMBERED.match(text)))
-    )
-    return bool(is_question) and turns[index + 1][0] == "answers"
+def _is_question(text: str) -> bool:
+    return text.endswith(("?", "？")) or (has_hanzi(text) and _NUMBERED.match(text) is not None)
 
 
 def _turns(block: Block) -> list[Block]:
@@ -92,7 +78,7 @@ def _turns(block: Block) -> list[Block]:
 def _split(text: str) -> tuple[str | None, str]:
     if opening := _OPENING.match(text):
         for role in ("questions", "answers"):
-            if names.is_one_of(role, opening[1] or opening[2]):
+            if names.is_one_of(role, opening[1]):
                 return role, text[opening.end() :]
     return None, text
 

@@ -8,18 +8,21 @@ from pathlib import Path
 
 from tieout.domain.blocks import Block, Text
 from tieout.finance.words import has_hanzi
-from tieout.reading.readers import delimited, grid, paragraphs, records, sheet
-from tieout.reading.readers.decoding import clean, read_text
-from tieout.reading.readers.grid import Draft, Row
-from tieout.reading.readers.paragraphs import Grid
+from tieout.reading.readers import delimited, records
+from tieout.reading.readers.common import grid, paragraphs, sheet
+from tieout.reading.readers.common.decoding import clean, read_text
+from tieout.reading.readers.common.grid import Draft, Row
+from tieout.reading.readers.common.paragraphs import Grid
 
 _BAR = re.compile(r"[|│┃｜]")
 _RULE = re.compile(r"[-=_+:| \t\u2500-\u257f]+")
 _FIELD = re.compile(r"\S+(?: \S+)*")
+_WORD = re.compile(r"\S+")
 _HEADING = re.compile(r"(#{1,6}) (.+)")
 _ITEM = re.compile(r"\s*(?:[-*•·] |\d{1,2}[.、)] ?\D|[(（].{1,3}[)）]|[一二三四五六七八九十]{1,3}、)|\u3000")
 _WRAPPED_WIDTH = 55
 _LONGEST_ROW = 1_000
+_SAMPLE_CHARACTERS = 20_000
 
 
 def read(path: Path) -> list[Block]:
@@ -44,14 +47,13 @@ def parts_of(source: str) -> list[Text | Grid]:
 
 def _is_delimited(source: str) -> bool:
     delimiter, share = delimited.find_delimiter(source)
-    lines = source[:20_000].strip().split("\n")
-    if delimiter not in ",;\t" or share < 0.6 or len(lines) < 2:
+    sample = source[:_SAMPLE_CHARACTERS].strip()
+    if delimiter not in ",;\t" or "\n" not in sample:
         return False
+    if delimiter == "\t":
+        return share > 0.9 and "\t\t" not in sample
     # In sentences a space follows the mark, and in aligned tables it stands within numbers.
-    return (delimiter == "\t" and "\t\t" not in source[:20_000] and share > 0.9) or (
-        delimiter != "\t"
-        and not any(re.search(rf"\S  |{delimiter} [a-z]|\w \d{{1,3}},\d{{3}}", line) for line in lines)
-    )
+    return share >= 0.6 and not re.search(rf"\S  |{delimiter} [a-z]|\w \W?\d{{1,3}},\d{{3}}", sample)
 
 
 def _is_rule(line: str) -> bool:
@@ -71,24 +73,19 @@ def _fields(line: str, number: int) -> Row:
         return [cell for cell in cells if cell.text]
     line = re.sub(r"\.{3,}", lambda dots: " " * len(dots[0]), line.replace("\xa0", " ").replace("\u3000", "  "))
     line = re.sub(r"([$€£¥])( +)", r"\2\1", line)
-    row = []
-    for field in _FIELD.finditer(line):
-        words = list(re.finditer(r"\S+", field[0]))
-        for part in words if _is_spaced_row(words) else [None]:
-            text, start = (part[0], field.start() + part.start()) if part else (field[0], field.start())
-            row.append(Draft(clean(text), number, _width(line[:start]), 1, _width(text)))
-    return [cell for cell in row if cell.text]
-
-
-def _is_spaced_row(words: list[re.Match[str]]) -> bool:
-    """Like "营业收入 520 480", as text copied from a PDF has it."""
-    values = [word[0] for word in words[1:]]
-    is_label = has_hanzi(words[0][0]) or grid.is_figure(words[0][0])
-    return (
-        is_label
-        and len(values) > 1 - has_hanzi(words[0][0])
-        and all(grid.is_figure(text) or re.fullmatch(r"\d{4}(?:年.{0,8})?|[-—]+", text) for text in values)
+    parts = (
+        part
+        for field in _FIELD.finditer(line)
+        for part in (_WORD.finditer(line, *field.span()) if _is_spaced_row(*field[0].split()) else [field])
     )
+    cells = [Draft(clean(part[0]), number, _width(line[: part.start()]), 1, _width(part[0])) for part in parts]
+    return [cell for cell in cells if cell.text]
+
+
+def _is_spaced_row(first: str, *values: str) -> bool:
+    """Like "营业收入 520 480", as text copied from a PDF has it."""
+    opens = has_hanzi(first) or grid.is_figure(first)
+    return opens and all(grid.is_figure(text) or re.fullmatch(r"\d{4}(?:年.{0,8})?|[-—]+", text) for text in values)
 
 
 def _is_marked(line: str) -> bool:
@@ -107,11 +104,7 @@ def _tables(lines: list[str], rows: list[Row]) -> Iterator[tuple[int, int]]:
         if len(row) < 2:
             continue
         between = lines[runs[-1][-1] + 1 : index] if runs else []
-        goes_on = (
-            runs
-            and sum(map(bool, between)) < 4
-            and all(_width(line.strip()) < 80 and not line.endswith((".", "。")) for line in between)
-        )
+        goes_on = runs and sum(map(bool, between)) < 4 and all(map(_may_be_label, between))
         if not goes_on or (between and has_figures and sheet.is_header(row)):
             runs.append([])
             has_figures = False
@@ -119,15 +112,18 @@ def _tables(lines: list[str], rows: list[Row]) -> Iterator[tuple[int, int]]:
         has_figures = has_figures or grid.is_figure(row[-1].text)
     for run in runs:
         if len(run) > 1 and any(_is_marked(lines[at]) or grid.is_figure(rows[at][-1].text) for at in run):
-            start = run[0]
-            above = rows[start - 1] if start else []
-            over_figures = (
-                len(above) == 1
-                and above[0].column > 0
-                and above[0].end > rows[run[-1]][1].column
-                and above[0].column >= rows[run[-1]][0].end
-            )
-            yield start - (over_figures and not re.search("[:：]", above[0].text)), run[-1] + 1
+            yield run[0] - (run[0] > 0 and _stands_over(rows[run[0] - 1], rows[run[-1]])), run[-1] + 1
+
+
+def _may_be_label(line: str) -> bool:
+    return _width(line.strip()) < 80 and not line.endswith((".", "。"))
+
+
+def _stands_over(line: Row, row: Row) -> bool:
+    """Like "Year ended 31 December", alone over the figures."""
+    if len(line) != 1 or re.search("[:：]", line[0].text):
+        return False
+    return line[0].column >= row[0].end and line[0].end > row[1].column
 
 
 def _align(rows: list[Row], lines: list[str]) -> list[Row]:

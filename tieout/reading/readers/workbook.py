@@ -14,9 +14,9 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import from_excel
 
 from tieout.domain.blocks import Block, Text
-from tieout.reading.readers import grid, sheet, spelling
-from tieout.reading.readers.decoding import clean
-from tieout.reading.readers.grid import Draft
+from tieout.reading.readers.common import grid, sheet, spelling
+from tieout.reading.readers.common.decoding import clean
+from tieout.reading.readers.common.grid import Draft
 from tieout.reading.readers.number_formats import show
 
 NOT_CALCULATED = "#formula with no saved value"
