@@ -18,8 +18,8 @@ from tieout.domain.query import Query
 from tieout.inference.encoder import Encoder
 
 PUBLIC_WEIGHT = 0.15
-PENALTY = 2e-4
-STEPS = 1500
+PENALTY = 8e-4
+STEPS = 400
 
 
 def parse(text: str) -> Query:

@@ -9,7 +9,7 @@ from tieout.inference.encoder import Encoder
 
 _UNANSWERED = (Route.REFUSE, Route.CHAT)
 # Turning a real question away costs more than searching for a stray one, so the classifier must be this sure.
-_SURE = 0.6
+_SURE = 0.5
 _log = logging.getLogger(__name__)
 
 
@@ -18,7 +18,7 @@ def route(query: Query, encoder: Encoder | None) -> Routing:
     routing = rules.decide(cues)
     if encoder and (routing is None or (routing.route not in _UNANSWERED and "doubt" in cues)):
         guess = _guess(asked, cues, encoder)
-        if routing is None or (guess and guess.route is Route.REFUSE):
+        if routing is None or (guess and guess.route in _UNANSWERED):
             routing = guess
     if routing is None:
         routing = Routing(Route.FACT if query.metrics or query.wants_figure else Route.PASSAGE)
@@ -31,20 +31,15 @@ def _guess(text: str, cues: Cues, encoder: Encoder) -> Routing | None:
     except Exception:
         _log.exception("The encoder failed, so the rules alone route this question.")
         return None
-    if (label := learned.nearest(vector, encoder)) and _may_be(label, cues):
+    if (label := learned.nearest(vector, encoder)) and rules.may_guess(label, cues):
         return _routing(label, "examples")
-    chances = {label: chance for label, chance in learned.classifier().chances(vector, cues).items() if _may_be(label, cues)}
-    for turned_away in _UNANSWERED:
-        reasons = {label: chance for label, chance in chances.items() if label.startswith(turned_away)}
-        if sum(reasons.values()) >= _SURE:
-            return _routing(max(reasons, key=reasons.__getitem__), "classifier")
-    answers = [label for label in chances if not label.startswith(_UNANSWERED)]
-    return _routing(max(answers, key=chances.__getitem__), "classifier")
-
-
-def _may_be(label: str, cues: Cues) -> bool:
-    """A question that cites a filing is never turned away on a guess, nor is one about a metric taken for chat."""
-    return not (label.startswith(_UNANSWERED) and "filing" in cues) and not (label.startswith(Route.CHAT) and "metric" in cues)
+    chances = learned.classifier().chances(vector, cues)
+    for kind in _UNANSWERED:
+        labels = [label for label in chances if label.startswith(kind) and rules.may_guess(label, cues)]
+        if sum(chances[label] for label in labels) >= _SURE:
+            return _routing(max(labels, key=chances.__getitem__), "classifier")
+    labels = [label for label in chances if not label.startswith(_UNANSWERED)]
+    return _routing(max(labels, key=chances.__getitem__), "classifier")
 
 
 def _routing(label: str, layer: str) -> Routing:

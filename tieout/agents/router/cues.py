@@ -7,12 +7,15 @@ from itertools import product
 
 from tieout.domain.query import Query
 from tieout.finance import spelling, vocabulary
+from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.finance.words import fold
 
 Cues = frozenset[str]
 
-_QUOTED = re.compile(r"“[^“”]{1,200}”|\"[^\"]{1,200}\"|「[^「」]{1,200}」|《[^《》]{1,200}》|(?<!\w)['‘][^'‘]{1,200}'(?!\w)")
+_QUOTED = re.compile(
+    r"“[^“”]{1,200}”|\"[^\"]{1,200}\"|「[^「」]{1,200}」|《[^《》]{1,200}》|(?<!\w)['‘][^'‘]{1,200}'(?!\w)"
+)
 _CLAUSE_END = re.compile(r"[;!?。\n—]|[,.:](?!\d)| - ")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _LETTER = re.compile(r"[^\W_]")
@@ -63,7 +66,7 @@ def _parsed(query: Query) -> Iterator[str]:
     signs = {
         f"op_{query.operation}": True,
         "metric": query.metrics,
-        "formula": any(metric not in METRICS for metric in query.metrics),
+        "formula": any(map(_is_computed, query.metrics)),
         "period": query.periods,
         "periods": query.periods[1:],
         "entities": query.entities[1:],
@@ -72,6 +75,11 @@ def _parsed(query: Query) -> Iterator[str]:
         "reason": query.wants_reason,
     }
     return (name for name, present in signs.items() if present)
+
+
+def _is_computed(metric: str) -> bool:
+    """A ratio is a calculation even where a report prints it too."""
+    return metric in FORMULAS and (metric not in METRICS or METRICS[metric].unit == "percent")
 
 
 def _found(text: str) -> Cues:

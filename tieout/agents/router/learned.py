@@ -12,8 +12,9 @@ from tieout.finance import vocabulary
 from tieout.inference.encoder import Encoder, Vectors
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-_FLOOR = 0.8
-_MARGIN = 0.08
+_FLOOR = 0.85
+_MARGIN = 0.1
+_VECTOR_SCALE = 3  # Beside the cues, which are 0 or 1, a unit vector's parts would count for too little.
 
 
 class Classifier(NamedTuple):
@@ -28,7 +29,7 @@ class Classifier(NamedTuple):
 
 
 def features(vector: Vectors, cues: Collection[str], known: Sequence[str]) -> Vectors:
-    return np.concatenate([vector, [cue in cues for cue in known], [1]], dtype=np.float32)
+    return np.concatenate([_VECTOR_SCALE * vector, [cue in cues for cue in known], [1]], dtype=np.float32)
 
 
 def examples() -> dict[str, str]:
@@ -57,5 +58,7 @@ def _embedded_examples(encoder: Encoder) -> tuple[np.ndarray, Vectors]:
     with np.load(WEIGHTS) as saved:
         shipped = dict(zip(saved["examples"].tolist(), saved["vectors"], strict=True))
     labelled = examples()
-    vectors = np.array([shipped[text] if text in shipped else encoder.encode([text])[0] for text in labelled], np.float32)
+    vectors = np.array(
+        [shipped[text] if text in shipped else encoder.encode([text])[0] for text in labelled], np.float32
+    )
     return np.array(list(labelled.values())), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,33 +1,30 @@
 """The first layer: rules over cues, from the `routing` vocabulary."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
 from tieout.agents.router.cues import Cues
 from tieout.domain.query import Route, Routing
 from tieout.finance import vocabulary
 
 
-class _Rule(NamedTuple):
-    routing: Routing
-    when: list[set[str]]
-    unless: set[str]
-
-
 def decide(cues: Cues) -> Routing | None:
-    fitting = (rule for rule in _rules() if all(cues & needed for needed in rule.when) and not cues & rule.unless)
-    return next((rule.routing for rule in fitting), None)
+    rule = next((rule for rule in _rules() if _fits(rule, cues)), None)
+    return Routing(Route(rule["route"]), reason=rule.get("reason")) if rule else None
+
+
+def may_guess(label: str, cues: Cues) -> bool:
+    """A question that cites a filing is not refused on a guess, nor is one about the business taken for chat."""
+    guesses = vocabulary.load("routing")["guesses"]
+    return _fits(guesses.get(label) or guesses.get(label.partition(".")[0], {}), cues)
+
+
+def _fits(rule: dict[str, Any], cues: Cues) -> bool:
+    has_all = all(not cues.isdisjoint(needed.split("|")) for needed in rule.get("when", ()))
+    return has_all and cues.isdisjoint(rule.get("unless", ()))
 
 
 @cache
-def _rules() -> list[_Rule]:
-    rules = [
-        _Rule(
-            Routing(Route(rule["route"]), reason=rule.get("reason")),
-            [set(needed.split("|")) for needed in rule["when"]],
-            set(rule.get("unless", ())),
-        )
-        for rule in vocabulary.load("routing")["rules"]
-    ]
+def _rules() -> list[dict[str, Any]]:
     # An operator's rules are listed after ours, and a refusal among them must still come before any answer.
-    return sorted(rules, key=lambda rule: rule.routing.route not in (Route.REFUSE, Route.CHAT))
+    return sorted(vocabulary.load("routing")["rules"], key=lambda rule: rule["route"] != Route.REFUSE)
