@@ -51,7 +51,7 @@ _FIGURE = (
 )
 _ANYWHERE = re.compile(_FIGURE)
 _CELL = re.compile(rf"{_FIGURE}(?:\s?(?:\*{{1,3}}|[†‡]|\((?:\d|[a-h])\)|\[\d\]|\(?注\d?\)?)){{0,3}}")
-_PLAIN = re.compile(rf"-?{_DIGITS}")
+_PLAIN = re.compile(rf"-?{_DIGITS}(?:[eE][-+]?\d\d?|(?<!^\d{{4}})(?P<trailing>-))?")
 _YEAR = re.compile(r"\d{4}\s?年")
 _STRAY_SPACE = re.compile(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)|(?<=^[-–]) ")
 _DASH = re.compile(r"\s?[-–—~至到]\s?")
@@ -64,8 +64,9 @@ _NAME_GOES_ON = re.compile(r"[a-z]|-[a-z](?![a-z])|[.:/,-]\d|号")
 
 def parse_number(text: str) -> Quantity | None:
     """One whole cell: a figure or a range. None for anything else, like a dash or two figures fused."""
-    if _PLAIN.fullmatch(text):
-        return Quantity(Decimal(text.replace(",", "")), scale=None)
+    if plain := _PLAIN.fullmatch(text):
+        amount = Decimal(text.replace(",", "").removesuffix("-"))
+        return Quantity(-abs(amount) if plain["trailing"] else amount, scale=None)
     return _parse_cell(text) if len(text) < 80 else None
 
 

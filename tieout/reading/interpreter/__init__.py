@@ -1,0 +1,101 @@
+"""The one interpreter: from any format's blocks to a profile, facts, passages and datasets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from tieout.domain.blocks import Block, Table, Text
+from tieout.domain.dataset import Dataset
+from tieout.domain.document import FootingCheck, Profile, Reading
+from tieout.reading.datasets import as_dataset
+from tieout.reading.interpreter.agreement import reconcile
+from tieout.reading.interpreter.figure import Figure
+from tieout.reading.interpreter.footing import Lines, foot
+from tieout.reading.interpreter.grid import Band, Grid, lay_out
+from tieout.reading.interpreter.hierarchy import set_parents
+from tieout.reading.interpreter.measures import NONE, stated
+from tieout.reading.interpreter.outline import Setting, caption, outline
+from tieout.reading.interpreter.passages import Cutter, split_sentences
+from tieout.reading.interpreter.profile import read_profile
+from tieout.reading.interpreter.sentences import read_sentences
+from tieout.reading.interpreter.statements import Role, find_roles
+from tieout.reading.interpreter.tables import BandReader
+
+
+def interpret(
+    blocks: Sequence[Block], *, document_id: str, edition: int, filename: str, company: str | None = None
+) -> Reading:
+    """`company`, if given, is whose document it is, whatever the document says."""
+    settings = outline(blocks)
+    grids = {at: lay_out(block) for at, block in enumerate(blocks) if isinstance(block, Table)}
+    for grid in grids.values():
+        for band in grid.bands:
+            set_parents(band.rows)
+    profile = read_profile(blocks, grids, settings, filename, company)
+    roles = find_roles(grids, settings, profile, filename)
+    figures, checks = _read_tables(grids, roles, settings, profile)
+
+    cutter = Cutter(document_id)
+    passage_of: dict[int, Mapping[int, int] | Sequence[int]] = {}
+    for at, (block, setting) in enumerate(zip(blocks, settings, strict=True)):
+        if isinstance(block, Text):
+            sentences = split_sentences(block.text)
+            passage_of[at] = cutter.add_text(block, sentences, setting.section)
+            figures += read_sentences(block, at, sentences, setting, profile)
+        else:
+            heading = _heading(roles[at], setting)
+            passage_of[at] = cutter.add_table(block, grids[at], heading, setting.section, roles[at].statement)
+
+    figures.sort(key=lambda figure: figure.block)
+    checks += reconcile(figures, settings)
+    facts = tuple(
+        figure.fact(
+            f"{document_id}.{edition}.{number}",
+            profile.company,
+            document_id,
+            settings[figure.block].section,
+            passage_of[figure.block][figure.row],
+        )
+        for number, figure in enumerate(figures)
+    )
+    datasets = tuple(_datasets(blocks, roles, settings, filename))
+    return Reading(profile, facts, cutter.finish(), datasets, tuple(checks))
+
+
+def _read_tables(
+    grids: Mapping[int, Grid], roles: Mapping[int, Role], settings: Sequence[Setting], profile: Profile
+) -> tuple[list[Figure], list[FootingCheck]]:
+    def run(entry: tuple[int, Band]) -> object:
+        """Sums carry on through a repeated header, and through a statement that is printed as several tables."""
+        at, band = entry
+        role = roles[at]
+        return (role.statement, role.consolidation) if role.title else at, tuple(band.headers.values())
+
+    figures: list[Figure] = []
+    checks: list[FootingCheck] = []
+    for _, group in groupby(((at, band) for at, grid in grids.items() for band in grid.bands), run):
+        bands = list(group)
+        lines: Lines = [
+            line for at, band in bands for line in BandReader(band, at, settings[at], roles[at], profile).read()
+        ]
+        checks += foot(lines, roles[bands[0][0]].statement)
+        figures += (figure for _, row in lines for figure in row.values())
+    return figures, checks
+
+
+def _unit_line(setting: Setting) -> str:
+    return next((text for text in setting.lead if len(text) < 120 and stated(text) != NONE), "")
+
+
+def _heading(role: Role, setting: Setting) -> str:
+    return " ".join(dict.fromkeys(filter(None, (role.title or caption(setting.lead), _unit_line(setting)))))
+
+
+def _datasets(
+    blocks: Sequence[Block], roles: Mapping[int, Role], settings: Sequence[Setting], filename: str
+) -> Iterator[Dataset]:
+    for at, role in roles.items():
+        table, setting = blocks[at], settings[at]
+        if isinstance(table, Table) and role.statement is None:
+            name = caption(setting.lead) or filename.rpartition(".")[0] or filename
+            if dataset := as_dataset(table, name, _unit_line(setting)):
+                yield dataset

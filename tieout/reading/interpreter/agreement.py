@@ -1,0 +1,126 @@
+"""Figures printed more than once. The primary statements settle which are the whole company's, and in what scale."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from tieout.domain.document import FootingCheck
+from tieout.domain.fact import Aspect, Consolidation, Footing, Statement
+from tieout.domain.quantity import Quantity
+from tieout.finance import metrics
+from tieout.reading.interpreter.cues import ROW, SCOPE, residue
+from tieout.reading.interpreter.figure import Figure
+from tieout.reading.interpreter.outline import SHORT, Setting
+from tieout.reading.interpreter.statements import PRIMARY
+
+Key = tuple[str, int, int, bool]
+
+
+def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[FootingCheck]:
+    named = [figure for figure in figures if figure.metric and figure.basis.segment is None]
+    _tell_apart(figure for figure in named if figure.column is not None)
+    stated: dict[Key, list[Figure]] = defaultdict(list)
+    groups: dict[tuple[int, tuple[str, ...]], list[Figure]] = defaultdict(list)
+    for figure in named:
+        if figure.statement not in PRIMARY:
+            groups[figure.block, figure.parents[:1]].append(figure)
+        elif key := _key(figure):
+            stated[key].append(figure)
+    _adopt_scales(figures, stated)
+    checks = []
+    for (block, _), group in groups.items():
+        verdicts = {figure: _twins(figure, stated[key]) for figure in group if (key := _key(figure)) in stated and key}
+        for figure, twins in verdicts.items():
+            for each in (figure, *twins) if twins else ():
+                each.footing = Footing.FOOTS
+            if figure.statement is Statement.HIGHLIGHTS:
+                checks.append(FootingCheck(figure.label, figure.page, bool(twins), Statement.HIGHLIGHTS))
+        if group[0].statement is None:
+            _keep_parts_from_the_whole(group, verdicts, settings[block], bool(stated))
+    return checks
+
+
+def _key(figure: Figure) -> Key | None:
+    basis, period = figure.basis, figure.period
+    if not figure.metric or not period or figure.aspect is not Aspect.LEVEL:
+        return None
+    if basis.segment or basis.adjusted or basis.guidance or basis.restated is False:
+        return None
+    return figure.metric, period.closes, period.months, basis.consolidation is Consolidation.PARENT
+
+
+def _twins(figure: Figure, stated: Sequence[Figure]) -> list[Figure]:
+    """Costs are printed with either sign."""
+    return [each for each in stated if _unsigned(each.quantity).agrees_with(_unsigned(figure.quantity))]
+
+
+def _unsigned(quantity: Quantity) -> Quantity:
+    return replace(quantity, amount=quantity.amount.copy_abs()) if quantity.amount < 0 else quantity
+
+
+def _tell_apart(figures: Iterable[Figure]) -> None:
+    """Where a column prints one metric under several headings, each heading names a part."""
+    rivals: dict[object, list[Figure]] = defaultdict(list)
+    for figure in figures:
+        rivals[figure.block, figure.column, figure.metric, figure.period, figure.aspect, figure.basis].append(figure)
+    for group in rivals.values():
+        if len({figure.quantity.amount for figure in group}) == 1:
+            continue
+        whole = max(reversed(group), key=_wholeness)
+        for figure in group:
+            if figure.parents != whole.parents and (part := _part_named(figure)):
+                figure.basis = replace(figure.basis, segment=part)
+            elif _wholeness(figure) < _wholeness(whole) or (figure is not whole and not figure.label):
+                figure.metric = None
+        if (part := _part_named(whole)) and any(figure.basis.segment for figure in group):
+            whole.basis = replace(whole.basis, segment=part)
+
+
+def _wholeness(figure: Figure) -> tuple[bool, bool]:
+    return _part_named(figure) is None, "total" in ROW(figure.label) or not figure.label
+
+
+def _part_named(figure: Figure) -> str | None:
+    """The nearest heading over a row that is not just the name of a measure."""
+    if figure.statement in PRIMARY and ("total" in ROW(figure.label) or not figure.label.isascii()):
+        return None
+    parts = (text for text in reversed(figure.parents) if residue(text) and not metrics.identify(text))
+    return next((text.rstrip(":：") for text in parts if not ROW(text) & {"total", "cost", "difference"}), None)
+
+
+def _adopt_scales(figures: Sequence[Figure], stated: dict[Key, list[Figure]]) -> None:
+    """A table that states no scale is in the statements', if it repeats two of their figures digit for digit."""
+    votes: dict[int, list[Quantity]] = defaultdict(list)
+    unscaled = [figure for figure in figures if figure.quantity.scale is None and figure.column is not None]
+    for figure in unscaled:
+        if figure.statement not in PRIMARY and figure.quantity.amount and (key := _key(figure)):
+            same = (each.quantity for each in stated.get(key, ()) if each.quantity.printed == figure.quantity.amount)
+            votes[figure.block] += [quantity for quantity in same if quantity.scale is not None][:1]
+    for figure in unscaled:
+        quantity, found = figure.quantity, votes.get(figure.block, [])
+        if len(found) > 1 and (quantity.is_money or figure.metric) and quantity.unit in (None, found[0].unit):
+            figure.quantity = Quantity(quantity.amount.scaleb(found[0].scale or 0), found[0].unit, found[0].scale)
+
+
+def _keep_parts_from_the_whole(
+    group: Sequence[Figure], verdicts: dict[Figure, list[Figure]], setting: Setting, has_statements: bool
+) -> None:
+    """Outside the statements, "Revenue" is the company's only if nothing suggests otherwise."""
+    first = group[0]
+    around = (*first.parents[:1], first.caption, *reversed(setting.section))
+    cued = next((text for text in around if "part" in SCOPE(text)), None)
+    agreeing, differing = any(verdicts.values()), not all(verdicts.values())
+    for figure in group:
+        if verdicts.get(figure) or figure.basis.segment or not figure.metric:
+            continue
+        unconfirmed = has_statements and not figure.basis.guidance and (figure.aspect is not Aspect.LEVEL or figure.column is None)  # fmt: skip
+        if agreeing:
+            figure.metric = None if figure in verdicts or (differing and unconfirmed) else figure.metric
+        elif figure.column is not None and (differing or cued) and metrics.METRICS[figure.metric].statement is not Statement.CASH_FLOW:  # fmt: skip
+            names = (
+                _part_named(figure),
+                *(text for text in around[-len(setting.section) - 1 :] if 0 < len(text) < SHORT),
+            )
+            figure.basis = replace(figure.basis, segment=next(filter(None, names), cued or figure.label))
+        elif differing or cued or (unconfirmed and metrics.METRICS[figure.metric].statement in PRIMARY):
+            figure.metric = None

@@ -1,0 +1,96 @@
+"""Whose document it is, and the other names that it gives the company."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.domain.limits import NAME_CHARACTERS
+from tieout.finance.companies import split_name
+from tieout.finance.periods import spellings
+from tieout.finance.spelling import aligned, any_of
+from tieout.finance.vocabulary import load
+from tieout.finance.words import HANZI, has_hanzi
+from tieout.reading.interpreter.cues import KIND, TITLE, residue
+from tieout.reading.interpreter.front import Front
+
+_WORDS = load("documents")["names"]
+_REGISTRANT = re.compile(rf"\(?{any_of(_WORDS['registrant'])}")
+_OTHERS = re.compile(any_of(_WORDS["others"]))
+_ENDING = any_of(_WORDS["endings"])
+_LEGAL_ZH = re.compile(rf"(?:关于)?([{HANZI}a-z][{HANZI}a-z()]{{1,30}}?{_ENDING})(?<![a-z])")
+_LEGAL_EN = re.compile(
+    rf"([a-z\d][a-z\d&'.,() -]{{0,60}}[ ,]{_ENDING}\.?)(?: and subsidiaries|$|\s?[-–—:|]|(?= .*\d{{4}}))"
+)
+_PROPER = r"((?:[A-Z\d][\w&'’.-]{0,24},? (?:(?:&|of|and|de) )?){0,6}(?:[A-Z\d][\w&'’.-]{0,24}|plc))"
+_LISTED = re.compile(rf"{_PROPER},? (?:\([^()]{{0,60}}\) )?\((?i:{any_of(_WORDS['exchanges'])}) ?: ?([A-Z.]{{1,6}})")
+_ANNOUNCES = re.compile(rf"{_PROPER},? (?i:{any_of(_WORDS['announces'])})")
+_CODE = re.compile(r"'?([A-Z]{1,5}(?:\.[A-Z])?|\d{4,6})(?![\w-])")
+_CODE_IN_NAME = re.compile(r"(?<![\da-z])[03689]\d{5}(?![\da-z])")
+
+
+def find_company(front: Front, filename: str, given: str | None) -> tuple[str | None, tuple[str, ...]]:
+    found = next((name for name in _candidates(front, filename) if 1 < len(name) <= NAME_CHARACTERS), None)
+    listed = (match[2] for line in front.lines if (match := _LISTED.search(line[:400])))
+    codes = [code[1] for text in front.fields["code"][:3] if (code := _CODE.match(text.strip()))] or [*listed][:1]
+    if not codes and any(map(has_hanzi, front.lines)):
+        codes = _CODE_IN_NAME.findall(" ".join((filename, *front.lines[:1])))[:1]
+    short = [
+        name.strip() for name in front.fields["alias"] if 1 < len(name) < 80 and residue(name) not in ("", "不适用")
+    ]
+    names = [name for name in (found, *short, *codes) if name]
+    if given and found and not any(_is_same(given, name) for name in names):
+        return given, ()
+    company = given or found or next(iter(names), None)
+    return company, tuple(dict.fromkeys(name for name in names if name != company))
+
+
+def _is_same(given: str, name: str) -> bool:
+    """Equal but for the legal form; or one is the other less a place name and trade, as Chinese short names are."""
+    one, other = split_name(given)[0], split_name(name)[0]
+    if has_hanzi(one):
+        return one == other or (len(one) >= 4 and one in other)
+    return one.replace(" ", "") == other.replace(" ", "") or (" " in one and other.startswith(f"{one} "))
+
+
+def _candidates(front: Front, filename: str) -> Iterator[str]:
+    """The surest first."""
+    lines = [line.strip() for line in front.lines]
+    for at, line in enumerate(lines):
+        if marker := _REGISTRANT.search(line.lower()):
+            before = line[: marker.start()].strip() or lines[at - 1]
+            yield re.split(r"\d-\d{3,6}", before)[-1].strip(" _")
+    yield from (name for line in lines[:8] if len(line) < 120 and (name := _legal_name(line)))
+    yield from (name.strip() for name in front.fields["company"])
+    for pattern in (_LISTED, _ANNOUNCES):
+        found = (match[1] for line in lines[:20] if (match := pattern.search(line[:400])))
+        yield from sorted(filter(residue, found), key=lambda name: split_name(name)[1] is None)
+    yield from (name for line in lines[8:20] if len(line) < 80 and has_hanzi(line) and (name := _legal_name(line)))
+    yield from front.fields["record"]
+    yield from (name for line in lines[:2] if (name := _before_title(line)))
+    stem = re.sub(r"[_：:]+", " ", filename.rpartition(".")[0])
+    yield from (name for part in stem.split() if has_hanzi(part) and (name := _legal_name(part)))
+    yield _before_title(stem)
+
+
+def _legal_name(line: str) -> str | None:
+    folded = aligned(line)
+    match = (_LEGAL_ZH if has_hanzi(line) else _LEGAL_EN).match(folded)
+    if not match or _OTHERS.search(match[1]) or not residue(match[1]):
+        return None
+    name = line[match.start(1) : match.end(1)]
+    is_proper = all(word[0].isupper() or len(word) < 4 or not word[0].isalpha() for word in name.split())
+    return name if has_hanzi(name) or is_proper else None
+
+
+def _before_title(line: str) -> str:
+    """ "Harlowe Freight" of "Harlowe Freight annual report 2024"."""
+    folded = aligned(line)
+    titles = [match.start() for cues in (KIND, TITLE) if (match := cues.pattern.search(folded))]
+    if not titles or len(line) > 100 or not spellings(line):
+        return ""
+    name = line[: min(*titles, spellings(line)[0].start)].strip(" -–—:：,|(（").removesuffix("Form").strip()
+    is_proper = has_hanzi(name) or all(word[0].isupper() or word[0] in "&0123456789" for word in name.split())
+    return (
+        name
+        if is_proper and len(name.split()) <= 5 and (residue(name) or name.isalnum()) and not name.isdigit()
+        else ""
+    )

@@ -1,0 +1,181 @@
+"""A cell's period, from its column, its row and what is said around the table."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tieout.domain.document import Kind, Profile
+from tieout.domain.fact import Aspect
+from tieout.domain.period import Period
+from tieout.finance.periods import Clue, resolve, spellings
+from tieout.reading.interpreter.cues import ROW, SCOPE, plain, residue
+from tieout.reading.interpreter.grid import Band, Row
+
+_NOTHING = Clue()
+_PERIODIC = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY)
+
+
+class Dating:
+    """The periods of one band of a table."""
+
+    def __init__(self, band: Band, aspects: dict[int, Aspect], lead: Sequence[str], profile: Profile) -> None:
+        self._profile = profile
+        self._context = _context((band.stub, *lead))
+        self._clues = {column: column_clue(headers, aspects[column]) for column, headers in band.headers.items()}
+        if any(clue.to_date for clue in self._clues.values()):  # Beside "year to date", this period is the quarter.
+            self._clues = {column: _as_quarter(clue) for column, clue in self._clues.items()}
+        self._years = {clue.year for clue in self._clues.values() if clue.year}
+        self._periods = {column: self._resolve(clue) for column, clue in self._clues.items()}
+        self._borrow_from_the_left(band, aspects)
+        self._rolled = self._between_balances(band.rows)
+        self._default = None if any(self._periods.values()) else self._undated(lead)
+        self._known: dict[tuple[int, Clue], Period | None] = {}
+
+    def period(self, row: Row, clue: Clue, column: int) -> Period | None:
+        """`clue` is the row's, from `row_clue`."""
+        if clue == _NOTHING:
+            return self._periods[column] or self._rolled.get(row.number) or self._default
+        if (column, clue) not in self._known:
+            self._known[column, clue] = self._crossed(clue, column)
+        return self._known[column, clue] or self._rolled.get(row.number)
+
+    def _crossed(self, row: Clue, column: int) -> Period | None:
+        above, calendar = self._periods[column], self._profile.calendar
+        if row.year:
+            return self._resolve(row if above else row.over(self._clues[column]))
+        if not above:
+            return resolve(row.over(self._clues[column]), calendar, self._default or self._profile.period)
+        if above.is_instant and row.edge == "start":
+            above = Period(above.year, above.month, above.month)
+        if row.month:
+            return resolve(row._replace(year=calendar.end_of(above).year), calendar)
+        return resolve(row, calendar, above)
+
+    def _resolve(self, clue: Clue) -> Period | None:
+        calendar, report = self._profile.calendar, self._profile.period
+        if not clue.has_year:
+            years = {each.year for each in self._context if each.year}
+            if clue == _NOTHING or (not clue.edge and len(years) != 1):
+                return None
+            clue = clue._replace(year=years.pop()) if len(years) == 1 and not clue.edge else clue
+        if clue.year and not (clue.month or clue.closes):
+            named = {resolve(each, calendar) for each in self._context if each.year and (each.month or each.closes)}
+            same_year = [period for period in named if period and period.year == clue.year]
+            if len(same_year) == 1 and clue == Clue(clue.year):
+                return same_year[0]
+            clue = clue.over(_shared([each for each in self._context if each.year is None or not same_year]))
+        elif clue.month and not clue.months:
+            clue = clue._replace(months=_shared([each for each in self._context if each.month in (None, clue.month)]).months)  # fmt: skip
+        if clue == Clue(clue.year) and report and report.month < 12 and max(self._years, default=0) == report.year:
+            return None  # A year that is not over stands for some part of it, and nothing says which.
+        return resolve(clue, calendar, report)
+
+    def _borrow_from_the_left(self, band: Band, aspects: dict[int, Aspect]) -> None:
+        """A change is of the latest period before it, the next change alike of the one before that, and so on."""
+        run: list[Period] = []
+        seen: list[tuple[str, ...]] = []
+        for column, headers in band.headers.items():
+            period = self._periods[column]
+            if aspects[column] is Aspect.LEVEL:
+                if seen:
+                    run, seen = [], []
+                run += [period] if period else []
+                continue
+            if aspects[column] is Aspect.SHARE:
+                self._periods[column] = period or (run[-1] if run else None)
+                continue
+            alike = [each for each in run if each.months == run[-1].months]
+            latest = sorted(set(alike), key=lambda each: -each.closes)[seen.count(headers) :]
+            if latest and not self._clues[column].year:
+                self._periods[column] = latest[0]
+            elif period:
+                self._periods[column] = next((each for each in latest if each.year == period.year), period)
+            seen.append(headers)
+
+    def _between_balances(self, rows: list[Row]) -> dict[int, Period]:
+        """Movements printed between two dated balances are of the time between them."""
+        rolled: dict[int, Period] = {}
+        opening: Period | None = None
+        waiting: list[int] = []
+        for row in rows:
+            clue = row_clue(row)
+            closing = resolve(clue, self._profile.calendar) if clue.year and (clue.day or clue.edge) else None
+            if closing is None or not closing.is_instant:
+                waiting.append(row.number)
+                continue
+            if opening and 0 < (months := closing.closes - opening.closes) <= 12:
+                rolled |= dict.fromkeys(waiting, Period(closing.year, closing.month, months, closing.end))
+            opening, waiting = closing, []
+        return rolled
+
+    def _undated(self, lead: Sequence[str]) -> Period | None:
+        """The one period named just before the table; or, by the custom of Chinese reports, the report's own."""
+        profile = self._profile
+        named = {
+            resolve(clue, profile.calendar, profile.period) for clue in self._context if clue.has_year or clue.edge
+        }
+        if named:
+            return named.pop() if len(named) == 1 else None
+        customary = profile.language == "zh" and profile.kind in _PERIODIC
+        return profile.period if customary and not any("undated" in SCOPE(text) for text in lead[:3]) else None
+
+
+def row_clue(row: Row) -> Clue:
+    clue = _label_clue(row.label)
+    for parent in reversed(row.parents):
+        if not clue.has_year and not residue(parent):
+            clue = clue.over(_label_clue(parent))
+    return clue
+
+
+@lru_cache(maxsize=50_000)
+def _label_clue(label: str) -> Clue:
+    """What a label says of when. The year of "4.5% notes due 2031" and the "prior year" of a tax item say nothing."""
+    cues, found = ROW(label), [spelling.clue for spelling in spellings(plain(label))]
+    clue = found[0] if len(found) == 1 else next((each for each in found if each.edge), _NOTHING)
+    if found and not residue(label):
+        return clue
+    if clue.edge and "比" not in label:
+        return clue
+    if clue.day and "named_year" not in cues and ("balance" in cues or plain(label)[-1].isdigit()):
+        return clue
+    if "balance" in cues and cues & {"opening", "closing"}:
+        return Clue(edge="start" if "opening" in cues else "end")
+    return _NOTHING
+
+
+@lru_cache(maxsize=20_000)
+def column_clue(headers: tuple[str, ...], aspect: Aspect) -> Clue:
+    found = [spelling.clue for spelling in spellings(plain(" ".join(headers)))]
+    if aspect is Aspect.CHANGE:  # It names two periods, and is of the later.
+        found = sorted((clue for clue in found if not clue.back), key=lambda clue: clue.year or 0)
+    elif len({clue.year for clue in found if clue.year}) > 1:
+        lowest = next(own for header in reversed(headers) if (own := spellings(plain(header))))
+        if len({each.clue.year for each in lowest}) > 1:
+            return _NOTHING
+    merged = _NOTHING
+    for clue in reversed(found):
+        merged = merged.over(clue._replace(year=None, back=None, whole=None) if merged.has_year else clue)
+    return merged
+
+
+def _as_quarter(clue: Clue) -> Clue:
+    return clue._replace(months=3) if clue.back is not None and clue == Clue(back=clue.back) else clue
+
+
+def _context(texts: Sequence[str]) -> list[Clue]:
+    """The clues of the nearest text that has any. Prose that does not introduce the table is passed over."""
+    for text in texts[:6]:
+        if len(text) > 160:
+            if not text.rstrip().endswith((":", "：")) and "table" not in text:
+                continue
+            text = text[-300:]
+        if found := spellings(plain(text)):
+            return [spelling.clue for spelling in found]
+    return []
+
+
+def _shared(clues: Sequence[Clue]) -> Clue:
+    """What all the clues agree on, the year aside."""
+    fields = [values[0] if len(set(values)) == 1 else None for values in zip(*clues, strict=True)]
+    clue = Clue._make(fields) if fields else _NOTHING
+    return Clue(month=clue.month, day=clue.day if clue.month else None, closes=clue.closes, months=clue.months)

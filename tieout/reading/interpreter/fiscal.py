@@ -1,0 +1,59 @@
+"""When a company's year ends, and what it calls that year."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from tieout.domain.period import FiscalCalendar
+from tieout.finance.periods import Clue, resolve, spellings
+
+_ENDED = re.compile(r"(?:[Ee]nd(?:ed|ing)|ENDED|止)")
+_ENOUGH = 40
+_COVER_WEIGHT = 5
+
+
+def find_calendar(cover: Sequence[str], texts: Sequence[str], headers: Sequence[Clue]) -> FiscalCalendar:
+    """`headers` are the clues of all the tables' columns."""
+    spans = [clue for clue in (*_spans(cover) * _COVER_WEIGHT, *_spans(texts), *headers) if clue.month and clue.day]
+    month = _end_month(spans)
+    if month > 3:
+        return FiscalCalendar(month)
+    return FiscalCalendar(month, _lag(FiscalCalendar(month), spans, texts, headers))
+
+
+def _spans(texts: Sequence[str]) -> list[Clue]:
+    found: list[Clue] = []
+    for text in texts:
+        for match in _ENDED.finditer(text):
+            near = text[max(match.start() - 32, 0) : match.end() + 32]
+            found += [spelling.clue for spelling in spellings(near) if spelling.clue.months][:1]
+        if len(found) > _ENOUGH:
+            break
+    return found
+
+
+def _end_month(clues: Sequence[Clue]) -> int:
+    """By the years that are said to end; else by the year-to-date spans; else by dates a year apart."""
+    years = Counter(_month(clue) for clue in clues if clue.months == 12)
+    to_date = Counter((_month(clue) - (clue.months or 0) - 1) % 12 + 1 for clue in clues if clue.months in (6, 9))
+    if years or to_date:
+        return (years or to_date).most_common(1)[0][0]
+    months = {_month(clue) for clue in clues}
+    yearly = len(months) == 1 and len({clue.year for clue in clues}) > 1 and not any(clue.months for clue in clues)
+    return months.pop() if yearly else 12
+
+
+def _month(clue: Clue) -> int:
+    return FiscalCalendar().period(date(2001, clue.month or 12, min(clue.day or 28, 28)), 0).month
+
+
+def _lag(calendar: FiscalCalendar, spans: Sequence[Clue], texts: Sequence[str], headers: Sequence[Clue]) -> int:
+    """A report speaks of its own year and the one before, and seldom of the next."""
+    reported = Counter(period.year for clue in spans if clue.year and (period := resolve(clue, calendar)))
+    if not reported:
+        return 0
+    year = max(year for year, count in reported.items() if 3 * count >= max(reported.values()))
+    clues = [*headers, *(spelling.clue for text in texts if "20" in text for spelling in spellings(text))]
+    named = Counter(clue.year for clue in clues if not clue.month)
+    return int(named[year] < named[year - 2] or named[year] == 0 < named[year - 1])

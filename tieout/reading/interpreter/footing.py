@@ -1,0 +1,207 @@
+"""Footing: holding each subtotal against its parts, and assets against liabilities and equity."""
+
+from collections.abc import Iterator, Sequence
+
+from tieout.domain.document import FootingCheck
+from tieout.domain.fact import Aspect, Footing, Statement
+from tieout.domain.quantity import PERCENT
+from tieout.finance.vocabulary import load
+from tieout.finance.words import has_hanzi
+from tieout.reading.interpreter.cues import ROW, residue
+from tieout.reading.interpreter.figure import Figure
+from tieout.reading.interpreter.grid import Row
+from tieout.reading.interpreter.hierarchy import numbering
+from tieout.reading.interpreter.statements import PRIMARY
+from tieout.reading.interpreter.sums import Signs, Sum, Term, find_sum
+
+Lines = Sequence[tuple[Row, dict[int, Figure]]]
+"""Rows under the same headers, each with its figures by the place of their column."""
+
+_SUMS = {Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()}
+_MEMO_ROWS = 4
+_BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
+"""How often luck may give a fit that is believed, with and without a label that calls the row a sum."""
+
+
+def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
+    """Marks the figures, and lists the checks made. A figure in a sum that fails is broken, unless another holds it."""
+    terms = _terms(lines, statement)
+    results = list(_breakdowns(terms))
+    results += _totals(terms, statement, {term for term, _ in results})
+    checks = []
+    for total, found in results:
+        failing = _failing(total, found, statement)
+        for column in found.footing if found else ():
+            _mark(total, found, column, Footing.FOOTS)
+        for column in failing if found else ():
+            _mark(total, found, column, Footing.BROKEN)
+        page = next(iter(total.figures.values())).page
+        checks.append(FootingCheck(total.label, page, bool(found and found.footing) and not failing, statement))
+    return checks + (_balances(terms) if statement is Statement.BALANCE else [])
+
+
+def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
+    terms: list[Term] = []
+    valued: dict[str, int | None] = {}
+    since_memo = _MEMO_ROWS
+    for row, all_figures in lines:
+        cues, rank = ROW(row.label), numbering(row.label)
+        figures = {column: figure for column, figure in all_figures.items() if _is_additive(figure, statement)}
+        metric = next((figure.metric for figure in figures.values() if figure.metric), None)
+        is_sum = "total" in cues or (statement in _SUMS and metric in _SUMS[statement] and bool(row.label))
+        starts_afresh = is_sum or rank is not None or bool(cues & {"less", "plus"})
+        since_memo = 0 if "of_which" in cues else _MEMO_ROWS if starts_afresh else since_memo + 1
+        if not figures:
+            continue
+        under = any(parent in valued for parent in row.parents)
+        if under and rank is not None:
+            cues |= {"of_which"}
+        amounts = {column: float(figure.quantity.amount) for column, figure in figures.items()}
+        is_sum = is_sum and "of_which" not in cues
+        terms.append(Term(row.label, row.parents, row.indent, cues, figures, amounts, is_sum, under or since_memo < _MEMO_ROWS))  # fmt: skip
+        if rank is not None:
+            valued[row.label] = rank
+    return terms
+
+
+def _is_additive(figure: Figure, statement: Statement | None) -> bool:
+    quantity = figure.quantity
+    if figure.aspect is not Aspect.LEVEL or quantity.per or quantity.unit == PERCENT or quantity.upper is not None:
+        return False
+    return statement not in PRIMARY or quantity.unit != "shares"
+
+
+def _breakdowns(terms: list[Term]) -> Iterator[tuple[Term, Sum]]:
+    """Figures printed above their parts, as 营业总成本 is. The parts, and all other 其中 rows, leave `terms`."""
+    below: list[Term] = []
+    for term in reversed(terms):
+        if below and (has_hanzi(term.label) or below[-1].indent > term.indent or "of_which" in below[-1].cues):
+            parts = _possible_parts(term, below)
+            found = find_sum(term, parts, _within, ways=256, chance=_BY_ARITHMETIC) if parts else None
+            if found and (len(found.parts) > 1 or "of_which" in parts[0].cues):
+                complete = len(found.footing) == len(term.amounts)
+                if complete or (term.is_sum and len(found.parts) > 1):
+                    del below[-len(found.parts) :]
+                    yield term, found
+        below.append(term)
+    terms[:] = [term for term in reversed(below) if "of_which" not in term.cues]
+
+
+def _possible_parts(total: Term, below: list[Term]) -> list[Term]:
+    rank = numbering(total.label)
+    parts: list[Term] = []
+    for term in below[:-25:-1]:
+        own = numbering(term.label)
+        if term.is_sum or term.cues & {"less", "plus"} or (own is not None and (own == 0 or own <= (rank or -1))):
+            break
+        parts.append(term)
+    return parts
+
+
+def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) -> Iterator[tuple[Term, Sum | None]]:
+    """Down the table, each sum takes the place of its parts, so that none is counted twice."""
+    above: list[Term] = []
+    for term in terms:
+        found = _sum_of(term, above[:-61:-1], statement) if above and term not in settled else None
+        if found is None and term.is_sum and above and term not in settled and statement is not Statement.HIGHLIGHTS:
+            found = _evident_parts(term, above, statement)
+            yield term, found if len(term.amounts) == 1 else None
+        elif found:
+            yield term, found
+        if found:
+            del above[-len(found.parts) :]
+        above.append(term)
+
+
+def _sum_of(total: Term, nearest: list[Term], statement: Statement | None) -> Sum | None:
+    """Plain addition first; then with the costs taken away; then with each cost's sign open."""
+    chance = _BY_LABEL if total.is_sum or not total.label else _BY_ARITHMETIC
+    attempts: list[tuple[Signs, int, float]] = [(_as_printed, 1, 1e9 if total.is_sum else chance)]
+    if total.is_sum or not total.label or "difference" in total.cues:
+        ways = 2048 if statement in PRIMARY and total.is_sum else 32
+        attempts += [(_by_label, ways, chance), (_less_costs, ways, chance), (_open_costs, ways, chance)]
+        if statement is Statement.INCOME or statement is None:
+            attempts.append((_open, ways, chance / 10))
+    best: Sum | None = None
+    for signs, ways, limit in attempts:
+        found = find_sum(total, nearest, signs, ways=ways, chance=limit)
+        if found is None or (len(found.parts) == 1 and not total.is_sum):
+            continue
+        if len(found.footing) == len(total.amounts):
+            return found
+        if best is None or len(found.footing) > len(best.footing):
+            best = found
+    return best if best and (total.is_sum or not _failing(total, best, statement)) else None
+
+
+def _as_printed(term: Term) -> tuple[int, ...]:
+    return (1,)
+
+
+def _by_label(term: Term) -> tuple[int, ...]:
+    return ((-1, 1) if "less" in term.cues else (1,)) + ((0,) if term.may_be_memo else ())
+
+
+def _less_costs(term: Term) -> tuple[int, ...]:
+    return (-1, *_by_label(term)[1:]) if "cost" in term.cues else _by_label(term)
+
+
+def _open_costs(term: Term) -> tuple[int, ...]:
+    return tuple(dict.fromkeys((*_less_costs(term), *_by_label(term))))
+
+
+def _open(term: Term) -> tuple[int, ...]:
+    """For a profit, whose lines do not always say which way they count: "Other (income) expense", "Research"."""
+    return tuple(dict.fromkeys((*_open_costs(term), -1)))
+
+
+def _within(term: Term) -> tuple[int, ...]:
+    return (1, 0) if term.may_be_memo else (1, -1) if "cost" in term.cues else (1,)
+
+
+def _evident_parts(total: Term, above: list[Term], statement: Statement | None) -> Sum | None:
+    """The rows of the section that a total closes, where nothing else can be meant, though they do not add up."""
+    if "total" not in total.cues or (statement not in PRIMARY and residue(total.label)):
+        return None
+    parts = [term for term in above if term.parents[: len(total.parents)] == total.parents]
+    if len(parts) < 2 or parts != above[-len(parts) :] or any(term.may_be_memo for term in parts):
+        return None
+    return Sum(parts[::-1], (1,) * len(parts), [])
+
+
+def _failing(total: Term, found: Sum | None, statement: Statement | None) -> list[int]:
+    """Columns that should add up and do not. One of another kind than those that do may hold averages or dates."""
+    if found is None or not found.footing:
+        return list(total.amounts)
+    kinds = {_kind(total.figures[column]) for column in found.footing}
+    others = (column for column in total.amounts if column not in found.footing)
+    return [column for column in others if statement in PRIMARY or _kind(total.figures[column]) in kinds]
+
+
+def _kind(figure: Figure) -> tuple[str, ...]:
+    return tuple(filter(None, map(residue, figure.headers)))
+
+
+def _mark(total: Term, found: Sum | None, column: int, footing: Footing) -> None:
+    parts = [part for part, sign in zip(found.parts, found.signs, strict=True) if sign] if found else []
+    for term in (total, *parts):
+        if (figure := term.figures.get(column)) and figure.footing is not Footing.FOOTS:
+            figure.footing = footing
+
+
+def _balances(terms: list[Term]) -> list[FootingCheck]:
+    by_metric = {figure.metric: term for term in terms for figure in term.figures.values()}
+    assets, claims = by_metric.get("total_assets"), by_metric.get("liabilities_and_equity")
+    sides = [claims] if claims else [by_metric.get("total_liabilities"), by_metric.get("total_equity")]
+    parts = [side for side in sides if side]
+    if assets is None or len(parts) < len(sides):
+        return []
+    found = find_sum(assets, parts, _as_printed, ways=1, chance=1e9)
+    footing = found.footing if found else []
+    for column in assets.amounts:
+        for term in (assets, *parts):
+            # Each side may add up on its own; that they differ still leaves both in doubt.
+            if (figure := term.figures.get(column)) and (column in footing or claims):
+                figure.footing = Footing.FOOTS if column in footing else Footing.BROKEN
+    label, page = " + ".join(part.label for part in parts), next(iter(assets.figures.values())).page
+    return [FootingCheck(f"{assets.label} = {label}", page, len(footing) == len(assets.amounts), Statement.BALANCE)]

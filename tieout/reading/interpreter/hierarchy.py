@@ -1,0 +1,105 @@
+"""Which rows stand under which: by section rows, indents, numbering, 其中 and the totals that close a section."""
+
+import re
+from typing import NamedTuple
+
+from tieout.finance.words import has_hanzi
+from tieout.reading.interpreter.cues import ROW, SCOPE, plain
+from tieout.reading.interpreter.grid import Row
+
+_NUMBERED = [
+    re.compile(pattern)
+    for pattern in (
+        r"[一二三四五六七八九十]{1,2}、",
+        r"\([一二三四五六七八九十]{1,2}\)",
+        r"\d\d?[.、](?!\d)",
+        r"\(\d\d?\)",
+    )
+]
+
+
+class _Open(NamedTuple):
+    row: Row
+    at: int
+    rank: int | None
+    """Its depth in Chinese numbering."""
+
+
+def set_parents(rows: list[Row]) -> None:
+    prints_empty_rows = _prints_empty_rows(rows)
+    stack: list[_Open] = []
+    for at, row in enumerate(rows):
+        rank = numbering(row.label)
+        is_section = not row.values and _is_section(row, prints_empty_rows)
+        while stack and _ends(stack[-1], rows, at, rank, is_section):
+            stack.pop()
+        parents = tuple(each.row.label for each in stack)
+        if "of_which" in ROW(row.label) and (whole := _whole_of(rows, at)) and whole.label not in parents:
+            parents += (whole.label,)
+        row.parents = parents + row.parents
+        if is_section or rank is not None:
+            stack.append(_Open(row, at, rank))
+        elif row.values and (not row.label or "total" in ROW(row.label)):
+            _close(stack, row)
+
+
+def numbering(label: str) -> int | None:
+    if not has_hanzi(label):
+        return None
+    return next((rank for rank, pattern in enumerate(_NUMBERED) if pattern.match(plain(label))), None)
+
+
+def _prints_empty_rows(rows: list[Row]) -> bool:
+    """Mainland statements list every line of the standard form, so a label alone is not yet a heading."""
+    empty = [not row.values and has_hanzi(row.label) and not _has_colon(row) for row in rows]
+    return any(one and other for one, other in zip(empty, empty[1:], strict=False)) or any(
+        has_hanzi(row.label) and _has_colon(row) for row in rows
+    )
+
+
+def _has_colon(row: Row) -> bool:
+    return row.label.rstrip().endswith((":", "："))
+
+
+def _is_section(row: Row, prints_empty_rows: bool) -> bool:
+    if not row.label or plain(row.label) == "其中":
+        return False
+    return not prints_empty_rows or row.spans or _has_colon(row) or "part" in SCOPE(row.label)
+
+
+def _ends(section: _Open, rows: list[Row], at: int, rank: int | None, is_section: bool) -> bool:
+    row = rows[at]
+    if section.rank is not None:
+        if rank is not None:
+            return rank <= section.rank
+        # Lines that add to or take from a numbered figure follow it without being part of it.
+        return bool(section.row.values) and section.rank == 0 and bool(ROW(row.label) & {"less", "plus"})
+    if section.at == at - 1:
+        return False
+    if rows[section.at + 1].indent > section.row.indent:
+        closing = bool(row.values) and (not row.label or _closes(section.row, row))
+        return row.indent <= section.row.indent and not closing
+    if not is_section:
+        return False
+    # With no indents to go by, a heading ends the last one, unless that has other headings under it.
+    return row.indent <= section.row.indent and (bool(rows[section.at + 1].values) or _heads_headings(rows, at))
+
+
+def _heads_headings(rows: list[Row], at: int) -> bool:
+    return at + 1 < len(rows) and not rows[at + 1].values
+
+
+def _closes(section: Row, total: Row) -> bool:
+    return "total" in ROW(total.label) and (plain(section.label) in plain(total.label) or len(plain(total.label)) < 9)
+
+
+def _close(stack: list[_Open], total: Row) -> None:
+    named = [at for at, each in enumerate(stack) if plain(each.row.label) in plain(total.label)]
+    if named:
+        del stack[named[-1] :]
+    elif stack and stack[-1].rank is None:
+        stack.pop()
+
+
+def _whole_of(rows: list[Row], at: int) -> Row | None:
+    return next((row for row in reversed(rows[max(at - 3, 0) : at]) if plain(row.label) != "其中"), None)

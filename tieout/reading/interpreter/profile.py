@@ -1,0 +1,160 @@
+"""What a document says of itself: company, kind, period, signing date, language and currency."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, timedelta
+
+from tieout.domain.blocks import Block, Text
+from tieout.domain.document import Kind, Profile
+from tieout.domain.fact import Aspect
+from tieout.domain.period import FiscalCalendar, Period
+from tieout.finance.periods import Clue, find_periods, resolve
+from tieout.finance.spelling import aligned, any_of
+from tieout.finance.vocabulary import load
+from tieout.finance.words import HANZI
+from tieout.reading.interpreter.company import find_company
+from tieout.reading.interpreter.cues import KIND, plain
+from tieout.reading.interpreter.dating import column_clue
+from tieout.reading.interpreter.fiscal import find_calendar
+from tieout.reading.interpreter.front import Front, read_front
+from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.measures import stated
+from tieout.reading.interpreter.outline import Setting
+from tieout.reading.interpreter.passages import is_question
+
+_WORDS = load("documents")
+_SIGNED = re.compile(any_of(_WORDS["dates"]["signed"]))
+_APPROVED = re.compile(any_of(_WORDS["dates"]["approved"]))
+_HANZI = re.compile(f"[{HANZI}]")
+_DATELINE = re.compile(r"\s?[-–—(/]")
+_LONGEST_TITLE = 160
+_LATEST_SIGNING = timedelta(days=550)
+
+
+def read_profile(
+    blocks: Sequence[Block], grids: Mapping[int, Grid], settings: Sequence[Setting], filename: str, given: str | None
+) -> Profile:
+    front = read_front(blocks)
+    texts = [block.text for block in blocks if isinstance(block, Text)]
+    headers = [
+        column_clue((band.stub, *stack), Aspect.LEVEL)
+        for grid in grids.values()
+        for band in grid.bands
+        for stack in band.headers.values()
+    ]
+    sample = "".join([*front.lines, *texts[:: len(texts) // 50 + 1]])
+    language = "zh" if 8 * len(_HANZI.findall(sample)) > sum(map(str.isalpha, sample)) else "en"
+    company, aliases = find_company(front, filename, given)
+    calendar = find_calendar(front.lines, texts, headers)
+    kind, title = _kind(front, texts, filename)
+    period = _period(kind, title, front, headers, calendar, language)
+    signed = _signed(texts, front, calendar.end_of(period) if period else None, kind)
+    title = title or next((line for line in front.lines[:1] if len(line) <= _LONGEST_TITLE), None)
+    return Profile(company, aliases, title, kind, period, calendar, signed, language, _currency(grids, settings))
+
+
+def _kind(front: Front, texts: Sequence[str], filename: str) -> tuple[Kind, str | None]:
+    """By the first line that reads as a title."""
+    if 2 * sum(map(is_question, texts[:20])) > len(texts[:20]):
+        return Kind.QA, None
+    titles = [line for line in front.lines[:14] if len(line) <= _LONGEST_TITLE and not line.endswith((".", "。", ":"))]
+    for line in (*front.fields["form"], *titles, filename.rpartition(".")[0].replace("_", " ")):
+        cues = KIND(line)
+        if kind := next((name for name in _WORDS["kinds"] if name in cues), None):
+            if kind == "announcement" and line.isascii() and any("earnings" in KIND(text) for text in titles):
+                continue
+            return Kind(kind), line.strip("☒☑ ")
+    return Kind.OTHER, None
+
+
+def _period(
+    kind: Kind, title: str | None, front: Front, headers: Sequence[Clue], calendar: FiscalCalendar, language: str
+) -> Period | None:
+    if kind is Kind.QA or (kind is Kind.ANNOUNCEMENT and language == "en"):
+        return None
+    stated_spans = [
+        period
+        for line in front.lines[:20]
+        for _, _, period in find_periods(line[:400], calendar)
+        if period.end and period.months >= 3
+    ]
+    titled = [
+        period
+        for line in ([title] if title else []) + ([] if kind is Kind.OTHER else front.lines[:6])
+        for _, _, period in find_periods(line[:_LONGEST_TITLE], calendar)[:1]
+        if period.months >= 3
+    ]
+    reported = [period for clue in headers if clue.day and (period := resolve(clue, calendar)) and period.months >= 3]
+    if language == "zh" and titled:
+        period = titled[0]
+    elif kind is Kind.EARNINGS and reported:
+        period = _latest(reported)
+    elif (
+        found := (stated_spans if kind is not Kind.OTHER else []) or titled or ([_latest(reported)] if reported else [])
+    ):
+        period = found[0]
+    else:
+        return None
+    if kind is Kind.INTERIM and period.months == 12:
+        return Period(period.year, 6, 6)
+    # A Chinese quarterly report's statements run from the start of the year.
+    return Period(period.year, period.month, period.month, period.end) if language == "zh" and kind is Kind.QUARTERLY else period  # fmt: skip
+
+
+def _latest(periods: Sequence[Period]) -> Period:
+    """The last to close: the whole year if it ends one, else the quarter."""
+    return max(periods, key=lambda each: (each.closes, each.months == each.month == 12, -each.months))
+
+
+def _signed(texts: Sequence[str], front: Front, closed: date | None, kind: Kind) -> date | None:
+    if kind is Kind.QA:
+        return None
+    for candidates in (_cued_dates(texts), _dateline(front), _bare_dates([*texts[-6:], *front.lines[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
+        # A forecast or a correction may be out before or long after its period ends; a report cannot.
+        free = closed is None or kind in (Kind.EARNINGS, Kind.CORRECTION, Kind.ANNOUNCEMENT)
+        fitting = [day for day in candidates if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))]  # fmt: skip
+        if fitting:
+            return max(fitting)
+    return None
+
+
+def _cued_dates(texts: Sequence[str]) -> Iterator[date]:
+    for text in texts:
+        if "20" not in text and "二" not in text and "19" not in text:
+            continue
+        folded = aligned(text[:600])
+        if _APPROVED.search(folded):
+            yield from (day for _, _, day in _days(text[:600]))
+        elif len(text) < 300 and (cue := _SIGNED.search(folded)):
+            yield from (day for start, _, day in _days(text) if 0 <= start - cue.end() < (4 if cue[0] != "date of report" else 50))  # fmt: skip
+
+
+def _dateline(front: Front) -> Iterator[date]:
+    """ "Reno, Nevada, February 8, 2023 – …"."""
+    for line in front.lines:
+        yield from (day for start, end, day in _days(line[:120]) if start < 70 and _DATELINE.match(line, end))
+
+
+def _bare_dates(texts: Sequence[str]) -> Iterator[date]:
+    for text in texts:
+        if len(text) < 60 and (days := _days(text)) and days[-1][1] >= len(text.rstrip(" .。")):
+            before = plain(text[: days[-1][0]])
+            if not before or before.endswith(("董事会", "监事会")):
+                yield days[-1][2]
+
+
+def _days(text: str) -> list[tuple[int, int, date]]:
+    return [(start, end, period.end) for start, end, period in find_periods(text) if period.end and period.is_instant]
+
+
+def _currency(grids: Mapping[int, Grid], settings: Sequence[Setting]) -> str | None:
+    """What most tables are in. A bare "$" is outvoted by any other dollar that as many tables name."""
+    votes: Counter[str] = Counter()
+    for at, grid in grids.items():
+        for band in grid.bands[:1]:
+            texts = (band.stub, *next(iter(band.headers.values()), ()), *(row.label for row in band.rows[:1]))
+            named = [settings[at].measure.unit, *(stated(text).unit for text in texts)]
+            signs = [quantity.unit for row in band.rows[:4] for _, quantity in row.values]
+            votes.update([unit for unit in (*named, *signs) if unit and unit.isupper()][:1])
+    return votes.most_common(1)[0][0] if votes else None

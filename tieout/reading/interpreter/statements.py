@@ -1,0 +1,108 @@
+"""Which tables are the primary statements and the key indicators, by their titles and their lines together."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tieout.domain.document import Profile
+from tieout.domain.fact import Consolidation, Statement
+from tieout.finance import metrics
+from tieout.finance.vocabulary import load
+from tieout.finance.words import fold
+from tieout.reading.interpreter.cues import NUMBERING, SCOPE, TITLE, plain, residue
+from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.outline import SHORT, Setting, caption
+
+PRIMARY = (Statement.INCOME, Statement.BALANCE, Statement.CASH_FLOW)
+_ANCHORS = {Statement(name): frozenset(ids) for name, ids in load("tables")["anchors"].items()}
+_COMPANY_WORDS = re.compile(
+    r"\b(?:inc|corp|corporation|co|ltd|limited|plc|subsidiar\w+|companies|its|loss)\b|编制|有限"
+)
+
+
+class Role(NamedTuple):
+    statement: Statement | None = None
+    consolidation: Consolidation | None = None
+    title: str = ""
+
+
+def find_roles(
+    grids: Mapping[int, Grid], settings: Sequence[Setting], profile: Profile, filename: str
+) -> dict[int, Role]:
+    """By the number of each table's block."""
+    roles: dict[int, Role] = {}
+    last = Role()
+    for at, grid in grids.items():
+        setting = settings[at]
+        stubs = [cell.text for band in grid.bands[:1] for number in band.header_rows for cell in grid.lines[number][:1]]
+        titles = [*stubs, *setting.lead[:6], *([filename.rpartition(".")[0]] if len(grids) == 1 else [])]
+        role = next((role for text in titles if (role := _titled(text, profile))), None)
+        if role is None and last.statement in (*PRIMARY, Statement.EQUITY) and _goes_on(setting):
+            role = last
+        if role is None or not _has_lines_of(grid, role.statement):
+            role = Role(Statement.HIGHLIGHTS if _is_highlights(setting) else None)
+        if setting.of_parent and role.consolidation is None:
+            role = role._replace(consolidation=Consolidation.PARENT)
+        roles[at] = last = role
+    _settle_unqualified(roles, settings)
+    _find_untitled(roles, grids, settings)
+    return roles
+
+
+def _titled(text: str, profile: Profile) -> Role | None:
+    """A title names a statement and little else."""
+    cues = TITLE(text) if len(text) < 2 * SHORT else frozenset()
+    statement = next((each for each in (*PRIMARY, Statement.EQUITY) if each.value in cues), None)
+    if statement is None:
+        return None
+    rest = re.sub(r"\([^()]*\)", " ", NUMBERING.sub("", plain(text), count=1))
+    for name in (profile.company or "", *profile.aliases):
+        rest = rest.replace(fold(name).rstrip("."), " ")
+    if "parenthetical" in plain(text) or residue(_COMPANY_WORDS.sub(" ", TITLE.pattern.sub(" ", rest))):
+        return None
+    whose = next((each for each in Consolidation if each.value in cues), None)
+    return Role(statement, whose, text)
+
+
+def _goes_on(setting: Setting) -> bool:
+    """Nothing but a unit or a date stands between this table and the one before."""
+    return not any(residue(text) for text in setting.lead)
+
+
+def _lines(grid: Grid, statement: Statement) -> set[str]:
+    found = (
+        metrics.identify(row.label, row.parents, statement) for band in grid.bands for row in band.rows if row.values
+    )
+    return {metric for metric in found if metric and metrics.METRICS[metric].statement is statement}
+
+
+def _has_lines_of(grid: Grid, statement: Statement | None) -> bool:
+    return statement not in PRIMARY or bool(statement and _lines(grid, statement))
+
+
+def _is_highlights(setting: Setting) -> bool:
+    texts = (*setting.section[-1:], caption(setting.lead))
+    cues = {cue for text in texts for cue in SCOPE(text)}
+    return "highlights" in cues and not any("part" in SCOPE(text) for text in (*setting.section, *texts))
+
+
+def _settle_unqualified(roles: dict[int, Role], settings: Sequence[Setting]) -> None:
+    """Beside consolidated statements, a plain 资产负债表 is the parent's, and a plain "Balance sheet" some excerpt."""
+    consolidated = {role.statement for role in roles.values() if role.consolidation is Consolidation.CONSOLIDATED}
+    for at, role in roles.items():
+        if role.title and role.consolidation is None and role.statement in consolidated:
+            is_parent = not role.title.isascii() and not any("part" in SCOPE(text) for text in settings[at].section)
+            roles[at] = role._replace(consolidation=Consolidation.PARENT) if is_parent else Role()
+
+
+def _find_untitled(roles: dict[int, Role], grids: Mapping[int, Grid], settings: Sequence[Setting]) -> None:
+    """Where no title names a statement, a table with all its main lines is that statement."""
+    for statement in set(PRIMARY) - {role.statement for role in roles.values()}:
+        for at, grid in grids.items():
+            texts = (*settings[at].section, caption(settings[at].lead))
+            if roles[at].statement or any("part" in SCOPE(text) for text in texts):
+                continue
+            lines = _lines(grid, statement)
+            if len(lines) >= 6 and len(lines & _ANCHORS[statement]) >= 3:
+                roles[at] = roles[at]._replace(statement=statement)
+                break
