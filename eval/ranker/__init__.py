@@ -1,0 +1,1 @@
+"""Training the ranker. See docs/ranker.md."""

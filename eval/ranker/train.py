@@ -1,0 +1,201 @@
+"""Trains the ranker, and reports how it does on the training documents by cross-validation.
+
+python -m eval.ranker.train DATA
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+
+from eval.accuracy.scoring import RIGHT, WRONG
+from eval.ranker.boosting import Rows, export, fit
+from eval.ranker.dialogues import Dialogue, generated, public
+from eval.ranker.labels import Example, Gold, after, label, scene_of
+from tieout.agents.planner.ranker import SURE
+from tieout.agents.planner.ranker.candidates import Candidate, Enumerator
+from tieout.agents.planner.ranker.features import Describer
+from tieout.agents.planner.ranker.forest import Features, Forest, matrix
+from tieout.agents.planner.ranker.guards import objection
+from tieout.agents.planner.ranker.model import WEIGHTS, Choice, Model, best_of, set_relevance, sigmoid
+from tieout.agents.planner.ranker.relevance import describe_facts
+from tieout.agents.planner.ranker.scene import Scene
+
+FOLDS = 4
+GENERATED_WEIGHT = 0.4
+FACTS = {
+    "objective": "binary",
+    "num_iterations": 120,
+    "learning_rate": 0.08,
+    "num_leaves": 24,
+    "max_depth": 7,
+    "feature_fraction": 0.35,
+    "min_data_in_leaf": 30,
+    "lambda_l2": 5,
+}
+PROGRAMS = {
+    "objective": "listwise",
+    "num_iterations": 250,
+    "learning_rate": 0.08,
+    "num_leaves": 24,
+    "max_depth": 7,
+    "feature_fraction": 0.25,
+    "min_data_in_leaf": 20,
+    "min_sum_hessian_in_leaf": 0.3,
+    "lambda_l2": 3,
+    "rising": ("least_relevance", "mean_relevance", "lead", "lead_ratio", "cover", "own_cover", "cues_met"),
+    "falling": ("left", "left_to_rivals", "left_beside_label", "qualifiers_left", "cues_unmet", "years_outside"),
+}
+CONFIDENCE = {
+    "objective": "binary",
+    "num_iterations": 100,
+    "learning_rate": 0.04,
+    "num_leaves": 5,
+    "feature_fraction": 0.3,
+    "min_data_in_leaf": 40,
+    "lambda_l2": 10,
+    "falling": ("left", "left_to_rivals", "left_beside_label", "qualifiers_left", "cues_unmet", "runner_up"),
+}
+
+
+class Stage(NamedTuple):
+    forests: list[Forest]
+    """One for each fold, trained without it, and last the one trained on everything."""
+    scores: list[np.ndarray]
+    """For each example, from the forest that did not see it."""
+
+
+class Attempt(NamedTuple):
+    source: str
+    gold: Gold
+    scene: Scene
+    choice: Choice | None
+    confidence: float
+
+    @property
+    def given(self) -> bool:
+        return bool(self.choice and self.confidence >= SURE and not objection(self.choice, self.scene))
+
+
+def fold_of(dialogue: Dialogue) -> int:
+    return zlib.adler32(dialogue.group.encode()) % FOLDS
+
+
+class Table:
+    """Gathers feature rows example by example."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.parts: list[tuple[np.ndarray, ...]] = []
+        self.folds: list[int] = []
+
+    def add(self, example: Example, rows: Sequence[Features], labels: Sequence[bool], counts: Any = True) -> None:
+        """`counts` is false for rows that are scored but not learned from."""
+        self.names = self.names or list(rows[0])
+        weight = GENERATED_WEIGHT if example.dialogue.source.startswith("generated") else 1
+        weights, numbers = np.ones(len(rows)) * weight * counts, np.full(len(rows), len(self.parts))
+        self.parts.append((matrix(rows, self.names), np.array(labels, float), weights, numbers))
+        self.folds.append(fold_of(example.dialogue))
+
+    def train(self, settings: dict[str, Any], start_at: str | None = None) -> Stage:
+        rows = Rows(self.names, *map(np.concatenate, zip(*self.parts, strict=True)))
+        folds, forests = np.array(self.folds)[rows.question], []
+        start = rows.table[:, self.names.index(start_at)] if start_at else np.zeros(len(folds))
+        scores = start.astype(float)
+        for fold in range(FOLDS + 1):
+            kept = (folds != fold) & (rows.weights > 0)
+            booster = fit(rows.where(kept), settings, start[kept] if start_at else None)
+            if fold < FOLDS:
+                scores[folds == fold] += booster.predict(rows.table[folds == fold], raw_score=True, num_threads=1)
+            forests.append(export(booster, self.names))
+        return Stage(forests, np.split(scores, np.flatnonzero(np.diff(rows.question)) + 1))
+
+
+def train_facts(examples: Sequence[Example]) -> Stage:
+    table = Table()
+    for example in examples:
+        meant = example.meant.matches if example.meant else ()
+        figures = {match.fact.quantity.amount for match in meant}
+        # The same figure printed elsewhere is no wrong choice.
+        counts = [
+            bool(meant) and (m in meant or m.fact.quantity.amount not in figures) for m in example.scene.shortlist
+        ]
+        labels = [match in meant for match in example.scene.shortlist]
+        table.add(example, describe_facts(example.scene), labels, np.array(counts))
+    return table.train(FACTS)
+
+
+def train_programs(examples: Sequence[Example], facts: Stage) -> tuple[Stage, list[Choice]]:
+    table, lists = Table(), []
+    for example, scores in zip(examples, facts.scores, strict=True):
+        set_relevance(example.scene, scores)
+        lists.append(candidates := Enumerator(example.scene).candidates())
+        rows = list(map(Describer(example.scene).describe, candidates))
+        table.add(example, rows, list(map(example.gold.fits, candidates)))
+    stage = table.train(PROGRAMS)
+    scored = zip(examples, lists, stage.scores, strict=True)
+    return stage, [best_of(candidates, scores, Describer(each.scene)) for each, candidates, scores in scored]
+
+
+def train_confidence(examples: Sequence[Example], choices: Sequence[Choice]) -> Stage:
+    table = Table()
+    for example, choice in zip(examples, choices, strict=True):
+        table.add(example, [choice.features], [example.gold.verdict(choice.candidate) == RIGHT])
+    return table.train(CONFIDENCE, start_at="odds")
+
+
+def converse(dialogue: Dialogue, model: Model) -> Iterator[Attempt]:
+    """Each turn follows the model's own answers, as it would in use."""
+    conversation = None
+    for question in dialogue.turns:
+        scene = scene_of(dialogue, question, conversation)
+        attempt = Attempt(dialogue.source, Gold(question, dialogue.source), scene, *(model.choose(scene) or (None, 0)))
+        yield attempt
+        given: Candidate | None = attempt.choice.candidate if attempt.choice and attempt.given else None
+        conversation = after(scene, given)
+
+
+def train(dialogues: Sequence[Dialogue]) -> tuple[Model, list[Attempt]]:
+    """The model, and an attempt at every question by a model that never saw its document."""
+    labelled = [example for dialogue in dialogues for example in label(dialogue)]
+    examples = [example for example in labelled if example.scene.matches]
+    facts = train_facts(examples)
+    programs, choices = train_programs(examples, facts)
+    confidence = train_confidence(examples, choices)
+    models = list(map(Model, facts.forests, programs.forests, confidence.forests))
+    chosen = {id(e): (c, sigmoid(s)[0]) for e, c, s in zip(examples, choices, confidence.scores, strict=True)}
+    alone = [example for example in labelled if len(example.dialogue.turns) == 1]
+    attempts = [Attempt(e.dialogue.source, e.gold, e.scene, *chosen.get(id(e), (None, 0))) for e in alone]
+    attempts += [turn for each in dialogues if len(each.turns) > 1 for turn in converse(each, models[fold_of(each)])]
+    return models[-1], attempts
+
+
+def report(attempts: Sequence[Attempt]) -> Iterator[str]:
+    tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for attempt in attempts:
+        verdict = attempt.gold.verdict(attempt.choice.candidate) if attempt.choice else None
+        tallies[attempt.source, attempt.gold.case.kind].update(
+            {"all": 1, "guessed": verdict == RIGHT} | ({verdict: 1} if attempt.given else {})
+        )
+    yield f"{'set':14}{'kind':14}{'questions':>10}{'right':>8}{'wrong':>8}{'right if never abstaining':>27}"
+    for (source, kind), tally in sorted(tallies.items()):
+        right, wrong, guessed = (tally[name] / tally["all"] for name in (RIGHT, WRONG, "guessed"))
+        yield f"{source:14}{kind:14}{tally['all']:10}{right:8.1%}{wrong:8.1%}{guessed:27.1%}"
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS, help="Where to write the weights.")
+def main(data: Path, out: Path) -> None:
+    dialogues = list(public(data))
+    model, attempts = train(dialogues + list(generated(dialogues)))
+    model.save(out)
+    click.echo("\n".join(report(attempts)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tieout.agents.calculator import calculate
+from tieout.agents.memory import remember
+from tieout.agents.planner import ranker
+from tieout.agents.understanding import understand
+from tieout.domain.document import Document, State
+from tieout.domain.plan import Evidence, Plan
+from tieout.reading.interpreter import interpret
+from tieout.reading.readers import markdown
+
+NOW = datetime(2025, 6, 1, tzinfo=UTC)
+MILLION = Decimal(1_000_000)
+
+FREIGHT = """
+Revenue by service was as follows (in millions):
+
+|  | 2024 | 2023 | 2022 |
+| --- | --- | --- | --- |
+| Truckload | $480 | $400 | $410 |
+| Warehousing | 200 | 250 | 120 |
+| Customs brokerage | 120 | 100 | 50 |
+| Total revenue | $800 | $750 | $580 |
+
+Fuel surcharges were $36 million and $30 million in 2024 and 2023, respectively.
+"""
+TEA = """
+## 销售费用
+
+单位：万元
+
+| 项目 | 2024年 | 2023年 |
+| --- | --- | --- |
+| 广告宣传费 | 600.00 | 480.00 |
+| 运输装卸费 | 250.00 | 300.00 |
+| 展览费 | 150.00 | 120.00 |
+| 合计 | 1,000.00 | 900.00 |
+"""
+
+
+def evidence_of(text):
+    reading = interpret(markdown.parse(text), document_id="d", edition=1, filename="note.md")
+    document = Document("d", "note.md", State.EFFECTIVE, NOW, NOW, reading.profile)
+    return Evidence((document,), reading.facts, reading.passages, complete=True)
+
+
+def ask(evidence, *questions, abstain=True):
+    """The outcomes of the last question."""
+    conversation = None
+    for question in questions:
+        query = understand(question, evidence.documents, {}, NOW, conversation)
+        plan = ranker.plan(query, evidence, conversation, abstain=abstain) or Plan()
+        outcomes = calculate(plan, {fact.id: fact for fact in evidence.facts})
+        conversation = remember(conversation, query, outcomes)
+    return outcomes
+
+
+def figure(evidence, *questions):
+    (outcome,) = ask(evidence, *questions)
+    return outcome.quantity.amount, outcome.quantity.unit
+
+
+@pytest.fixture(scope="module")
+def freight():
+    return evidence_of(FREIGHT)
+
+
+@pytest.fixture(scope="module")
+def tea():
+    return evidence_of(TEA)
+
+
+@pytest.mark.parametrize(
+    ("question", "amount", "unit"),
+    [
+        ("What was warehousing revenue in 2023?", 250 * MILLION, "USD"),
+        ("What were fuel surcharges in 2023?", 30 * MILLION, "USD"),
+        ("What was the change in warehousing between 2023 and 2024?", -50 * MILLION, "USD"),
+        ("What was the percentage change in truckload revenue from 2023 to 2024?", 20, "%"),
+        ("What percentage of total revenue was customs brokerage in 2024?", 15, "%"),
+        ("What is the ratio of truckload to warehousing in 2024?", Decimal("2.4"), None),
+        ("What was the average truckload revenue from 2022 to 2024?", 430 * MILLION, "USD"),
+        ("What was the sum of warehousing and customs brokerage in 2024?", 320 * MILLION, "USD"),
+        ("What is the change in the average warehousing between 2022-2023 and 2023-2024?", 40 * MILLION, "USD"),
+        ("How many years did warehousing exceed $150 million?", 2, None),
+    ],
+)
+def test_computes_what_an_english_question_means(freight, question, amount, unit):
+    assert figure(freight, question) == (amount, unit)
+
+
+@pytest.mark.parametrize(
+    ("question", "amount", "unit"),
+    [
+        ("2023年展览费是多少？", 1_200_000, "CNY"),
+        ("2024年广告宣传费比2023年增加了多少？", 1_200_000, "CNY"),
+        ("2024年广告宣传费的同比增长率是多少？", 25, "%"),
+        ("2024年展览费和运输装卸费一共多少？", 4_000_000, "CNY"),
+        ("2024年广告宣传费是展览费的几倍？", 4, None),
+    ],
+)
+def test_computes_what_a_chinese_question_means(tea, question, amount, unit):
+    assert figure(tea, question) == (amount, unit)
+
+
+def test_names_the_year_with_the_largest_figure(freight):
+    (outcome,) = ask(freight, "In which year was warehousing the largest?")
+    assert outcome.task.spans == ("2023",)
+    assert len(outcome.task.support) == 3
+
+
+def test_gives_several_figures_in_the_order_asked(freight):
+    outcomes = ask(freight, "What was truckload revenue in 2023 and 2024 respectively?")
+    assert [outcome.quantity.amount for outcome in outcomes] == [400 * MILLION, 480 * MILLION]
+
+
+def test_says_what_it_computed(freight):
+    (outcome,) = ask(freight, "What was the percentage change in truckload from 2023 to 2024?")
+    assert outcome.task.subject == "percentage change in Truckload from 2023 to 2024"
+
+
+def test_follow_ups_build_on_earlier_answers(freight):
+    turns = ["What was truckload revenue in 2024?", "And in 2023?", "What was the change?"]
+    assert figure(freight, *turns) == (80 * MILLION, "USD")
+    assert figure(freight, *turns, "What is that change divided by the 2023 value?") == (Decimal("0.2"), None)
+
+
+def test_that_refers_to_nothing_after_a_question_went_unanswered(freight):
+    turns = ["What was truckload revenue in 2024?", "What was air freight revenue in 2019?"]
+    assert not ask(freight, *turns, "What is that divided by total revenue?")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was truckload revenue in 2021?",
+        "What was the change in truckload revenue from 2024 to 2025?",
+        "What was the average truckload revenue from 2020 to 2024?",
+        "What was air freight revenue in 2024?",
+        "What was overseas truckload revenue in 2024?",
+        "What was adjusted total revenue in 2024?",
+        "What was truckload revenue in the third quarter of 2024?",
+        "What was warehousing revenue in Canada in 2024?",
+        "Why did warehousing revenue fall in 2024?",
+    ],
+)
+def test_declines_a_near_miss(freight, question):
+    assert not ask(freight, question)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["2022年展览费是多少？", "2024年海外展览费是多少？", "2024年上半年展览费是多少？", "2024年差旅费是多少？"],
+)
+def test_declines_a_near_miss_in_chinese(tea, question):
+    assert not ask(tea, question)
+
+
+def test_guesses_when_told_not_to_abstain(freight):
+    (outcome,) = ask(freight, "What was truckload revenue in 2021?", abstain=False)
+    assert outcome.task.confidence < ranker.SURE
+
+
+def test_in_part_of_a_report_the_period_must_be_named(freight):
+    report = replace(freight, complete=False)
+    assert figure(report, "What was customs brokerage in 2024?") == (120 * MILLION, "USD")
+    assert not ask(report, "What was the change in customs brokerage?")
+
+
+def test_without_facts_there_is_no_plan(freight):
+    assert not ask(replace(freight, facts=()), "What was truckload revenue in 2024?", abstain=False)
+
+
+_WORDS = (
+    "truckload total 2024 2023 0 5% $3 million change average ratio which year largest exceed how many and 占 增长 ?"
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(st.sampled_from(_WORDS.split()), max_size=9).map(" ".join))
+def test_every_program_it_offers_can_be_run(freight, question):
+    outcomes = ask(freight, "What was truckload revenue in 2024?", question, abstain=False)
+    assert outcomes
+    assert not any(outcome.error for outcome in outcomes)

@@ -1,0 +1,263 @@
+"""Features by which the second model judges a candidate. None is a word, so they serve either language."""
+
+from collections.abc import Sequence
+
+from tieout.agents.planner.ranker.candidates import CHANGE_CUES, SELECTIONS, SHARE_CUES, Candidate
+from tieout.agents.planner.ranker.forest import Features
+from tieout.agents.planner.ranker.matching import Match, longest_run
+from tieout.agents.planner.ranker.relevance import years_held
+from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.wording import CUES, Wording, Words, first, union
+from tieout.domain.fact import Aspect
+from tieout.domain.quantity import PERCENT
+
+_CHANGES = ("change", "increase", "decrease", "difference")
+# The cues that each operation answers to. A cue of these that nothing in a candidate answers to counts against it.
+_ANSWERS = {
+    "fact": (),
+    "size": ("absolute",),
+    "earlier": (),
+    "difference": (*_CHANGES, "minus", "points"),
+    "growth": (*_CHANGES, "growth", "return", "percent"),
+    "decline": ("decrease", "change", "growth", "percent"),
+    "percent": (*SHARE_CUES, "divide"),
+    "ratio": (*SHARE_CUES, "ratio", "divide"),
+    "product": ("product",),
+    "sum": ("sum", "total", "including"),
+    "average": ("average",),
+    "count": ("count", "kinds"),
+    "count_above": ("count", "above", "kinds"),
+    "count_below": ("count", "below", "kinds"),
+    "above": ("above", "which", "which_period", "kinds"),
+    "below": ("below", "which", "which_period", "kinds"),
+    "largest": ("largest", "which", "which_period", "kinds"),
+    "smallest": ("smallest", "which", "which_period", "kinds"),
+    "names": ("which", "which_period", "kinds"),
+    "each": ("each",),
+}
+_DEMANDING = (*dict.fromkeys(cue for cues in _ANSWERS.values() for cue in cues), "prose", "suppose")
+_FAMILIES = {
+    "lookup": ("fact", "size"),
+    "earlier": ("earlier",),
+    "difference": ("difference",),
+    "growth": ("growth", "decline"),
+    "quotient": ("percent", "ratio"),
+    "product": ("product",),
+    "sum": ("sum",),
+    "average": ("average",),
+    "count": ("count", "count_above", "count_below"),
+    "selection": SELECTIONS,
+    "listing": ("names", "count"),
+    "each": ("each",),
+}
+_FAMILY_FLAGS = {op: {f"is_{name}": op in ops for name, ops in _FAMILIES.items()} for op in _ANSWERS}
+_ORDERED = ("difference", "growth", "decline", "percent", "ratio")
+
+
+class Describer:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.wording = scene, scene.wording
+        self.ranked = sorted(scene.shortlist, key=lambda match: -match.relevance)
+        self.demanding = [cue for cue in _DEMANDING if self.wording.cues[cue]]
+        self.question = self._question()
+        self.known: dict[frozenset[Match], dict[str, float]] = {}
+
+    def describe(self, candidate: Candidate) -> Features:
+        facts = frozenset(candidate.matches)
+        if facts not in self.known:
+            matches = candidate.matches
+            self.known[facts] = self.question | self._choice(matches) | self._words(matches) | self._layout(matches)
+        flags = _FAMILY_FLAGS[candidate.op]
+        return self.known[facts] | flags | self._cues(candidate) | self._order(candidate) | self._history(candidate)
+
+    def _question(self) -> dict[str, float]:
+        wording = self.wording
+        return {
+            "content": wording.weight(wording.content),
+            "years": len(wording.years),
+            "follows": bool(self.scene.conversation),
+            "last_unanswered": bool(self.scene.conversation) and all(each.age > 1 for each in self.scene.earlier),
+            "last_size": len(self.scene.earlier[0].matches) if self.scene.earlier else 0,
+            "best_relevance": self.ranked[0].relevance,
+            "unknown_words": wording.weight(~self.scene.mentioned),
+        }
+
+    def _choice(self, matches: Sequence[Match]) -> dict[str, float]:
+        """How these facts stand against those left out."""
+        relevances = [match.relevance for match in matches]
+        others = [match.relevance for match in self.ranked[:12] if match not in matches] or [0]
+        return {
+            "facts": len(matches),
+            "least_relevance": min(relevances),
+            "most_relevance": max(relevances),
+            "mean_relevance": sum(relevances) / len(matches),
+            "best_left_out": others[0],
+            "all_left_out": sum(others),
+            "lead": min(relevances) - others[0],
+            "lead_ratio": min(relevances) / (min(relevances) + others[0] + 1e-6),
+            "least_precision": min(match.label.precision for match in matches),
+            "most_missing": max(match.label.missing for match in matches),
+            "least_header_precision": min(abs(match.headers.precision) for match in matches),
+        }
+
+    def _words(self, matches: Sequence[Match]) -> dict[str, float]:
+        scene, wording = self.scene, self.wording
+        own, words = union(match.own for match in matches), union(match.words for match in matches)
+        left = wording.content & ~words
+        named = union(longest_run(match.label.words) for match in matches)
+        dated = [match for match in matches if match.years]
+        years = frozenset().union(*(match.years for match in matches))
+        return {
+            "cover": 1 - wording.share(left),
+            "own_cover": 1 - wording.share(~own),
+            "left": wording.weight(left),
+            "left_to_rivals": wording.weight(left & scene.named),
+            "left_beside_label": wording.weight(left & (named >> 1 | named << 1)),
+            "unknown_beside_label": wording.weight(~scene.mentioned & (named >> 1 | named << 1)),
+            "qualifiers_left": sum(bool(each & ~words) for each in wording.qualifiers),
+            "idle_facts": sum(not (match.own | match.when) & (wording.content | wording.time) for match in matches),
+            "time_left": (wording.time & ~union(match.when for match in matches)).bit_count()
+            / (1 + bool(wording.hanzi)),
+            "years_held": years_held(wording, matches),
+            "undated": len(dated) < len(matches),
+            "years_unasked": sum(not match.years & wording.years for match in dated) if wording.years else -1,
+            "years_outside": sum(not match.years & wording.range for match in dated) if wording.years else -1,
+            "range_left": len(wording.range - years),
+            "years_in_table": years_held(wording, scene.series(matches[0])),
+            "numeral": (len(matches) in wording.numerals) if wording.numerals else 0.5,
+        }
+
+    def _layout(self, matches: Sequence[Match]) -> dict[str, float]:
+        series = self.scene.series(matches[0])
+        return {
+            "one_row": len({match.row for match in matches}) == 1,
+            "one_column": len({match.column for match in matches}) == 1,
+            "one_block": len({match.block for match in matches}) == 1,
+            "items": len({match.item for match in matches}),
+            "periods": len({match.closes for match in matches}),
+            "series_left": sum(match not in matches for match in series),
+            "newer_left": sum(match.closes > max(each.closes for each in matches) for match in series),
+            "from_sentences": sum(not match.in_table for match in matches) / len(matches),
+            "percentages": sum(match.is_percent for match in matches) / len(matches),
+            "negatives": sum(match.fact.quantity.amount < 0 for match in matches) / len(matches),
+            "totals": sum(match.is_total for match in matches) / len(matches),
+            "printed_changes": sum(match.fact.aspect is Aspect.CHANGE for match in matches) / len(matches),
+            "repeats_figure": len({match.fact.quantity.printed for match in matches}) < len(matches),
+            "scale_unknown": any(match.fact.quantity.scale is None for match in matches),
+        }
+
+    def _cues(self, candidate: Candidate) -> dict[str, float]:
+        """A cue that is part of a fact's name, as in "average price", asks for nothing."""
+        cues = self.wording.cues
+        named = union(longest_run(match.label.words) | match.headers.words & ~cues["to"] for match in candidate.matches)
+        named |= union(part.words for part in candidate.parts if part.op == "constant")
+        answered = {cue for part in (candidate, *candidate.parts) for cue in _ANSWERS.get(part.op, ())}
+        if candidate.quantity.unit == PERCENT and candidate.op != "difference":
+            answered.update(SHARE_CUES)
+        if any(match.fact.aspect is Aspect.CHANGE for match in candidate.matches):
+            answered.update(CHANGE_CUES)
+        free = [cue for cue in self.demanding if cues[cue] & ~named]
+        return {f"cue_{cue}": bool(cues[cue] & ~named) for cue in CUES} | {
+            "cues_met": sum(cue in _ANSWERS[candidate.op] for cue in free),
+            "cues_unmet": sum(cue not in answered for cue in free if cue != "total"),
+            "cues_named": len(self.demanding) - len(free),
+            "percent_change": bool((cues["percent"] << 1 & union(cues[cue] for cue in _CHANGES)) or cues["growth"]),
+            "figures_left": (self.wording.figures & ~candidate.words).bit_count(),
+            "constants": sum(part.op == "constant" for part in candidate.parts),
+            "steps": sum(bool(part.parts) for part in candidate.parts if part.op != "size"),
+            "on_sizes": any(part.op == "size" for part in (candidate, *candidate.parts)),
+            "gives_percent": candidate.quantity.unit == PERCENT,
+            "sign": -1 if candidate.quantity.amount < 0 else bool(candidate.quantity.amount),
+            "declines": candidate.op == "decline",
+        }
+
+    def _order(self, candidate: Candidate) -> dict[str, float]:
+        """Which operand comes first: in time, in the question and in the table."""
+        if candidate.op not in _ORDERED:
+            return _UNORDERED
+        wording, (left, right) = self.wording, candidate.parts
+        here, there = _mention(wording, left, right), _mention(wording, right, left)
+        size = abs(left.quantity.amount / right.quantity.amount) if right.quantity.amount else 1000
+        both = left.matches and right.matches
+        later = _sign(_closes(left) - _closes(right)) if both and _closes(left) and _closes(right) else 0
+        return {
+            "later_first": later,
+            "mentioned_first": _sign(there - here) if here and there else bool(here) / 2 - bool(there) / 2,
+            "printed_first": _sign(_place(right) - _place(left)) if both else 0,
+            "size": float(min(size, 1000)),
+            "left_led_by": _leader(wording, here),
+            "right_led_by": _leader(wording, there),
+            "right_is_base": _leader(wording, there) - _leader(wording, here),
+            "right_is_total": any(m.is_total for m in right.matches) - any(m.is_total for m in left.matches),
+            "right_is_percent": (right.quantity.unit == PERCENT) - (left.quantity.unit == PERCENT),
+            "right_is_constant": (right.op == "constant") - (left.op == "constant"),
+            "left_age": left.age,
+            "right_age": right.age,
+            "right_is_start": _start_of(left, right),
+        }
+
+    def _history(self, candidate: Candidate) -> dict[str, float]:
+        earlier = self.scene.earlier
+        facts = set(candidate.matches)
+        recent = [{match for each in earlier[:turns] for match in each.matches} for turns in (1, 2, 3)]
+        return {
+            "said_ago": next(
+                (each.age for each in earlier if each.result.quantity.amount == candidate.quantity.amount), 0
+            ),
+            "same_operator": bool(earlier) and earlier[0].result.program.op == candidate.program.op,
+            "facts_of_turns": next((turns for turns, used in enumerate(recent, 1) if used == facts), 0),
+            "new_facts": len(facts - recent[-1]) if earlier else -1,
+            "last_facts_left": len(recent[0] - facts),
+            "uses_earlier": sum(part.op == "earlier" for part in candidate.parts),
+            "same_order": next(
+                (1 if each.matches == candidate.matches else -1 for each in earlier if set(each.matches) == facts), 0
+            ),
+        }
+
+
+_UNORDERED: dict[str, float] = dict.fromkeys(
+    (
+        *("later_first", "mentioned_first", "printed_first", "size", "left_led_by", "right_led_by", "right_is_base"),
+        *("right_is_total", "right_is_percent", "right_is_constant", "left_age", "right_age", "right_is_start"),
+    ),
+    0,
+)
+# How strongly each cue marks what follows it as the base of a comparison.
+_LEADERS = {"as_share": 3, "divide": 3, "against": 3, "minus": 3, "over": 2, "from": 2, "per": 2, "share": 2, "to": 1}
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+def _closes(operand: Candidate) -> int:
+    return max(match.closes for match in operand.matches)
+
+
+def _place(operand: Candidate) -> int:
+    source = operand.matches[0].fact.source
+    return (source.block * 1000 + source.row) * 1000 + (source.column or 0)
+
+
+def _mention(wording: Wording, operand: Candidate, other: Candidate) -> Words:
+    """The first word that speaks of this operand and not of the other."""
+    mine, theirs = (union(m.own | m.when for m in each.matches) or each.words for each in (operand, other))
+    return first(mine & ~theirs & (wording.content | wording.time | wording.figures | wording.cues["total"]))
+
+
+def _leader(wording: Wording, word: Words) -> int:
+    """The weight of the nearest cue before this word."""
+    for step in range(1, 7):
+        for cue, weight in _LEADERS.items():
+            if wording.cues[cue] & word >> step:
+                return weight
+        if (wording.cues["and"] | wording.cues["between"] | wording.time) & word >> step:
+            break
+    return 0
+
+
+def _start_of(change: Candidate, base: Candidate) -> int:
+    """1 if `base` is what an earlier difference started from, -1 if it is where it ended."""
+    if change.program.op != "subtract" or base.program not in change.program.args:
+        return 0
+    return 1 if base.program == change.program.args[1] else -1

@@ -1,0 +1,72 @@
+"""Sets of facts that a question may sum, average, count or choose among."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
+
+from tieout.agents.planner.ranker.matching import Match
+from tieout.agents.planner.ranker.scene import Scene
+
+Group = tuple[Match, ...]
+_LARGEST = 16
+
+
+def groups(scene: Scene, best: Sequence[Match]) -> list[Group]:
+    """Each in the order printed, and the likeliest first."""
+    found: list[Sequence[Match]] = [best[:size] for size in range(2, 6)]
+    found += combinations(best[:4], 2)
+    for match in best[:3]:
+        for line in (scene.series(match), _section(scene, match), _across(scene, match)):
+            found += _parts_of(scene, line, match)
+        found.append([match, scene.before(match) or match])
+    for turns in range(1, len(scene.earlier) + 1):
+        recent = [match for each in scene.earlier[:turns] for match in each.matches]
+        found += [recent, recent + list(best[:1])]
+    unique = dict.fromkeys(tuple(sorted(set(group), key=_place)) for group in found)
+    fitting = [group for group in unique if 1 < len(group) <= _LARGEST and len({m.is_percent for m in group}) == 1]
+    return sorted(fitting, key=lambda group: -min(match.relevance for match in group))
+
+
+def parallel(scene: Scene, pair: Group, best: Sequence[Match]) -> Iterator[Group]:
+    """The same two rows in another column, or the same two columns in another row."""
+    one, other = pair
+    for match in best:
+        if one.column == other.column and match.row == one.row and match is not one:
+            yield from ((match, twin) for twin in scene.rows[other.row] if twin.column == match.column)
+        elif one.row == other.row and match.column == one.column and match is not one:
+            yield from ((match, twin) for twin in scene.rows[match.row] if twin.column == other.column)
+
+
+def _place(match: Match) -> tuple[object, ...]:
+    return match.row, match.fact.source.column or 0, match.fact.id
+
+
+def _section(scene: Scene, match: Match) -> list[Match]:
+    """The rows under one heading that lead up to one total."""
+    column = [other for other in scene.columns[match.column] if other.is_percent == match.is_percent]
+    totals = 0
+    keys = {}
+    for other in column:
+        keys[other] = totals, other.fact.parents
+        totals += other.is_total_row
+    runs = (list(run) for _, run in groupby(column, keys.get))
+    section = next(run for run in runs if match in run) if match.in_table else []
+    return [other for other in section if not other.is_total_row]
+
+
+def _across(scene: Scene, match: Match) -> list[Match]:
+    kind = match.is_percent, match.fact.aspect
+    row = [other for other in scene.rows[match.row] if (other.is_percent, other.fact.aspect) == kind]
+    return [other for other in row if other.is_total_row or not other.is_total]
+
+
+def _parts_of(scene: Scene, line: Sequence[Match], match: Match) -> Iterator[Sequence[Match]]:
+    wording = scene.wording
+    yield line
+    yield [other for other in line if other.years & wording.years]
+    yield [other for other in line if other.years & wording.range]
+    yield [other for other in line if other.relevance > match.relevance / 4]
+    for size in wording.numerals:
+        yield line[:size]
+        yield line[-size:]
+    if wording.has("later"):
+        yield from (line[:size] for size in range(2, 6))

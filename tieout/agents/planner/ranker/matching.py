@@ -1,0 +1,140 @@
+"""Which of the question's words each fact accounts for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from tieout.agents.planner.ranker.wording import IDLE, VOCABULARY, Wording, Words, first
+from tieout.domain.fact import Fact
+from tieout.domain.quantity import PERCENT
+from tieout.finance.periods import find_periods
+from tieout.finance.words import terms
+
+_TIME = frozenset(terms(" ".join(VOCABULARY["time"])))
+_TOTALS = frozenset(terms(" ".join(VOCABULARY["totals"])))
+
+
+class Terms(NamedTuple):
+    every: frozenset[str]
+    naming: frozenset[str]
+    """Without dates, units and little words."""
+    years: frozenset[int]
+
+
+@lru_cache(maxsize=20_000)
+def read(text: str) -> Terms:
+    every = frozenset(terms(text))
+    naming = frozenset(term for term in every - IDLE - _TIME if not term[0].isdigit())
+    return Terms(every, naming, frozenset(each.period.year for each in find_periods(text)))
+
+
+class Overlap(NamedTuple):
+    """One text of a fact, held against the question."""
+
+    terms: Terms
+    words: Words
+    precision: float
+    """How much of the text the question says; -1 if it names nothing."""
+    missing: int
+
+
+@dataclass(slots=True, eq=False)
+class Match:
+    fact: Fact
+    label: Overlap
+    parents: Overlap
+    headers: Overlap
+    context: Overlap
+    """A cell's caption, or a figure's sentence."""
+    own: Words
+    """What its label, parents, headers and metric account for."""
+    when: Words
+    years: frozenset[int]
+    guess: float = 0
+    """A rule-of-thumb relevance, for the shortlist."""
+    relevance: float = 0
+
+    @property
+    def words(self) -> Words:
+        return self.own | self.when | self.context.words
+
+    @property
+    def in_table(self) -> bool:
+        return self.fact.source.column is not None
+
+    @property
+    def block(self) -> tuple[str, int]:
+        return self.fact.source.document_id, self.fact.source.block
+
+    @property
+    def row(self) -> tuple[str, int, int]:
+        return *self.block, self.fact.source.row
+
+    @property
+    def column(self) -> tuple[str, int, int | None]:
+        return *self.block, self.fact.source.column
+
+    @property
+    def is_percent(self) -> bool:
+        return self.fact.quantity.unit == PERCENT
+
+    @property
+    def is_total_row(self) -> bool:
+        return not self.fact.label or not _TOTALS.isdisjoint(self.label.terms.every)
+
+    @property
+    def is_total(self) -> bool:
+        return self.is_total_row or not _TOTALS.isdisjoint(self.headers.terms.every)
+
+    @property
+    def closes(self) -> int:
+        """Its place in time; 0 if unknown."""
+        return self.fact.period.closes if self.fact.period else max(self.years, default=-1) * 12 + 12
+
+    @property
+    def item(self) -> tuple[object, ...]:
+        """What it measures, whatever the period."""
+        names = self.label.terms.naming, self.parents.terms.naming, self.headers.terms.naming
+        return self.block, names, self.fact.aspect, self.is_percent
+
+
+def match_all(wording: Wording, facts: Sequence[Fact]) -> list[Match]:
+    texts = [_texts(fact) for fact in facts]
+    known = {text: read(text) for four in texts for text in four}
+    wording.forgive_typos(set().union(*(each.naming for each in known.values())))
+    overlaps = {text: _overlap(wording, each) for text, each in known.items()}
+    return [_match(wording, fact, *map(overlaps.__getitem__, four)) for fact, four in zip(facts, texts, strict=True)]
+
+
+def _texts(fact: Fact) -> tuple[str, str, str, str]:
+    context = fact.source.quote if fact.source.column is None else " | ".join((*fact.source.section[-1:], fact.caption))
+    return fact.label, " | ".join(fact.parents), " | ".join(fact.headers), context
+
+
+def _overlap(wording: Wording, text: Terms) -> Overlap:
+    said = len(text.naming & wording.places.keys())
+    precision = said / len(text.naming) if text.naming else -1
+    return Overlap(text, wording.find(text.every), precision, len(text.naming) - said)
+
+
+def _match(wording: Wording, fact: Fact, label: Overlap, parents: Overlap, headers: Overlap, context: Overlap) -> Match:
+    own = label.words | parents.words | headers.words | wording.metrics.get(fact.metric or "", 0)
+    years = label.terms.years | headers.terms.years | ({fact.period.year} if fact.period else parents.terms.years)
+    when = own & wording.time | (wording.words_for(fact.period) if fact.period else 0)
+    match = Match(fact, label, parents, headers, context, own, when, years)
+    timely = 0.5 if not years or not wording.years else bool(years & wording.range)
+    named = (
+        wording.share(own) + wording.share(match.words) / 2 + max(label.precision, 0) + max(headers.precision, 0) / 3
+    )
+    match.guess = named + timely / 2 + match.in_table / 4
+    return match
+
+
+def longest_run(words: Words) -> Words:
+    """The longest stretch of neighbouring words: where the question names the fact."""
+    runs = []
+    while words:
+        runs.append(words & ~(words + first(words)))
+        words &= ~runs[-1]
+    return max(runs, key=int.bit_count, default=0)

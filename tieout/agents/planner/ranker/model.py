@@ -1,0 +1,87 @@
+"""Three small models in a row: which facts, which program over them, and how sure that is."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from math import log
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate, Enumerator
+from tieout.agents.planner.ranker.features import Describer
+from tieout.agents.planner.ranker.forest import Features, Forest
+from tieout.agents.planner.ranker.relevance import describe_facts
+from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.tasks import spans_of
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+
+class Choice(NamedTuple):
+    candidate: Candidate
+    features: Features
+    """The candidate's own, and how it stood against the others."""
+
+
+@dataclass(frozen=True)
+class Model:
+    facts: Forest
+    programs: Forest
+    confidence: Forest
+
+    def choose(self, scene: Scene) -> tuple[Choice, float] | None:
+        """The best candidate, and the chance that it is right."""
+        if not scene.matches:
+            return None
+        set_relevance(scene, self.facts.score(describe_facts(scene)))
+        candidates, describer = Enumerator(scene).candidates(), Describer(scene)
+        choice = best_of(candidates, self.programs.score(list(map(describer.describe, candidates))), describer)
+        return choice, float(sigmoid(choice.features["odds"] + self.confidence.score([choice.features]))[0])
+
+    def save(self, path: Path) -> None:
+        forests = {stage.name: vars(getattr(self, stage.name)) for stage in fields(self)}
+        arrays = {f"{stage}.{name}": array for stage, forest in forests.items() for name, array in forest.items()}
+        np.savez_compressed(path, **arrays)
+
+
+@cache
+def load_model(path: Path = WEIGHTS) -> Model:
+    with np.load(path) as arrays:
+        return Model(*(Forest(*(arrays[f"{s.name}.{part.name}"] for part in fields(Forest))) for s in fields(Model)))
+
+
+def sigmoid(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-scores))
+
+
+def set_relevance(scene: Scene, scores: NDArray[np.float64]) -> None:
+    for match, relevance in zip(scene.shortlist, sigmoid(scores).tolist(), strict=True):
+        match.relevance = relevance
+
+
+def best_of(candidates: Sequence[Candidate], scores: NDArray[np.float64], describer: Describer) -> Choice:
+    """Candidates that give one answer pool their chances. "None of these" always scores 0."""
+    weights = np.exp(scores)
+    nothing = 1 / (1 + float(weights.sum()))
+    pools: dict[Hashable, list[int]] = defaultdict(list)
+    for at in np.argsort(-scores, kind="stable")[:20].tolist():
+        pools[_answer(candidates[at])].append(at)
+    ranked = sorted(((float(weights[pool].sum()) * nothing, pool) for pool in pools.values()), reverse=True)
+    chance, pool = ranked[0]
+    standing = {
+        "odds": log(chance / max(1 - chance, 1e-9)),
+        "runner_up": ranked[1][0] if len(ranked) > 1 else 0,
+        "nothing": nothing,
+        "pooled": len(pool),
+    }
+    return Choice(candidates[pool[0]], {**describer.describe(candidates[pool[0]]), **standing})
+
+
+def _answer(candidate: Candidate) -> Hashable:
+    if candidate.op == "each":
+        return frozenset(candidate.matches)
+    return frozenset(spans_of(candidate)) if candidate.op in SELECTIONS else f"{candidate.quantity.amount:.9e}"

@@ -1,0 +1,133 @@
+"""Features by which the first model judges whether a fact is part of the answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.agents.planner.ranker.forest import Features
+from tieout.agents.planner.ranker.matching import Match, longest_run
+from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.wording import Wording, union
+from tieout.domain.fact import Aspect, Consolidation
+
+# Each is also given as its distance from the best of the shortlist.
+_COMPETING = ("guess", "cover", "own_cover", "label_cover", "label_precision", "header_fit", "label_fit", "time", "run")
+
+
+def describe_facts(scene: Scene) -> list[Features]:
+    question = _question(scene)
+    rivals = Counter(match.own & scene.wording.content for match in scene.shortlist)
+    rows = [
+        question | _names(scene, match, rivals) | _time(scene, match) | _kind(scene, match) | _history(scene, match)
+        for match in scene.shortlist
+    ]
+    for name in _COMPETING:
+        best = max(row[name] for row in rows)
+        for row in rows:
+            row[f"{name}_behind"] = best - row[name]
+    return list(rows)
+
+
+def _question(scene: Scene) -> dict[str, float]:
+    wording = scene.wording
+    return {
+        "content": wording.weight(wording.content),
+        "years": len(wording.years),
+        "asks_change": wording.has("change", "increase", "decrease", "growth", "return"),
+        "asks_difference": wording.has("difference", "minus"),
+        "asks_percent": wording.has("percent", "growth"),
+        "asks_share": wording.has("share", "as_share", "ratio", "divide"),
+        "asks_average": wording.has("average"),
+        "asks_total": wording.has("total", "sum"),
+        "asks_many": wording.has("count", "which", "which_period", "kinds"),
+        "asks_and": wording.has("and"),
+        "asks_earlier": wording.has("earlier"),
+        "refers": wording.has("reference"),
+        "follows": bool(scene.conversation),
+    }
+
+
+def _names(scene: Scene, match: Match, rivals: Counter[int]) -> dict[str, float]:
+    wording, label, headers = scene.wording, match.label, match.headers
+    own = match.own & wording.content
+    return {
+        "guess": match.guess,
+        "cover": wording.share(match.words),
+        "own_cover": wording.share(own),
+        "label_cover": wording.share(label.words),
+        "label_weight": wording.weight(label.words),
+        "label_precision": label.precision,
+        "label_missing": label.missing,
+        "label_fit": wording.weight(label.words) - label.missing / 2,
+        "run": longest_run(label.words).bit_count() / (2 if wording.hanzi else 1),
+        "parents_weight": wording.weight(match.parents.words & ~label.words),
+        "parents_precision": match.parents.precision,
+        "header_weight": wording.weight(headers.words & ~label.words),
+        "header_precision": headers.precision,
+        "header_fit": wording.weight(headers.words) - headers.missing / 2,
+        "context_weight": wording.weight(match.context.words & ~match.own),
+        "unaccounted": wording.weight(scene.named & ~match.words),
+        "outdone": max((wording.weight(other & ~own) for other in rivals if other & own == own), default=0),
+        "rivals": rivals[own],
+        "alone_for": wording.weight(own & ~union(other for other in rivals if other != own)),
+        "metric": match.fact.metric in wording.metrics,
+        "uses_total": bool(match.own & wording.cues["total"]),
+        "row_best": max(other.guess for other in scene.rows[match.row]) - match.guess,
+        "column_best": max(other.guess for other in scene.columns[match.column]) - match.guess,
+        "block_best": max(other.guess for other in scene.shortlist if other.block == match.block) - match.guess,
+    }
+
+
+def _time(scene: Scene, match: Match) -> dict[str, float]:
+    wording, series = scene.wording, scene.series(match)
+    known = bool(match.years and wording.years)
+    return {
+        "dated": bool(match.years),
+        "year_asked": bool(match.years & wording.years) if known else 0.5,
+        "year_in_range": bool(match.years & wording.range) if known else 0.5,
+        "years_after": min(max(max(match.years) - max(wording.years), -3), 3) if known else 0,
+        "time": match.when.bit_count() / max(wording.time.bit_count(), 1),
+        "period_asked": bool(match.fact.period and wording.words_for(match.fact.period)),
+        "series": len(series),
+        "newer": sum(other.closes > match.closes for other in series),
+        "older": sum(other.closes < match.closes for other in series),
+        "series_years": years_held(wording, series),
+    }
+
+
+def years_held(wording: Wording, matches: Sequence[Match]) -> float:
+    """The part of the years asked for that these facts are of; -1 if none is asked for."""
+    held = wording.years & frozenset().union(*(match.years for match in matches))
+    return len(held) / len(wording.years) if wording.years else -1
+
+
+def _kind(scene: Scene, match: Match) -> dict[str, float]:
+    fact = match.fact
+    return {
+        "in_table": match.in_table,
+        "percent": match.is_percent,
+        "money": fact.quantity.is_money,
+        "per_unit": fact.quantity.per is not None,
+        "printed_change": fact.aspect is Aspect.CHANGE,
+        "printed_share": fact.aspect is Aspect.SHARE,
+        "total": match.is_total,
+        "last_row": match is scene.columns[match.column][-1],
+        "last_column": match is scene.rows[match.row][-1],
+        "first_column": match is scene.rows[match.row][0],
+        "row_length": len(scene.rows[match.row]),
+        "other_basis": (fact.basis.consolidation is Consolidation.PARENT)
+        != (scene.query.basis.consolidation is Consolidation.PARENT),
+        "stated": any(abs(number.amount) == abs(fact.quantity.amount) for number, _ in scene.wording.numbers),
+    }
+
+
+def _history(scene: Scene, match: Match) -> dict[str, float]:
+    last = scene.earlier[0].matches if scene.earlier else ()
+    return {
+        "used_ago": next((each.age for each in scene.earlier if match in each.matches), 9),
+        "item_ago": next((each.age for each in scene.earlier if any(match.item == m.item for m in each.matches)), 9),
+        "last_row_again": any(match.row == other.row for other in last),
+        "last_column_again": any(match.column == other.column for other in last),
+        "months_since_last": min(max(match.closes - last[0].closes, -36), 36) if last else 0,
+        "last_size": len(last),
+        "carried_over": scene.carried_over(match),
+    }

@@ -1,0 +1,94 @@
+"""One question with all that it is ranked against."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+from tieout.agents.planner.ranker.matching import Match, match_all, read
+from tieout.agents.planner.ranker.wording import Wording, Words, union
+from tieout.domain.period import FiscalCalendar
+from tieout.domain.plan import Conversation, Evidence, Result
+from tieout.domain.query import Query
+
+_SHORTLIST = 48
+_MEMORY = 4
+
+
+class Earlier(NamedTuple):
+    age: int
+    """1 for the answer to the last question."""
+    result: Result
+    matches: tuple[Match, ...]
+
+
+class Scene:
+    def __init__(self, query: Query, evidence: Evidence, conversation: Conversation | None) -> None:
+        self.query, self.evidence, self.conversation = query, evidence, conversation
+        profiles = [document.profile for document in evidence.documents]
+        names = sorted({name for each in profiles for name in (each.company, *each.aliases) if name})
+        self.wording = Wording(query, profiles[0].calendar if profiles else FiscalCalendar(), names)
+        self.facts = {fact.id: fact for fact in evidence.facts}
+        self.matches = match_all(self.wording, list(self.facts.values()))
+        self.rows = self._grouped(lambda match: match.row)
+        self.columns = self._grouped(lambda match: match.column)
+        self.items = self._grouped(lambda match: match.item)
+        self.earlier = self._earlier()
+
+    @cached_property
+    def shortlist(self) -> list[Match]:
+        """The facts worth scoring."""
+        recent = [match for each in self.earlier for match in each.matches]
+        near = [other for match in recent[:2] for other in (*self.series(match), *self.columns[match.column])]
+        best = sorted(self.matches, key=lambda match: -match.guess - self.carried_over(match))
+        return list(dict.fromkeys(recent + near[: _SHORTLIST // 2] + best))[:_SHORTLIST]
+
+    @cached_property
+    def named(self) -> Words:
+        """The words that some fact's own names account for."""
+        return union(match.own for match in self.matches)
+
+    @cached_property
+    def mentioned(self) -> Words:
+        """The words that occur anywhere in the evidence."""
+        return self.named | union(self.around.values()) | union(match.words for match in self.matches)
+
+    @cached_property
+    def around(self) -> dict[tuple[str, int], Words]:
+        """The words that each passage holds."""
+        passages = self.evidence.passages
+        return {(each.document_id, each.number): self.wording.find(read(each.text).every) for each in passages}
+
+    def carried_over(self, match: Match) -> float:
+        """How much of its label the last question said."""
+        names = match.label.terms.naming
+        return len(names & read(self.conversation.query.text).every) / len(names) if self.conversation and names else 0
+
+    def series(self, match: Match) -> list[Match]:
+        """The same item in every period, oldest first."""
+        alike = self.items[match.item] if match.in_table else self.rows[match.row]
+        alike = [other for other in alike if other.is_percent == match.is_percent]
+        if len({other.closes for other in alike}) < len(alike):
+            alike = [other for other in alike if other.row == match.row and other.item == match.item]
+        return sorted(alike, key=lambda other: other.closes)
+
+    def before(self, match: Match) -> Match | None:
+        """The same item one period earlier."""
+        return next((other for other in reversed(self.series(match)) if other.closes < match.closes), None)
+
+    def _grouped(self, by: Callable[[Match], Hashable]) -> dict[Hashable, list[Match]]:
+        groups = defaultdict(list)
+        for match in sorted(self.matches, key=lambda match: (match.row, match.fact.source.column or 0)):
+            groups[by(match)].append(match)
+        return groups
+
+    def _earlier(self) -> list[Earlier]:
+        if not self.conversation:
+            return []
+        by_id = {match.fact.id: match for match in self.matches}
+        results = reversed(self.conversation.results[-_MEMORY:])
+        return [
+            Earlier(age, result, tuple(by_id[handle] for handle in result.program.handles))
+            for age, result in enumerate(results, 1 if self.conversation.answered else 2)
+            if all(handle in by_id for handle in result.program.handles)
+        ]

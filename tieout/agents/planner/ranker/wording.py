@@ -1,0 +1,147 @@
+"""A question as the ranker sees it: which words name figures, which give times, and which are cues.
+
+A set of the question's words is a `Words`: an integer with a bit for each word, or for each hanzi.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import cache
+
+from tieout.domain.period import FiscalCalendar, Period
+from tieout.domain.query import Query
+from tieout.finance import synonyms
+from tieout.finance.metrics import METRICS
+from tieout.finance.numbers import find_numbers
+from tieout.finance.periods import find_periods, spellings
+from tieout.finance.spelling import aligned, any_of, key
+from tieout.finance.vocabulary import load
+from tieout.finance.words import HANZI, stem, terms
+
+Words = int
+
+VOCABULARY = load("cues")
+CUES: tuple[str, ...] = tuple(VOCABULARY["cues"])
+_CLASSES = {"filler": VOCABULARY["filler"], "numeral": list(VOCABULARY["numerals"])} | VOCABULARY["cues"]
+_CLASS_OF = {key(phrase): name for name, phrases in _CLASSES.items() for phrase in phrases}
+_WORD = re.compile(f"[{HANZI}]|\\d+(?:[.,]\\d+)*|[a-z]+(?:&[a-z]+)?|[-–%/÷*×+&、]")
+_LONGEST_RANGE = 12
+
+
+@cache
+def _finder(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(any_of(phrases))
+
+
+_CUE = _finder(tuple(phrase for phrases in _CLASSES.values() for phrase in phrases))
+_LOOSE = [set(terms(" ".join(group))) for group in VOCABULARY["loose"]]
+IDLE = frozenset(terms(" ".join(VOCABULARY["idle"])))
+
+
+def first(words: Words) -> Words:
+    return words & -words
+
+
+class Wording:
+    def __init__(self, query: Query, calendar: FiscalCalendar = FiscalCalendar(), names: Iterable[str] = ()) -> None:
+        """`names` are the company's, which no fact need account for."""
+        self.text = aligned(query.text)
+        self._found = list(_WORD.finditer(self.text))
+        self.hanzi = self._where(lambda word: word.isalpha() and not word.isascii())
+        self.places = self._places()
+        self.metrics = {metric: self._metric(metric) for metric in query.metrics}
+        self.periods = [(each.period, self._span(*each[:2])) for each in find_periods(query.text, calendar)]
+        self.time = self._phrases(VOCABULARY["time"]) | union(words for _, words in self.periods)
+        if not self.periods and (relative := union(self._span(*each[:2]) for each in spellings(query.text))):
+            self.periods = [(period, relative) for period in query.periods]
+            self.time |= relative if query.periods else 0
+        self.numbers = [(each.quantity, self._span(*each[:2])) for each in find_numbers(query.text)]
+        self.cues, self.numerals = self._cues()
+        self.years = frozenset(period.year for period, _ in self.periods)
+        self.range = self._range()
+        self.qualifiers = [self._span(*each.span()) for each in self._search(VOCABULARY["qualifiers"])]
+        self.figures = union(words for _, words in self.numbers)
+        company = self._phrases(names)
+        self.content = self._where(str.isalnum) & ~(union(self.cues.values()) | self.time | self.figures | company)
+
+    def weight(self, words: Words) -> float:
+        """How many words that name figures are among these. Two hanzi count as one."""
+        words &= self.content
+        return words.bit_count() - (words & self.hanzi).bit_count() / 2
+
+    def share(self, words: Words) -> float:
+        return self.weight(words) / self.weight(self.content) if self.content else 0
+
+    def has(self, *cues: str) -> bool:
+        return any(self.cues[cue] for cue in cues)
+
+    def find(self, wanted: Iterable[str]) -> Words:
+        return union(self.places[term] for term in self.places.keys() & wanted)
+
+    def forgive_typos(self, known: set[str]) -> None:
+        """Lets a long word that the evidence lacks stand for one that differs by a letter or so."""
+        for term in [term for term in self.places if len(term) > 5 and term.isalpha() and term not in known]:
+            alike = sorted(word for word in known if word[:2] == term[:2])
+            for word in get_close_matches(term, alike, 1, cutoff=0.82):
+                self.places[word] = self.places.get(word, 0) | self.places[term]
+
+    def words_for(self, period: Period) -> Words:
+        return union(words for asked, words in self.periods if asked.year == period.year and _fits(asked, period))
+
+    def _places(self) -> dict[str, Words]:
+        """Where each term is, and where one that means the same is."""
+        places: dict[str, Words] = defaultdict(int)
+        atoms = tuple(stem(found[0]) if found[0].isascii() else found[0] for found in self._found)
+        for at, atom in enumerate(atoms):
+            places[atom] |= 1 << at
+            if self.hanzi >> at & 3 == 3 and self._found[at + 1].start() == self._found[at].end():
+                places[atom + atoms[at + 1]] |= 3 << at
+        others = [(terms(" ".join(alike)), (1 << end) - (1 << start)) for start, end, alike in synonyms.find(atoms)]
+        others += [(group, places[term]) for group in _LOOSE for term in group & places.keys()]
+        for alike, words in others:
+            for term in set(alike) - IDLE - set(atoms):
+                places[term] |= words
+        return dict(places)
+
+    def _cues(self) -> tuple[dict[str, Words], set[int]]:
+        cues = dict.fromkeys(_CLASSES, 0)
+        numerals = {int(each.amount) for each, _ in self.numbers if 1 < each.amount <= _LONGEST_RANGE}
+        for found in _CUE.finditer(self.text):
+            cues[_CLASS_OF[key(found[0])]] |= self._span(*found.span())
+            if found[0] in VOCABULARY["numerals"]:
+                numerals.add(VOCABULARY["numerals"][found[0]])
+        return cues, numerals
+
+    def _range(self) -> frozenset[int]:
+        """The years named, and those between them."""
+        if not self.years or max(self.years) - min(self.years) > _LONGEST_RANGE:
+            return self.years
+        return frozenset(range(min(self.years), max(self.years) + 1))
+
+    def _metric(self, metric: str) -> Words:
+        return self._phrases(METRICS[metric].labels + METRICS[metric].asked) if metric in METRICS else 0
+
+    def _search(self, phrases: Iterable[str]) -> Iterable[re.Match[str]]:
+        return _finder(tuple(phrases)).finditer(self.text)
+
+    def _phrases(self, phrases: Iterable[str]) -> Words:
+        return union(self._span(*found.span()) for found in self._search(phrases))
+
+    def _span(self, start: int, end: int) -> Words:
+        return sum(1 << at for at, found in enumerate(self._found) if found.start() < end and found.end() > start)
+
+    def _where(self, test: Callable[[str], bool]) -> Words:
+        return sum(1 << at for at, found in enumerate(self._found) if test(found[0][0]))
+
+
+def union(sets: Iterable[Words]) -> Words:
+    words = 0
+    for each in sets:
+        words |= each
+    return words
+
+
+def _fits(asked: Period, period: Period) -> bool:
+    """A year may be asked for by its last day, and a balance by its year."""
+    return asked.closes == period.closes and (asked.months == period.months or 0 in (asked.months, period.months))
