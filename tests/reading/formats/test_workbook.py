@@ -104,3 +104,16 @@ def test_xls_has_the_same_dates_percentages_and_merges(read):
 )
 def test_a_terminal_export_is_read_by_content_not_by_name(look, source):
     assert look(source.encode("gbk"), "导出.XLS") == [[["科目", "金额"], ["营业收入", "520"]]]
+
+
+def test_a_filing_workbook_gives_each_sheet_its_title_and_unit_line(look):
+    book = book_of(["Cover", "Jun. 29, 2024"], ["Entity Central Index Key", "0000000001"])
+    sheet = book.create_sheet("Segments - Sales (Deta")
+    corner = "Segments - Sales (Details) - USD ($) $ in Millions"
+    for row in ([corner, "Jun. 29, 2024"], ["Rail"], ["Segment Information [Line Items]"], ["Sales", 5]):
+        sheet.append(row)
+    assert look(saved(book), "a.xlsx")[-3:] == [
+        "Segments - Sales (Details)",
+        "USD ($) $ in Millions",
+        [["", "Jun. 29, 2024"], ["Rail", ""], ["Sales", "5"]],
+    ]

@@ -14,6 +14,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import from_excel
 
 from tieout.domain.blocks import Block, Text
+from tieout.reading.readers import edgar
 from tieout.reading.readers.common import grid, sheet, spelling
 from tieout.reading.readers.common.decoding import clean
 from tieout.reading.readers.common.grid import Draft
@@ -109,13 +110,17 @@ def _blocks(sheets: list[_Sheet]) -> list[Block]:
         [cell for page in sheets for cell in page.cells],
         lambda cell: f'Sheet "{owners[id(cell)]}", cell {get_column_letter(cell.column + 1)}{cell.row + 1}',
     )
+    grids = [grid.rows_of(page.cells) for page in sheets]
+    is_filing = edgar.is_filing(grids)
     blocks: list[Block] = []
-    for page in sheets:
-        if len(sheets) > 1:
-            blocks.append(Text(clean(page.name), heading=1))
-        blocks += sheet.to_blocks(
-            grid.rows_of(page.cells), "" if _DEFAULT_NAME.fullmatch(page.name) else clean(page.name)
-        )
+    for page, rows in zip(sheets, grids, strict=True):
+        name = clean(page.name)
+        if is_filing:
+            titles, table = edgar.unpack(rows)
+            blocks += [*titles, *grid.to_blocks(table)]
+        else:
+            blocks += [Text(name, heading=1)] if name and len(sheets) > 1 else []
+            blocks += sheet.to_blocks(rows, "" if _DEFAULT_NAME.fullmatch(name) else name)
     return blocks
 
 

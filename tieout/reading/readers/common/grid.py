@@ -21,6 +21,7 @@ _DASH = re.compile(r"[-–—]{1,2}")
 _BULLET = re.compile(r"[•·●◦▪■☐☒o*†‡-]{1,3}|\(\w{1,2}\)|\d{1,2}[.)]")
 _WORD = re.compile(r"[^\W\d]{2}")
 _PROSE_CHARACTERS = 400
+_SIGNATURE_ROWS = 50
 _POINTS_A_COLUMN = 10
 _POINTS_A_SPACE = 3
 
@@ -95,6 +96,8 @@ def _is_layout(rows: list[Row]) -> bool:
         len(row) == 1 or (len(row) == 2 and _BULLET.fullmatch(row[0].text) and _WORD.search(row[1].text))
         for row in rows
     ):
+        return True
+    if len(rows) < _SIGNATURE_ROWS and any(cell.text.startswith("/s/") for row in rows for cell in row):
         return True
     is_form = all(len(row) <= 2 and not is_figure(row[-1].text) for row in rows)
     return is_form and any("\n" in row[-1].text and len(row[-1].text) > _PROSE_CHARACTERS for row in rows)
