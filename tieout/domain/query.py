@@ -94,6 +94,8 @@ class Query:
     decimals: int | None = None
     """The scale and rounding that the asker wants the text in."""
     measures: tuple[Measure, ...] = ()
+    literal: Measure | None = None
+    """All its words as one name, in case "and", "average" or "increase" are only part of a row's label."""
     definitions: tuple[Measure, ...] = ()
     """Formulas that the question spells out: each defines its `metric`, or else its `text`, as its one argument."""
     own_periods: tuple[tuple[Period, ...], ...] = ()

@@ -196,7 +196,47 @@ def test_a_whole_new_question_inherits_nothing():
 
 
 _PIECES = st.sampled_from(
-    ["NRVE", "澄川", "Norvale", "revenue", "毛利率", "2024年", "FY2023", "去年", "Q3", "end of", "(", ")", "/", "+", "-", "占", "比", "and", "to", "average", "defined as", "that", "which", "highest", "?", ".", ",", "365", "海外", "呢", "last three years", "growth", "what share of", "came from", "of", "9999", "0", "divide", "by"]
+    [
+        "NRVE",
+        "澄川",
+        "Norvale",
+        "revenue",
+        "毛利率",
+        "2024年",
+        "FY2023",
+        "去年",
+        "Q3",
+        "end of",
+        "(",
+        ")",
+        "/",
+        "+",
+        "-",
+        "占",
+        "比",
+        "and",
+        "to",
+        "average",
+        "defined as",
+        "that",
+        "which",
+        "highest",
+        "?",
+        ".",
+        ",",
+        "365",
+        "海外",
+        "呢",
+        "last three years",
+        "growth",
+        "what share of",
+        "came from",
+        "of",
+        "9999",
+        "0",
+        "divide",
+        "by",
+    ]
 )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tieout.agents.planner.lookup import Found, Library
-from tieout.domain.fact import Fact
+from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.plan import Note, NoteKind, Program
 from tieout.domain.quantity import PERCENT
@@ -125,7 +125,7 @@ class Finder:
         if measure.op:
             words = tuple(word for leaf in measure.args[0].leaves for word in leaf.qualifiers)
             found = self.library.phrase(
-                Measure(measure.text, measure.args[0].metric, words), period, self.scope, share=True
+                Measure(measure.text, measure.args[0].metric, words), period, self.scope, aspect=Aspect.SHARE
             )
         elif measure.metric in METRICS and not measure.qualifiers:
             found = self.library.metric(measure, period, self.scope)

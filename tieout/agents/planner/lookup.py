@@ -11,7 +11,8 @@ from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Evidence, Note
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure, Operation, Query
+from tieout.finance.formulas import stand_ins
 from tieout.finance.metrics import METRICS, label_words
 
 # A match must beat any that gives another figure by this much.
@@ -38,8 +39,11 @@ class Library:
         self._by_metric: dict[str | None, list[Fact]] = defaultdict(list)
         for fact in self.facts:
             self._by_metric[fact.metric].append(fact)
-        self._scored: dict[tuple[Measure, bool], list[tuple[float, Fact]]] = {}
+        self._scored: dict[tuple[Measure, Aspect], list[tuple[float, Fact]]] = {}
         self._prints: dict[str, list[Fact]] = {}
+
+    def with_query(self, query: Query, facts: Sequence[Fact]) -> "Library":
+        return Library(query, None, Evidence(tuple(self.authority.documents.values()), tuple(facts)))
 
     def _on_basis(self, fact: Fact) -> bool:
         asked, basis = self.query.basis, fact.basis
@@ -94,7 +98,8 @@ class Library:
         trusted = [fact for fact in prints if self._is_trusted(fact)]
         pool = [fact for fact in trusted or prints if scope in (None, fact.source.document_id)]
         if not pool:
-            return None
+            is_unlisted = not any(map(self._is_trusted, self.prints(metric.id))) and not self._has_stand_in(metric.id)
+            return self.phrase(measure, period, scope) if is_unlisted and not prints and measure.text else None
         asked = set(label_words(measure.text))
 
         def rank(fact: Fact) -> tuple[object, ...]:
@@ -132,6 +137,9 @@ class Library:
             chosen, [fact for fact in trusted or prints if fact.source.column is not None or self._is_trusted(fact)]
         )
 
+    def _has_stand_in(self, key: str) -> bool:
+        return any(map(self.prints, stand_ins(key)))
+
     def _agreed(self, equals: Sequence[Fact], *, certain: bool) -> Fact | None:
         """Statements that disagree are put to the asker. Lesser tables that do were probably about other things."""
         first = equals[0]
@@ -146,21 +154,19 @@ class Library:
         others = [fact for fact in prints if fact is chosen or fact.quantity.amount != -chosen.quantity.amount]
         return Found(*self.authority.current(chosen, others))
 
-    def matches(self, measure: Measure, *, share: bool = False) -> list[tuple[float, Fact]]:
-        if (measure, share) not in self._scored:
-            is_asked = measure in self.query.measures
-            phrase = Phrase(
-                measure, self.query.unit if is_asked and self.query.operation == "value" else None, share=share
-            )
+    def matches(self, measure: Measure, aspect: Aspect = Aspect.LEVEL) -> list[tuple[float, Fact]]:
+        if (measure, aspect) not in self._scored:
+            is_asked = self.query.operation is Operation.VALUE and measure in (*self.query.measures, self.query.literal)
+            phrase = Phrase(measure, self.query.unit if is_asked else None, aspect)
             plain = [fact for fact in self.facts if fact.basis.adjusted <= self.query.basis.adjusted]
-            scored = [(score, fact) for fact in plain if (score := phrase.score(fact)) is not None]
-            self._scored[measure, share] = sorted(scored, key=lambda each: -each[0])
-        return self._scored[measure, share]
+            scored = [(score, fact) for fact in plain if (score := phrase.score(fact))]
+            self._scored[measure, aspect] = sorted(scored, key=lambda each: -each[0])
+        return self._scored[measure, aspect]
 
     def phrase(
-        self, measure: Measure, period: Period | None, scope: str | None, *, share: bool = False
+        self, measure: Measure, period: Period | None, scope: str | None, aspect: Aspect = Aspect.LEVEL
     ) -> Found | None:
-        matches = self.matches(measure, share=share)
+        matches = self.matches(measure, aspect)
         dated = [(score, fact) for score, fact in matches if _covers(self._period_of(fact), period, None)]
         if not dated or dated[0][0] < matches[0][0] - _NEAR:
             return None

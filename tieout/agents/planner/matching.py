@@ -4,7 +4,8 @@ Every qualifier must be accounted for by the fact's row, headings or sentence, a
 that the asker did not: 应收账款 is not 应收账款坏账准备.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from tieout.domain.fact import Aspect, Fact
@@ -12,12 +13,16 @@ from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.finance import metrics, periods, synonyms
 from tieout.finance.formulas import FORMULAS, stand_ins
+from tieout.finance.numbers import find_numbers
 from tieout.finance.synonyms import Atoms, atoms
 from tieout.finance.vocabulary import load
 
 _LEAST_OF_LABEL = 0.55
 _LEAST_OF_SENTENCE_LABEL = 0.4
+_LEAST_OF_HEADER = 0.5
 _SECTIONS_READ = 2
+_OR = re.compile("[、或]")
+_CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
 
 
 def spaced(words: Iterable[str]) -> str:
@@ -72,76 +77,139 @@ def _names(key: str) -> tuple[str, ...]:
 
 
 class Phrase:
-    def __init__(self, measure: Measure, unit: str | None, *, share: bool = False) -> None:
-        self._metric, self._unit, self._share = measure.metric, unit, share
+    def __init__(self, measure: Measure, unit: str | None, aspect: Aspect = Aspect.LEVEL) -> None:
+        """`aspect` asks for a printed share or rate of change of what is named."""
+        self._metrics = (measure.metric, *stand_ins(measure.metric)) if measure.metric else ()
         self._names = _names(measure.metric) if measure.metric else ()
+        self._aspect = aspect
+        self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure) or unit
         words = atoms(measure.text)
         others = [(start, end, [_printed(other) for other in group]) for start, end, group in synonyms.find(words)]
-        self._said = "|".join([spaced(words), *self._names, *(other for *_, group in others for other in group)])
-        self._said += "|".join(map(_printed, load("matching")["units"][PERCENT])) if unit == "percent" or share else ""
-        self._needed: list[list[str]] = []
-        for qualifier in measure.qualifiers:
-            own = atoms(qualifier)
-            begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
-            key = metrics.identify(qualifier)
-            for offset in range(len(own)):
-                ways = _pairs(own, offset) + list(_names(key) if key else ())
-                if begins is not None:
-                    ways += _pairs(words, begins + offset)
-                    ways += [other for start, end, group in others if start <= begins + offset < end for other in group]
-                self._needed.append(ways)
+        implied = (
+            [*listed("rates")]
+            if self._unit == "percent"
+            else [*listed("per_share")]
+            if self._unit == "per_share"
+            else []
+        )
+        implied += listed("changes") if aspect is Aspect.CHANGE else ()
+        self._said = "|".join(
+            [spaced(words), *self._names, *implied, *(other for *_, group in others for other in group)]
+        )
+        self._needed = [ways for qualifier in measure.qualifiers for ways in _ways(qualifier, words, others)]
 
     def score(self, fact: Fact) -> float | None:
         """None if it is not the figure named; otherwise higher is better."""
-        is_sentence = fact.source.column is None
-        own = "|".join(map(_printed, (fact.label, *fact.headers, fact.basis.segment or "")))
-        own += _implied(fact.quantity.unit, fact.basis.adjusted)
-        context = (*fact.parents, fact.caption, *fact.source.section[-_SECTIONS_READ:])
-        everything = own + "|".join(map(_printed, (*context, fact.source.quote if is_sentence else "")))
-        if not all(any(way in everything for way in ways) for ways in self._needed) or not self._fits_unit(fact):
+        if not self._fits_unit(fact):
             return None
-        is_metric = fact.metric is not None and fact.metric in (self._metric, *stand_ins(self._metric or ""))
-        if self._metric and not is_metric and not any(name in everything for name in self._names):
+        own, everything = _fields(fact)
+        is_metric = fact.metric in self._metrics
+        if not all(any(way in everything for way in ways) for ways in self._needed):
             return None
-
-        label = self._said_of(fact.label)
-        headers = min(map(self._said_of, fact.headers), default=1.0)
-        if label < (_LEAST_OF_SENTENCE_LABEL if is_sentence else _LEAST_OF_LABEL) or headers < 0.5:
+        if self._names and not is_metric and not any(name in everything for name in self._names):
+            return None
+        if any(word in own and word not in self._said for word in listed("decisive")):
             return None
         in_own = [any(way in own for way in ways) for ways in self._needed]
-        in_own += [is_metric or any(name in own for name in self._names)] * 2 if self._metric else []
-        if not any(in_own) and not is_total(fact):
+        in_own += [is_metric or any(name in own for name in self._names)] * 2 if self._names else []
+        recall = sum(in_own) / max(len(in_own), 1)
+        precision = self._of_sentence(fact, recall) if fact.source.column is None else self._of_cell(fact, recall)
+        return precision and precision + recall
+
+    def _of_cell(self, fact: Fact, recall: float) -> float | None:
+        label = self._said_of(fact.label)
+        headers = min(map(self._said_of, fact.headers), default=1.0)
+        parents = [self._said_of(parent) for parent in fact.parents]
+        if headers < _LEAST_OF_HEADER or (not recall and not is_total(fact)):
             return None
-        parents = min(map(self._said_of, fact.parents), default=1.0)
-        segment = self._said_of(fact.basis.segment or "")
-        if segment < 0.5:
+        # A segment or a holder is often called by part of its name, and its row may be labelled with a mere attribute.
+        is_named_in_part = label > 0 and (fact.label == fact.basis.segment or self._is_told_by_header(fact))
+        is_named_above = bool(parents) and parents[-1] >= _LEAST_OF_LABEL and self._is_told_by_header(fact)
+        if label < _LEAST_OF_LABEL and not (self._needed and (is_named_in_part or is_named_above)):
             return None
-        return 2 * label + headers + sum(in_own) / max(len(in_own), 1) + 0.3 * parents - 0.5 * is_sentence
+        if fact.basis.segment not in (None, fact.label) and not (
+            self._needed and self._said_of(fact.basis.segment or "")
+        ):
+            return None
+        return 2 * label + headers + 0.3 * min(parents, default=1.0)
+
+    def _is_told_by_header(self, fact: Fact) -> bool:
+        return any(telling(header)[1] and self._said_of(header) == 1 for header in fact.headers)
+
+    def _of_sentence(self, fact: Fact, recall: float) -> float | None:
+        """The words next to the figure must be the asker's, and the rest of its clause may be."""
+        has_label = bool(telling(fact.label)[1])
+        label = self._said_of(fact.label) if has_label else 0.5
+        if label < _LEAST_OF_SENTENCE_LABEL or recall < 0.5 or (fact.basis.segment and not self._needed):
+            return None
+        return 2 * label + 0.8
 
     def _said_of(self, text: str) -> float:
-        """How much of a label the asker said."""
+        """How much of a label the asker said; of "质押、标记或冻结", one is enough."""
+        if len(options := _OR.split(text)) > 1 and "或" in text:
+            return max(map(self._said_of, filter(None, options)), default=1.0)
         words, places = telling(text)
         said = sum(any(pair in self._said for pair in _pairs(words, at)) for at in places)
         return said / len(places) if places else 1.0
 
     def _fits_unit(self, fact: Fact) -> bool:
         quantity = fact.quantity
-        is_percent = quantity.unit == PERCENT
-        if fact.aspect is Aspect.CHANGE:
+        if (fact.aspect is Aspect.CHANGE) != (self._aspect is Aspect.CHANGE):
             return False
-        if self._share or self._unit == "percent":
-            return is_percent
-        metric = metrics.METRICS.get(self._metric or "")
-        formula = FORMULAS.get(self._metric or "")
-        if (metric and metric.unit == "percent") or (formula and formula.unit == PERCENT):
-            return is_percent
-        if is_percent:
-            return self._unit is None and any(_printed(word) in self._said for word in load("matching")["rates"])
-        if self._unit == "count" or (metric and metric.unit in ("people", "count")):
-            return not quantity.is_money
-        return quantity.is_money or quantity.unit is None or self._unit != "money"
+        if quantity.unit == PERCENT:
+            return self._unit == "percent" or (not self._unit and any(word in self._said for word in listed("rates")))
+        match self._unit:
+            case "percent":
+                return False
+            case "money":
+                return quantity.is_money or quantity.unit is None
+            case "per_share":
+                return quantity.per is not None
+            case "people" | "shares":
+                return quantity.unit == self._unit or (quantity.unit is None and fact.source.column is not None)
+        return self._unit != "count" or not quantity.is_money
 
 
-@cache
-def _implied(unit: str | None, adjusted: bool) -> str:
-    return "|".join(map(_printed, (*load("matching")["units"].get(unit, ()), "adjusted" if adjusted else "")))
+def _unit_of(measure: Measure) -> str | None:
+    """What the metric is measured in. Qualifiers can change that, as in 收入的比例, but not for a ratio or a count."""
+    if measure.metric in metrics.METRICS:
+        unit = metrics.METRICS[measure.metric].unit
+        is_rate = any(word in _printed(measure.text) for word in listed("rates"))
+        return None if measure.qualifiers and (unit == "money" or is_rate) and unit != "percent" else unit
+    return "percent" if measure.metric in FORMULAS and FORMULAS[measure.metric].unit == PERCENT else None
+
+
+def _ways(qualifier: str, words: Atoms, others: list[tuple[int, int, list[str]]]) -> Iterator[list[str]]:
+    """For each of a qualifier's words, the spellings of which one must be found."""
+    own, key = atoms(qualifier), metrics.identify(qualifier)
+    begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
+    for offset in range(len(own)):
+        ways = _pairs(own, offset) + list(_names(key) if key else ())
+        if begins is not None:
+            ways += _pairs(words, begins + offset)
+            ways += [other for start, end, group in others if start <= begins + offset < end for other in group]
+        yield ways
+
+
+@lru_cache(maxsize=20_000)
+def _fields(fact: Fact) -> tuple[str, str]:
+    """The words that name a fact directly, and those together with all that surrounds it."""
+    is_sentence = fact.source.column is None
+    units = load("matching")["units"]
+    implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
+    own = "|".join(
+        map(
+            _printed,
+            (fact.label, *fact.headers, fact.basis.segment or "", _clause(fact) if is_sentence else "", *implied),
+        )
+    )
+    around = (*fact.parents, fact.caption, *fact.source.section[-_SECTIONS_READ:], fact.source.quote * is_sentence)
+    return own, "|".join((own, *map(_printed, around)))
+
+
+def _clause(fact: Fact) -> str:
+    """The part of its sentence that holds a figure."""
+    for clause in _CLAUSE_END.split(fact.source.quote):
+        if any(abs(mention.quantity.amount) == abs(fact.quantity.amount) for mention in find_numbers(clause)):
+            return clause
+    return ""

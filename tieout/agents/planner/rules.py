@@ -9,6 +9,7 @@ from tieout.agents.planner.authority import Unsettled
 from tieout.agents.planner.figures import Figure, combine, series
 from tieout.agents.planner.lookup import Library
 from tieout.domain.errors import CalculationError
+from tieout.domain.fact import Aspect
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.quantity import PERCENT, Quantity
@@ -39,6 +40,8 @@ def plan(query: Query, evidence: Evidence, conversation: Conversation | None) ->
     desks = [_Desk(query, entity, Library(query, entity, evidence), last) for entity in _entities(query)]
     for at, periods in enumerate(query.own_periods):
         desks[at] = replace(desks[at], query=replace(query, periods=periods))
+    if len(desks) == 1 and (printed := desks[0].as_printed()):
+        return Plan(tuple(printed))
     if (across := _across(query, desks)) is not None:
         return Plan((across,))
     tasks: list[Task] = []
@@ -156,6 +159,16 @@ class _Desk:
     library: Library
     last: tuple[Figure, ...] = ()
 
+    def as_printed(self) -> list[Task]:
+        """A cell whose row and column say all that the question does needs no arithmetic."""
+        query = self.query
+        if query.literal is None or len(query.periods) > 1 or query.baseline:
+            return []
+        plain = replace(query, operation=Operation.VALUE, measures=(query.literal,))
+        cells = self.library.with_query(plain, [fact for fact in self.library.facts if fact.source.column is not None])
+        tasks = _Desk(plain, self.entity, cells).tasks(query.literal, query.periods)
+        return tasks if all(task.program for task in tasks) else []
+
     def measures(self, periods: Sequence[Period]) -> Sequence[Measure]:
         if self.query.among and len(self.query.measures) == 1:
             measure = self.query.measures[0]
@@ -223,7 +236,8 @@ class _Desk:
     def _movement(self, measure: Measure, earlier: Period, later: Period) -> Task:
         language, key = self.query.language, "growth" if self.query.operation is Operation.GROWTH else "change"
         if not (figures := series(self.library, measure, [earlier, later], self.last)):
-            task = self._missing(measure, later)
+            rate = self._printed_rate(measure, earlier, later) if key == "growth" else None
+            task = self._task(rate, measure, later) if rate else self._missing(measure, later)
             return replace(task, subject=subjects.worded(key, language, task.subject))
         old, new = figures
         level = _value(new)
@@ -236,6 +250,15 @@ class _Desk:
         task = self._task(new, measure, later)
         return replace(
             task, subject=subjects.worded(key, language, task.subject), program=figure.program, notes=figure.notes
+        )
+
+    def _printed_rate(self, measure: Measure, earlier: Period, later: Period) -> Figure | None:
+        """Reports often give a segment's growth on the year, and not last year's figure."""
+        if measure.op or later.closes - earlier.closes != 12:
+            return None
+        found = self.library.phrase(measure, later, None, Aspect.CHANGE)
+        return found and Figure(
+            programs.fact(found.fact), (found.fact,), found.notes, Measure(op="either", args=(measure,))
         )
 
     def _pooled(self, measure: Measure, periods: Sequence[Period]) -> Task:

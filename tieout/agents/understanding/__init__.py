@@ -75,7 +75,7 @@ def _part(text: str, tokens: Tokens, setting: _Setting, before: Query | None) ->
     if not asked and setting.reading.definitions:
         asked = tuple(measures.parse(setting.reading.definitions[0][1], year, in_formula=True))
     query = replace(query, measures=asked, definitions=tuple(defined))
-    query = replace(query, topic=_topic(tokens, setting))
+    query = replace(query, topic=_topic(tokens, setting), literal=measures.literal(tokens, asked))
     query = follow_ups.complete(query, tokens, before) if before else query
     return _summarised(intent.settle(query, tokens))
 
@@ -114,6 +114,8 @@ def _when(query: Query, tokens: Tokens, setting: _Setting, before: Query | None)
         moves or (query.operation is Operation.CHANGE and not has(tokens, "last_years"))
     )
     dating = _dating(tokens, setting, query)
+    if before and query.entities != before.entities and not has(dating, "period"):  # Each has its own latest year.
+        dating = [*dating, *only(tokenize(before.text, setting.scope.find), "latest_year", "latest_quarter")]
     found = []
     for entity in query.entities or (None,):
         own = [each for each in setting.documents if entity in (None, each.profile.company)]

@@ -157,7 +157,7 @@ def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation
 
 
 def _wants_figure(query: Query, tokens: Tokens) -> bool:
-    if query.wants_reason:
+    if query.wants_reason or (has(tokens, "manner") and not query.wants_figure and query.operation is Operation.VALUE):
         return False
     names_one = has(tokens, "metric") or any(leaf.metric for measure in query.measures for leaf in measure.leaves)
     most_words = 0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS

@@ -1,6 +1,6 @@
 """Turns the words of a question into measures: names with their qualifiers, lists of them, and arithmetic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only, spell
@@ -127,6 +127,20 @@ def _compounded(measure: Measure, head: Token) -> Measure:
     if word.lower() == "margin":
         return Measure(measure.text, op="percent", args=(Measure(head.text, head.value), Measure(metric="revenue")))
     return measure
+
+
+def literal(tokens: Tokens, parsed: Sequence[Measure]) -> Measure | None:
+    cued = only(tokens, "change", "growth", "average", "share", "plus", "minus", "largest", "smallest")
+    if not has(tokens, "word") or has(tokens, "year_ago", "previous", "which") or not (cued or len(parsed) > 1):
+        return None
+    words = [
+        token
+        for token in tokens
+        if token.has("metric", "word", "number") or (token in cued and not token.has("figure"))
+    ]
+    return Measure(
+        spell(token for token in tokens if not token.has(*_SILENT)), qualifiers=tuple(token.text for token in words)
+    )
 
 
 def share_of_whole(part: Measure, text: str) -> Measure:
