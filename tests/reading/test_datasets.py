@@ -54,3 +54,13 @@ def test_a_column_of_two_currencies_is_not_a_number():
 )
 def test_a_statement_is_no_dataset(header):
     assert dataset(f"{header}\nSales,9,8\nCosts,5,4\nTax,1,1\nProfit,3,3\nEPS,1,1\n") is None
+
+
+def test_fund_codes_can_name_columns():
+    navs = dataset("日期,110099,000099\n2024-01-05,1.1,2.1\n2024-01-12,1.2,2.2\n2024-01-19,1.3,2.3\n")
+    assert [column.name for column in navs.columns] == ["日期", "110099", "000099"]
+
+
+def test_subtotals_go_and_a_holding_named_total_stays():
+    source = "Name,Kind,Value\nTotal Return Fund,Fund,5\nAlder,Stock,3\nBirch,Stock,2\nTotal stocks,,5\n组合合计,,10\n"
+    assert [row[0] for row in dataset(source).rows] == ["Total Return Fund", "Alder", "Birch"]

@@ -18,8 +18,7 @@ from tieout.reading.readers.common.grid import is_figure
 
 Values = Sequence[str | None]
 
-_FEWEST_DATED_RECORDS = 3
-_FEWEST_RECORDS = 4
+_FEWEST_RECORDS = 3
 _MOST_HEADER_ROWS = 3
 _TYPED_SHARE = 0.6
 _ANY_YEAR = Period(2000)
@@ -32,27 +31,31 @@ _UNIT = re.compile(numbers.pattern("currencies", "units"))
 def as_dataset(table: Table, name: str, unit_line: str = "") -> Dataset | None:
     """None unless each row is a record and each column one kind of value. `unit_line` is like "单位：万元"."""
     rows = [list(row) for _, row in groupby(table.cells, lambda cell: cell.row)]
+    width = max((row[-1].column + row[-1].column_span for row in rows), default=0)
     depth = next((at for at, row in enumerate(rows[: _MOST_HEADER_ROWS + 1]) if _is_record(row)), 0)
-    header, body = rows[:depth], [row for row in rows[depth:] if not _is_total(row) and not _repeats(row, rows[0])]
-    if not depth or len(body) < _FEWEST_DATED_RECORDS or any(cell.tag for row in body for cell in row):
+    body = [row for row in rows[depth:] if not _is_total(row, width) and not _repeats(row, rows[0])]
+    if not depth or len(body) < _FEWEST_RECORDS or any(cell.tag for row in body for cell in row):
         return None
-    width = max(row[-1].column + row[-1].column_span for row in rows)
-    titles = [_title(header, column) for column in range(width)]
-    texts = _by_column(body, width)
-    typed = [_typed(title, values, unit_line) for title, values in zip(titles, texts, strict=True)]
+    titles = [_title(rows[:depth], column) for column in range(width)]
+    typed = [_typed(title, texts, unit_line) for title, texts in zip(titles, _by_column(body, width), strict=True)]
     typed = [(column, values) for column, values in typed if column.name or not _is_row_number(values)]
     columns = [column for column, _ in typed]
-    if not _is_regular(columns, body) or all(values[0] is None for column, values in typed if column.type != "number"):
+    starts_unnamed = all(values[0] is None for column, values in typed if column.type != "number")
+    if starts_unnamed or not _is_regular(columns, body):
         return None
     return Dataset(name, _named_apart(columns), tuple(zip(*(values for _, values in typed), strict=True)), table.page)
 
 
 def _is_record(row: list[Cell]) -> bool:
-    return any(numbers.parse_number(cell.text) or _date(cell.text) for cell in row if not _is_measure(cell.text))
+    """Beside "Date", digits are the codes of funds."""
+    has_values = any(numbers.parse_number(cell.text) or _date(cell.text) for cell in row if not _is_measure(cell.text))
+    return has_values and not names.ends_with("dates", row[0].text)
 
 
-def _is_total(row: list[Cell]) -> bool:
-    return names.is_one_of("totals", row[0].text) or names.is_one_of("totals", row[-1].text)
+def _is_total(row: list[Cell], width: int) -> bool:
+    """A "Total Return Fund" fills every column, as "Total equities" does not."""
+    label = next((cell.text for cell in row if not is_figure(cell.text)), "")
+    return names.ends_with("totals", label) or (len(row) < width and names.is_one_of("totals", label.partition(" ")[0]))
 
 
 def _repeats(row: list[Cell], header: list[Cell]) -> bool:
@@ -66,10 +69,9 @@ def _is_regular(columns: list[Column], body: list[list[Cell]]) -> bool:
         return False
     if kinds["date"]:
         return True
-    has_periods = not any(is_figure(cell.text) for cell in body[0]) or any(
-        find_periods(column.name, anchor=_ANY_YEAR) for column in columns if column.type == "number"
-    )
-    return len(body) >= _FEWEST_RECORDS and kinds["text"] > 0 and not has_periods and all(len(row) > 1 for row in body)
+    periods = sum(bool(find_periods(column.name, anchor=_ANY_YEAR)) for column in columns if column.type == "number")
+    under_years = not any(is_figure(cell.text) for cell in body[0])
+    return periods < min(kinds["number"], 2) and not under_years and all(len(row) > 1 for row in body)
 
 
 def _title(header: list[list[Cell]], column: int) -> str:
