@@ -1,0 +1,116 @@
+"""The columns and rows of an unruled table, from where its phrases stand."""
+
+from itertools import pairwise
+
+from tieout.reading.readers.pdf import cues
+from tieout.reading.readers.pdf.columns import Columns
+from tieout.reading.readers.pdf.headers import read_header
+from tieout.reading.readers.pdf.lines import Line
+from tieout.reading.readers.pdf.shapes import Drawing, Entry, Grid, Run, area_of, enclose
+
+Row = dict[int, list[Run]]
+"""The printed lines of each cell, by column."""
+
+
+def build_grid(header: list[Line], body: list[Line], drawing: Drawing) -> Grid:
+    columns = Columns.of(body, header)
+    entries = read_header(header, columns, drawing)
+    header_rows = max((entry.row + 1 for entry in entries), default=0)
+    rows = _rows(body, columns, drawing)
+    for number, row in enumerate(rows, header_rows):
+        for column, runs in sorted(row.items()):
+            entries.append(Entry(_text(runs), number, column, area_of(runs), indent=0 if column else runs[0].left))
+        if len(row) == 1 and 0 not in row and not cues.is_amount(entries[-1].text):
+            _spread(entries[-1], columns)
+    area = enclose(entry.area for entry in entries)
+    edges = [area.left, *(right for _, right in columns.extents)]
+    return Grid(entries, edges, area, header_rows + len(rows), ruled=False, header_rows=header_rows)
+
+
+def _spread(entry: Entry, columns: Columns) -> None:
+    """Words alone in the middle of the columns head them all."""
+    left, right = columns.extents[1][0], columns.extents[-1][1]
+    if abs((entry.area.left + entry.area.right) - (left + right)) < 0.2 * (right - left):
+        entry.column, entry.column_span = 1, len(columns.extents) - 1
+
+
+def _text(runs: list[Run]) -> str:
+    text = runs[0].text
+    for before, run in pairwise(runs):
+        apart = cues.is_figure(before.text) and cues.is_figure(run.text)
+        text = f"{text}; {run.text}" if apart else cues.join_lines(text, run.text)
+    return cues.tidy(text)
+
+
+def _rows(body: list[Line], columns: Columns, drawing: Drawing) -> list[Row]:
+    printed = [columns.place(line) for line in body]
+    room = max((row[0][-1].right for row in printed if 0 in row), default=0)
+    room = max(room, columns.extents[min(1, len(columns.extents) - 1)][0] - 4 * body[0].size)
+    rows = printed[:1]
+    for index in range(1, len(body)):
+        row, above = printed[index], rows[-1]
+        following = printed[index + 1] if index + 1 < len(body) else {}
+        gap = (body[index].base - body[index - 1].base) / body[index].size
+        if gap < 1.6 and _is_same_row(above, row, following, gap, room) and not _is_parted(above, row, drawing):
+            for column, runs in row.items():
+                above.setdefault(column, []).extend(runs)
+        else:
+            rows.append(row)
+    return rows
+
+
+def _has_figures(row: Row) -> bool:
+    return any(column and cues.is_figure(runs[0].text) for column, runs in row.items())
+
+
+def _is_same_row(above: Row, row: Row, following: Row, gap: float, room: float) -> bool:
+    if any(column and column in above and cues.is_figure(runs[0].text) for column, runs in row.items()):
+        return False
+    if gap < 0.8:
+        return True  # Figures set halfway between the lines of their label.
+    if 0 not in row:
+        if _has_figures(row):
+            return list(above) == [0] and not above[0][-1].text.endswith((":", "："))
+        return all(column in above and not cues.is_figure(above[column][-1].text) for column in row)
+    if 0 not in above:
+        return False
+    label, rest = above[0][-1], row[0][0]
+    if label.text.endswith((":", "：")) or cues.ITEM.match(rest.text):
+        return False
+    unfinished = cues.is_unfinished(" ".join(run.text for run in above[0]))
+    if len(above) > 1:  # The figures stand on the label's first line.
+        goes_on_below = 0 in following and following[0][0].text[0].islower() and not unfinished
+        return not _has_figures(row) and (unfinished or _starts_small(rest.text)) and not goes_on_below
+    return unfinished or _starts_small(rest.text) or _is_full(label, rest, room)
+
+
+def _starts_small(text: str) -> bool:
+    word = text.lstrip("(").partition(" ")[0]
+    return word.islower() and word[0].isalpha()
+
+
+def _is_full(label: Run, rest: Run, room: float) -> bool:
+    """Whether the next word would not have fitted on the label's line."""
+    word = 1 if cues.is_wide(rest.text[0]) else len(rest.text.partition(" ")[0]) + 1
+    width = (rest.right - rest.left) * word / len(rest.text)
+    long = label.right - label.left > 8 * label.size
+    return long and label.right + width > room and label.bold == rest.bold and rest.left > label.left - 1
+
+
+def _is_parted(above: Row, row: Row, drawing: Drawing) -> bool:
+    """Whether a rule or the side of a shaded band passes between two lines."""
+    column = min(above.keys() & row.keys(), default=None)
+    if column is None:
+        return False
+    upper, lower = above[column][-1], row[column][0]
+    x = lower.left + 1
+    if any(
+        upper.base < at < lower.middle and start < x and end > upper.right + upper.size
+        for at, start, end in drawing.horizontals
+    ):
+        return True
+    shaded = [
+        any(shade.top < run.middle < shade.bottom and shade.left < x < shade.right for shade in drawing.shades)
+        for run in (upper, lower)
+    ]
+    return shaded[0] != shaded[1]

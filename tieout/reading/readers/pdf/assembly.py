@@ -1,0 +1,59 @@
+"""Pages put together as one document."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.domain.blocks import Block, Line, Text
+from tieout.reading.readers.pdf import cues, prose
+from tieout.reading.readers.pdf.continuation import Chain
+from tieout.reading.readers.pdf.running import find_running
+from tieout.reading.readers.pdf.shapes import Grid, Page, Paragraph
+
+_TITLE_LINES = 6
+
+
+def assemble(pages: Sequence[Page]) -> list[Block]:
+    """Blocks in reading order, without running heads, and with tables joined over pages. Pages may be missing."""
+    pages = sorted(pages, key=lambda page: page.number)
+    running, body_size = find_running(pages), _body_size(pages)
+    found: list[Text | Chain] = []
+    titles: set[str] = set()
+    ended_on = 0
+    for page in pages:
+        parts = [part for part in page.parts if id(part) not in running]
+        if found and isinstance(found[-1], Chain) and ended_on == page.number - 1:
+            parts = _after_continuation(found[-1], titles, parts, page)
+        for part in parts:
+            if isinstance(part, Grid):
+                titles = {block.text for block in found[-_TITLE_LINES:] if isinstance(block, Text)}
+                found.append(Chain(part, page))
+            else:
+                found.append(_text(part, page, body_size))
+        ended_on = page.number
+    return [block.table() if isinstance(block, Chain) else block for block in found]
+
+
+def _after_continuation(
+    chain: Chain, titles: set[str], parts: list[Paragraph | Grid], page: Page
+) -> list[Paragraph | Grid]:
+    """What is left of a page once the table that ended the page before has taken its own."""
+    for index, part in enumerate(parts[: _TITLE_LINES + 1]):
+        if isinstance(part, Grid):
+            return parts[index + 1 :] if chain.extend(part, page, titled=index > 0) else parts
+        if part.text not in titles and not (len(part.lines) == 1 and cues.CONTINUED.search(part.text)):
+            break
+    return parts
+
+
+def _text(paragraph: Paragraph, page: Page, body_size: float) -> Text:
+    lines = tuple(Line(offset, page.frame.box(area)) for offset, area in paragraph.lines)
+    return Text(paragraph.text, page.number, prose.heading_level(paragraph, body_size), lines)
+
+
+def _body_size(pages: Sequence[Page]) -> float:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for part in page.parts:
+            if isinstance(part, Paragraph):
+                sizes[round(part.size, 1)] += len(part.text)
+    return max(sizes, key=sizes.__getitem__, default=0)

@@ -1,0 +1,72 @@
+"""What a piece of text looks like, as far as layout needs to know."""
+
+import re
+from functools import lru_cache
+
+from tieout.finance import vocabulary
+from tieout.finance.words import HANZI
+
+_WORDS = vocabulary.load("layout")
+BLANKS = frozenset(_WORDS["blanks"])
+PREFIXES = frozenset(_WORDS["prefixes"])
+SUFFIXES = frozenset(_WORDS["suffixes"])
+CONNECTIVES = frozenset(_WORDS["connectives"])
+CONTINUED = re.compile("|".join(f"(?i:{pattern.removeprefix('(?i)')})" for pattern in _WORDS["continued"]))
+NEVER_RUNNING = re.compile("|".join(f"(?i:{pattern.removeprefix('(?i)')})" for pattern in _WORDS["never_running"]))
+ITEM = re.compile("|".join(_WORDS["items"]))
+HEADINGS = [(re.compile(pattern), int(level)) for pattern, level in _WORDS["headings"].items()]
+
+YEAR = re.compile(r"(?<![\d,.$])(19|20)\d\d(?!\d|[,.]\d)")
+_SIGNS = r"[-+−–—(（<>~$€£¥￥₹ ]"
+_FIGURE = re.compile(
+    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?\)?"
+)
+_WHOLE_NUMBER = re.compile(r"[-−(（]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?[%％]?[)）]?")
+_BROKEN_NUMBER = re.compile(r"(?<=\d\.) (?=\d)|(?<=\d) (?=[.,]\d)|(?<=\d,) (?=\d{3}\b)")
+_SPACED_HANZI = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}])")
+
+
+@lru_cache(maxsize=4096)
+def is_figure(text: str) -> bool:
+    """A number with its signs, or what stands for a missing one."""
+    return len(text) < 32 and (_FIGURE.fullmatch(text) is not None or text.lower() in BLANKS)
+
+
+def is_amount(text: str) -> bool:
+    """A figure that is not a year."""
+    return is_figure(text) and not (len(text) == 4 and YEAR.match(text))
+
+
+def is_whole_number(text: str) -> bool:
+    return _WHOLE_NUMBER.fullmatch(text) is not None
+
+
+def is_wide(character: str) -> bool:
+    return "\u2e80" <= character < "\ue000" or character >= "\uf900"
+
+
+def join_lines(before: str, after: str) -> str:
+    """Text that wraps. Chinese needs no space, nor does a word that breaks at its hyphen."""
+    if not before:
+        return after
+    hyphenated = before[-1] == "-" and before[-2:-1].isalpha()
+    return before + after if hyphenated or is_wide(before[-1]) or is_wide(after[0]) else f"{before} {after}"
+
+
+def tidy(text: str) -> str:
+    """A cell without the spaces that stray into a number or spread out a Chinese label."""
+    if " " not in text:
+        return text
+    if len(text) < 32 and is_figure(mended := _BROKEN_NUMBER.sub("", text)):
+        return mended if mended[-1].isalpha() else mended.replace(" ", "")
+    return text if text.isascii() else _SPACED_HANZI.sub("", text)
+
+
+def is_unclosed(text: str) -> bool:
+    return text.count("(") + text.count("（") > text.count(")") + text.count("）")
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether a label cannot end here."""
+    last = text[-1] if is_wide(text[-1]) else text.rpartition(" ")[2]
+    return last in CONNECTIVES or text[-1] in ",;/-，、" or is_unclosed(text)

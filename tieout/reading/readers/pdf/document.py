@@ -1,0 +1,86 @@
+"""Opening a PDF and reading its pages."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from tieout.domain import limits
+from tieout.domain.errors import TooLarge, Unreadable
+from tieout.reading.readers.pdf import glyphs, native
+from tieout.reading.readers.pdf.drawing import read_drawing
+from tieout.reading.readers.pdf.layout import lay_out
+from tieout.reading.readers.pdf.native import Matrix
+from tieout.reading.readers.pdf.shapes import Frame, Page
+
+# PDFium keeps what it has parsed, images included, until the file is closed.
+_PAGES_PER_OPENING = 100
+
+
+def count_pages(path: Path) -> int:
+    with _opened(path) as document:
+        return len(document)
+
+
+def read_pages(path: Path, numbers: Sequence[int]) -> list[Page]:
+    """Pages by their numbers, which start at 1."""
+    pages: list[Page] = []
+    for start in range(0, len(numbers), _PAGES_PER_OPENING):
+        with _opened(path) as document:
+            pages += [_read_page(document, number) for number in numbers[start : start + _PAGES_PER_OPENING]]
+    return pages
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pypdfium2.PdfDocument]:
+    if not path.stat().st_size:
+        raise Unreadable("The file is empty. Save or download it again, then upload that copy.")
+    try:
+        document = pypdfium2.PdfDocument(path)
+    except pypdfium2.PdfiumError as error:
+        raise Unreadable(_why_unopened(path, error.err_code)) from error
+    with closing(document):
+        if len(document) > limits.PAGES:
+            raise TooLarge(f"The PDF has {len(document):,} pages; the limit is {limits.PAGES:,}. Split it into parts.")
+        yield document
+
+
+def _why_unopened(path: Path, code: int | None) -> str:
+    if code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+        return "The PDF is locked with a password. Save a copy without the password, then upload that copy."
+    with path.open("rb") as file:
+        is_pdf = b"%PDF" in file.read(1024)
+        file.seek(max(path.stat().st_size - 1024, 0))
+        if is_pdf and b"%%EOF" not in file.read():
+            return "The PDF is cut off before its end. Download or copy it again, then upload the whole file."
+    return "The file is damaged or is not a PDF. Export it as a PDF again, then upload that copy."
+
+
+def _read_page(document: pypdfium2.PdfDocument, number: int) -> Page:
+    try:
+        with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
+            text = native.address(text_page.raw)
+            upright, frame = _orient(page, glyphs.direction(text))
+            drawing = read_drawing(native.address(page.raw), upright)
+            runs = glyphs.read_runs(text, upright, frame, drawing.verticals)
+            return Page(number, frame, lay_out(runs, drawing))
+    except pypdfium2.PdfiumError as error:
+        raise Unreadable(
+            f"Page {number} of the PDF is damaged. Export the file again, then upload that copy."
+        ) from error
+
+
+def _orient(page: pypdfium2.PdfPage, turns: int) -> tuple[Matrix, Frame]:
+    """From the page's own coordinates to ones in which text that is turned by `turns` stands upright."""
+    left, bottom, right, top = page.get_bbox()
+    matrices: list[Matrix] = [
+        (1, 0, 0, -1, -left, top),
+        (0, -1, -1, 0, top, right),
+        (-1, 0, 0, 1, right, -bottom),
+        (0, 1, 1, 0, -bottom, -left),
+    ]
+    width, height = max(right - left, 1), max(top - bottom, 1)
+    displayed = (turns + page.get_rotation() // 90) % 4
+    return matrices[turns], Frame(height, width, displayed) if turns % 2 else Frame(width, height, displayed)

@@ -1,0 +1,157 @@
+"""The header of an unruled table: which columns each heading stands over."""
+
+from dataclasses import dataclass
+
+from tieout.reading.readers.pdf import cues
+from tieout.reading.readers.pdf.columns import Columns
+from tieout.reading.readers.pdf.lines import Line
+from tieout.reading.readers.pdf.shapes import Drawing, Entry, Rule, Run, area_of
+
+
+@dataclass
+class _Heading:
+    runs: list[Run]
+    span: range
+    level: int
+    """How many headings lie below it."""
+
+    @property
+    def text(self) -> str:
+        text = ""
+        for run in self.runs:
+            text = cues.join_lines(text, run.text)
+        return cues.tidy(text)
+
+
+def read_header(lines: list[Line], columns: Columns, drawing: Drawing) -> list[Entry]:
+    """Works upwards, since a heading's reach shows in what stands below it."""
+    headings: list[_Heading] = []
+    uppermost: dict[int, _Heading] = {}
+    for line in reversed(lines):
+        phrases = [phrase for phrase in line.phrases if not _heads_labels(phrase, columns)]
+        spans = [range(1)] * (len(line.phrases) - len(phrases)) + _spans(phrases, columns, uppermost, drawing)
+        for phrase, span in reversed(list(zip(line.phrases, spans, strict=True))):
+            below = uppermost.get(span.start)
+            if below and below.span == span:
+                below.runs.insert(0, phrase)
+                continue
+            level = max((uppermost[column].level + 1 for column in span if column in uppermost), default=0)
+            headings.append(_Heading([phrase], span, level))
+            uppermost |= dict.fromkeys(span, headings[-1])
+    top = max((heading.level for heading in headings), default=0)
+    entries = [
+        Entry(heading.text, top - heading.level, heading.span.start, area_of(heading.runs), 1, len(heading.span))
+        for heading in headings
+    ]
+    return sorted(entries, key=lambda entry: (entry.row, entry.column))
+
+
+def _heads_labels(phrase: Run, columns: Columns) -> bool:
+    left, labels_end = columns.extents[0]
+    if len(columns.extents) == 1 or phrase.left < left + phrase.size < labels_end:
+        return True
+    return phrase.right < columns.extents[1][0] and columns.nearest(phrase) == 0
+
+
+def _spans(phrases: list[Run], columns: Columns, below: dict[int, _Heading], drawing: Drawing) -> list[range]:
+    if not phrases:
+        return []
+    own = [_own_span(phrase, columns, below) for phrase in phrases]
+    if len(phrases) >= len(columns.extents) - 1:
+        return (
+            [range(column, column + 1) for column in range(1, len(phrases) + 1)]
+            if (len(phrases) == len(columns.extents) - 1)
+            else own
+        )
+    shared = _shared_out(phrases, own, columns, below)
+    spans = []
+    for index, phrase in enumerate(phrases):
+        ruled = _ruled_span(phrase, phrases, columns, drawing.horizontals)
+        spans.append(ruled or (shared[index] if shared else _centred_span(phrase, own, index, columns, below)))
+    return spans
+
+
+def _own_span(phrase: Run, columns: Columns, below: dict[int, _Heading]) -> range:
+    """The columns that it is printed over, widened to the whole of any heading that it stands on."""
+    margin = min(phrase.size, (phrase.right - phrase.left) / 4)
+    hit = columns.overlapped(phrase.left + margin, phrase.right - margin) or [max(columns.nearest(phrase), 1)]
+    first, last = below.get(hit[0]), below.get(hit[-1])
+    return range(first.span.start if first else hit[0], last.span.stop if last else hit[-1] + 1)
+
+
+def _ruled_span(phrase: Run, phrases: list[Run], columns: Columns, rules: list[Rule]) -> range | None:
+    """The columns over the rule that underlines this heading and no other."""
+    for at, start, end in rules:
+        if not (0 < at - phrase.base < phrase.size and start < phrase.centre < end):
+            continue
+        if any(other is not phrase and start < other.centre < end for other in phrases):
+            continue
+        if end - start < phrase.right - phrase.left + 1 and len(columns.overlapped(start, end)) < 2:
+            continue  # The words themselves are underlined.
+        inside = [
+            index for index, (left, right) in enumerate(columns.extents) if index and start < (left + right) / 2 < end
+        ]
+        across_labels = start < columns.extents[0][0] + phrase.size
+        if inside and not (across_labels and _offset(phrase, range(inside[0], inside[-1] + 1), columns) > 0.2):
+            return range(inside[0], inside[-1] + 1)
+    return None
+
+
+def _shared_out(
+    phrases: list[Run], own: list[range], columns: Columns, below: dict[int, _Heading]
+) -> list[range] | None:
+    """Headings that share out a repeating row, as "Three months" and "Nine months" do "2024 2023 2024 2023"."""
+    count = len(columns.extents)
+    texts = [below[column].text if column in below else "" for column in range(count)]
+    for first in range(1, min(own[0].start + 1, 4)):
+        width, left_over = divmod(count - first, len(phrases))
+        if left_over or width < 2:
+            continue
+        spans = [range(start, start + width) for start in range(first, count, width)]
+        if not all(span.start <= mine.start and mine.stop <= span.stop for span, mine in zip(spans, own, strict=True)):
+            continue
+        groups = [texts[span.start : span.stop] for span in spans]
+        repeats = len(groups) > 1 and all(group == groups[0] for group in groups)
+        if all(groups[0]) and (repeats or all(_is_bare_year(text) for text in texts[first:])):
+            return spans
+    return None
+
+
+def _is_bare_year(text: str) -> bool:
+    year = cues.YEAR.match(text)
+    return year is not None and not text[year.end() :].lstrip().startswith(("vs", "-", "/"))
+
+
+def _centred_span(phrase: Run, own: list[range], index: int, columns: Columns, below: dict[int, _Heading]) -> range:
+    """The widest run of columns that it is centred over, unless it is just the upper line of one column's heading."""
+    mine = own[index]
+    under = below.get(mine.start)
+    if (under is None or under.span == mine) and _offset(phrase, mine, columns) < 0.45:
+        years = under is not None and len(mine) == 1 and _is_bare_year(under.text) and len(own) == 1
+        if not years and (under is not None or len(mine) == 1):
+            return mine
+    lowest = own[index - 1].stop if index else 1
+    highest = own[index + 1].start if index + 1 < len(own) else len(columns.extents)
+    candidates = [
+        range(start, stop)
+        for start in range(lowest, mine.start + 1)
+        for stop in range(mine.stop, highest + 1)
+        if not any(
+            abs(other.centre_column - column) < abs((mine.start + mine.stop - 1) / 2 - column) - 0.5
+            for other in map(_Middle, own)
+            for column in (start, stop - 1)
+        )
+    ]
+    centred = [span for span in candidates if _offset(phrase, span, columns) * len(span) < 0.3]
+    return max(centred, key=len, default=mine)
+
+
+class _Middle:
+    def __init__(self, span: range) -> None:
+        self.centre_column = (span.start + span.stop - 1) / 2
+
+
+def _offset(phrase: Run, span: range, columns: Columns) -> float:
+    """How far it is from the middle of these columns, as a share of their width."""
+    left, right = columns.extents[span.start][0], columns.extents[span.stop - 1][1]
+    return abs(phrase.centre - (left + right) / 2) / max(right - left, phrase.right - phrase.left, 1)

@@ -1,0 +1,173 @@
+"""Runs gathered into printed lines, and each line into the phrases that wide gaps set apart."""
+
+import re
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from tieout.reading.readers.pdf import cues
+from tieout.reading.readers.pdf.shapes import Run
+
+_MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡#①-⑳]{1,3})[)\]）]?,? ?){1,5}|[(),]")
+_LETTER_MARKS = re.compile(r"(?:\([a-z]\) ?)+")
+_LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
+WORD_GAP = 0.75
+"""The widest gap within a phrase, in ems."""
+
+
+@dataclass(slots=True)
+class Line:
+    phrases: list[Run]
+    left: float
+    right: float
+    base: float
+    size: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def bold(self) -> bool:
+        return all(phrase.bold for phrase in self.phrases)
+
+
+def clean(runs: list[Run]) -> list[Run]:
+    """Without dot leaders and raised footnote marks."""
+    return _without_marks([piece for run in runs for piece in _without_leader(run)])
+
+
+def gather(runs: list[Run]) -> list[Line]:
+    groups: list[list[Run]] = []
+    anchor = None
+    for run in sorted(runs, key=attrgetter("base")):
+        if anchor is None or run.base - anchor.base > 0.42 * max(min(run.size, anchor.size), 0.7 * run.size):
+            groups.append([])
+            anchor = run
+        elif run.size > 1.2 * anchor.size:
+            anchor = run
+        groups[-1].append(run)
+    return [_line(group) for group in groups]
+
+
+def _line(runs: list[Run]) -> Line:
+    if len(runs) == 1:
+        run = runs[0]
+        return Line(runs, run.left, run.right, run.base, run.size)
+    runs.sort(key=attrgetter("left"))
+    phrases = _phrases(_with_signs(_words(runs)))
+    main = max(phrases, key=lambda phrase: phrase.right - phrase.left)
+    return Line(phrases, phrases[0].left, phrases[-1].right, main.base, main.size)
+
+
+def _words(runs: list[Run]) -> list[Run]:
+    """Runs that touch are one word, whatever their fonts; one printed over its twin is dropped."""
+    words = runs[:1]
+    for run in runs[1:]:
+        last = words[-1]
+        if run.left - last.right > 0.14 * run.size:
+            words.append(run)
+        elif last.right - run.left > 0.7 * (run.right - run.left) and last.text.endswith(run.text):
+            last.bold = True
+        elif run.spaced or _are_two_figures(last.text, run.text):
+            words.append(run)
+        else:
+            words[-1] = _joined(last, run, "")
+    return words
+
+
+def _are_two_figures(one: str, other: str) -> bool:
+    if other[0] in "$€£¥":
+        return cues.is_figure(one)
+    both = one[-1] in "0123456789)%" and other[0] in "0123456789(" and cues.is_figure(one) and cues.is_figure(other)
+    return both and not cues.is_whole_number((one + other).lstrip("$"))
+
+
+def _with_signs(words: list[Run]) -> list[Run]:
+    """Currency signs, brackets and per cent signs join their figure, however far off they are set."""
+    joined = words[:1]
+    for word in words[1:]:
+        last = joined[-1]
+        if last.text in cues.PREFIXES and (cues.is_figure(word.text) or word.text[0].isdigit() or word.text == "("):
+            joined[-1] = _joined(last, word, "")
+        elif word.text in cues.SUFFIXES and word.left - last.right < 2.5 * word.size and cues.is_figure(last.text):
+            joined[-1] = _joined(last, word, " " if word.text[1:].isalpha() else "")
+        else:
+            joined.append(word)
+    return joined
+
+
+def _phrases(words: list[Run]) -> list[Run]:
+    phrases = words[:1]
+    for word in words[1:]:
+        last = phrases[-1]
+        gap = (word.left - last.right) / word.size
+        figures = cues.is_figure(last.text)
+        if figures and _LETTER_MARKS.fullmatch(word.text):
+            continue
+        if gap < WORD_GAP and not (figures and (cues.is_figure(word.text) or word.text in cues.PREFIXES)):
+            tight = not word.spaced and gap < 0.45 and (cues.is_wide(last.text[-1]) or cues.is_wide(word.text[0]))
+            phrases[-1] = _joined(last, word, "" if tight else " ")
+        elif len(phrases) == 1 and gap < 5 and _leads_into(last.text, word.text):
+            phrases[-1] = _joined(last, word, " ")
+        else:
+            phrases.append(word)
+    return phrases
+
+
+def _leads_into(first: str, second: str) -> bool:
+    """A bullet or number before its item, or a label spread out as in 合    计."""
+    if len(first) == 1 == len(second) and cues.is_wide(first) and cues.is_wide(second):
+        return True
+    return len(first) < 6 and cues.ITEM.fullmatch(first) is not None and not cues.is_figure(second)
+
+
+def _joined(one: Run, other: Run, space: str) -> Run:
+    main = one if len(one.text) >= len(other.text) else other
+    bold = main.bold and (one.bold == other.bold or min(len(one.text), len(other.text)) < 5)
+    return Run(
+        one.text + space + other.text, one.left, max(one.right, other.right), main.base, main.size, bold, one.spaced
+    )
+
+
+def _without_leader(run: Run) -> list[Run]:
+    text = run.text
+    if not (".." in text or ". . " in text or "…" in text or "__" in text or "··" in text):
+        return [run]
+    leader = _LEADER.search(text)
+    if not leader:
+        return [run]
+    before, after = text[: leader.start()], _LEADER.sub(" ", text[leader.end() :]).strip()
+    # Dots are about half as wide as letters, and hanzi twice as wide.
+    widths = [sum(2 if cues.is_wide(character) else 1 for character in part) for part in (before, after)]
+    unit = (run.right - run.left) / (sum(widths) + len(leader[0]) * 0.55)
+    pieces = (
+        Run(before, run.left, run.left + unit * widths[0], run.base, run.size, run.bold, run.spaced),
+        Run(after, run.right - unit * widths[1], run.right, run.base, run.size, run.bold, True),
+    )
+    return [piece for piece in pieces if piece.text]
+
+
+def _without_marks(runs: list[Run]) -> list[Run]:
+    """A mark is smaller than the text just before it, and sits above that text's baseline."""
+    largest = max((run.size for run in runs), default=0)
+    small = [
+        index
+        for index, run in enumerate(runs)
+        if run.size < 0.9 * largest and len(run.text) < 16 and _MARK.fullmatch(run.text)
+    ]
+    if not small:
+        return runs
+    left, right, base, size = np.array([(run.left, run.right, run.base, run.size) for run in runs]).T
+    marks = set()
+    for index in small:
+        run = runs[index]
+        rise = (base - run.base) / size
+        raised_over = (rise > 0.12) & (rise < 0.65) & (run.size < 0.9 * size)
+        reach = 1.2 if run.text.isdigit() else 2.5
+        if (raised_over & (left < run.left) & (run.left - right < reach * size)).any():
+            marks.add(index)
+        elif (opened := np.flatnonzero(raised_over & (np.abs(left - run.right) < 4 * size))).size:
+            run.base = float(base[opened[0]])  # It opens its footnote.
+    return [run for index, run in enumerate(runs) if index not in marks]

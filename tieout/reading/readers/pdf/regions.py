@@ -1,0 +1,86 @@
+"""Pages set in columns, and tables set side by side."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tieout.reading.readers.pdf import cues
+from tieout.reading.readers.pdf.shapes import Drawing, Grid, Run
+
+Region = tuple[list[Run], list[Grid]]
+_GUTTER = 7.0
+
+
+def split(runs: list[Run], grids: list[Grid], drawing: Drawing, depth: int = 0) -> list[Region]:
+    """Parts of the page that each read from top to bottom, in reading order."""
+    if len(runs) < 6 or depth > 6:
+        return [(runs, grids)]
+    left, right = min(run.left for run in runs), max(run.right for run in runs)
+    for gutter in _gutters(runs, left, right):
+        for top, bottom in _clear_bands(runs, grids, drawing, gutter):
+            band = [run for run in runs if top < run.base < bottom]
+            if not _are_columns(band, gutter, left, right):
+                continue
+            parts: list[Region] = [([], []) for _ in range(4)]
+            for run in runs:
+                parts[0 if run.base <= top else 3 if run.base >= bottom else 1 + (run.left > gutter)][0].append(run)
+            for grid in grids:
+                y = (grid.area.top + grid.area.bottom) / 2
+                parts[0 if y <= top else 3 if y >= bottom else 1 + (grid.area.right > gutter)][1].append(grid)
+            return [region for part in parts for region in split(*part, drawing, depth + 1)]
+    return [(runs, grids)]
+
+
+def _is_wordy(run: Run) -> bool:
+    return run.right - run.left > 2 * run.size and not run.text[0].isdigit() and not cues.is_figure(run.text)
+
+
+def _gutters(runs: list[Run], left: float, right: float) -> list[float]:
+    """Places near the middle just before which several lines of words start."""
+    low, high = left + 0.28 * (right - left), left + 0.72 * (right - left)
+    starts = Counter(round(run.left) for run in runs if low < run.left < high and (_is_wordy(run) or run.text == "•"))
+    return sorted(x - 2.0 for x, count in starts.most_common(4) if count >= 3)
+
+
+def _clear_bands(runs: list[Run], grids: list[Grid], drawing: Drawing, x: float) -> Iterator[tuple[float, float]]:
+    """The stretches of the page over which nothing crosses the gutter that ends at `x`."""
+    crossing = [(run.top, run.bottom) for run in runs if run.left < x and run.right > x - _GUTTER + 2]
+    crossing += [(at, at) for at, start, end in drawing.horizontals if start < x - 2 * _GUTTER and end > x + _GUTTER]
+    crossing += [(grid.area.top, grid.area.bottom) for grid in grids if grid.area.left < x - 10 < grid.area.right]
+    top = -1.0
+    for start, end in [*sorted(crossing), (1e9, 1e9)]:
+        if start - top > 25:
+            yield top, start
+        top = max(top, end)
+
+
+def _are_columns(band: list[Run], x: float, left: float, right: float) -> bool:
+    """Whether each side reads by itself, as prose or as labels with their figures."""
+    one, other = [run for run in band if run.left < x], [run for run in band if run.left >= x]
+    kinds = _kind(one, left, x), _kind(other, x, right)
+    if kinds == ("table", "table") or kinds == ("table", "prose"):
+        return abs(x - (left + right) / 2) < 0.08 * (right - left) or kinds[1] == "prose" and not _in_step(one, other)
+    return all(kinds)
+
+
+def _kind(runs: list[Run], left: float, right: float) -> str:
+    lines: dict[int, list[Run]] = {}
+    for run in runs:
+        lines.setdefault(round(run.base), []).append(run)
+    prose = rows = 0
+    for line in lines.values():
+        first, last = min(line, key=lambda run: run.left), max(line, key=lambda run: run.left)
+        if first.left > left + 4 * first.size:
+            continue
+        inked = sum(run.right - run.left for run in line)
+        if inked > 0.7 * (right - left) and inked > 12 * first.size and not cues.is_figure(last.text):
+            prose += 1
+        elif _is_wordy(first) and (cues.is_amount(last.text) or last.text in cues.SUFFIXES):
+            rows += 1
+    if rows >= 3 and rows > prose:
+        return "table"
+    return "prose" if prose >= 2 and 3 * prose >= len(lines) - 2 * rows else ""
+
+
+def _in_step(one: list[Run], other: list[Run]) -> bool:
+    bases = {round(run.base) for run in one if cues.is_amount(run.text)}
+    return len(bases & {round(run.base) for run in other}) > 0.7 * len(bases)
