@@ -49,7 +49,7 @@ def as_dataset(table: Table, name: str, unit_line: str = "") -> Dataset | None:
 def _is_record(row: list[Cell]) -> bool:
     """Beside "Date", digits are the codes of funds."""
     has_values = any(numbers.parse_number(cell.text) or _date(cell.text) for cell in row if not _is_measure(cell.text))
-    return has_values and not names.ends_with("dates", row[0].text)
+    return has_values and not names.is_date(row[0].text)
 
 
 def _is_total(row: list[Cell], width: int) -> bool:
@@ -100,7 +100,7 @@ def _typed(title: str, texts: Values, unit_line: str) -> tuple[Column, Values]:
     enough = _TYPED_SHARE * len(sample)
     if sum(_date(text) is not None for text in sample) > enough:
         return Column(title, "date"), [text and _date(text) for text in texts]
-    is_name = names.ends_with("identifiers", title) or any(re.fullmatch(r"0\d+", text) for text in sample)
+    is_name = names.is_identifier(title) or any(re.fullmatch(r"0\d+", text) for text in sample)
     if not is_name and sum(numbers.parse_number(text) is not None for text in sample) > enough:
         figures = [numbers.parse_number(text) if text else None for text in texts]
         units = {figure.unit for figure in figures if figure and figure.unit}

@@ -99,3 +99,8 @@ def test_scripts_and_entities_of_the_file_are_not_read(look, tmp_path):
 
 def test_an_ambiguous_date_in_a_document_stays_as_printed(look):
     assert look("<table><tr><td>Item<td>01/02/2024<tr><td>Cash<td>5</table>", "a.html")[0][0] == ["Item", "01/02/2024"]
+
+
+def test_invisible_padding_is_no_part_of_a_number(look):
+    page = '<table><tr><td>Sales<td style="visibility:hidden">0<td>12<span style="visibility:hidden">0)</span></table>'
+    assert look(page, "a.html") == [[["Sales", "12"]]]

@@ -1,5 +1,7 @@
 import io
+import re
 from datetime import date
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -117,3 +119,12 @@ def test_a_filing_workbook_gives_each_sheet_its_title_and_unit_line(look):
         "USD ($) $ in Millions",
         [["", "Jun. 29, 2024"], ["Rail", ""], ["Sales", "5"]],
     ]
+
+
+@pytest.mark.parametrize(("value", "text"), [(b"5", "5"), (b"0", NOT_CALCULATED)])
+def test_a_formula_reads_as_its_saved_value_unless_that_is_a_placeholder(look, value, text):
+    file = io.BytesIO()
+    with ZipFile(io.BytesIO(saved(book_of(["Sales", 5], ["Total", "=B1"])))) as old, ZipFile(file, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>%b</v>" % value, old.read(name)))
+    assert look(file.getvalue(), "a.xlsx")[0][1] == ["Total", text]

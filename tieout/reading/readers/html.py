@@ -34,6 +34,8 @@ _LARGEST_SPAN = 1_000
 
 class _Style(NamedTuple):
     hidden: bool = False
+    blank: bool = False
+    """Unseen, but keeping its place."""
     bold: bool | None = None
     italic: bool | None = None
     raised: bool = False
@@ -86,7 +88,7 @@ class _Flow:
                 (look.italic if style.italic is None else style.italic),
             )
             looks.append((Run("", bold, italic, look.raised or style.raised), indent + style.indent))
-            if style.hidden or element.get("hidden") is not None or self._open(element, style):
+            if style.blank or _is_hidden(element) or self._open(element, style):
                 walk.skip_subtree()
                 continue
             if element.tag == "li" and (parent := element.getparent()) is not None and parent.tag == "ol":
@@ -181,6 +183,7 @@ def _style(tag: str, css: str) -> _Style:
     )
     return _Style(
         hidden=tag in _UNSEEN or rules.get("display", "").startswith("none"),
+        blank=rules.get("visibility") == "hidden",
         bold=weight in ("bold", "bolder", "600", "700", "800", "900") if weight else tag in ("b", "strong") or None,
         italic=slant == "italic" if slant else tag in ("i", "em") or None,
         raised=tag == "sup"

@@ -13,6 +13,14 @@ def is_one_of(kind: str, text: str) -> bool:
     return len(text) <= _LONGEST and fold(text).strip(" :") in _names(kind)
 
 
+def is_date(text: str) -> bool:
+    return ends_with("dates", text)
+
+
+def is_identifier(text: str) -> bool:
+    return ends_with("identifiers", text) or is_one_of("references", text)
+
+
 def is_gap(text: str) -> bool:
     """Like "n/a", or an error value like "#DIV/0!"."""
     return is_one_of("gaps", text) or (text.startswith("#") and text[1:2].isalpha())

@@ -34,21 +34,21 @@ _SERIAL_ZERO = date(1899, 12, 30)
 def settle(cells: Sequence[Draft], locate: Locate | None = None, *, semicolons: bool = False) -> None:
     """Rewrites cells with a decimal point and ISO dates. `locate` names a cell's place in a data file."""
     if locate:
-        for cell in [*_under("dates", cells), *_serial_header(cells)]:
+        for cell in [*_under(names.is_date, cells), *_serial_header(cells)]:
             cell.text = _date_from_digits(cell.text)
-    identifiers = set(map(id, _under("identifiers", cells)))
+    identifiers = set(map(id, _under(names.is_identifier, cells)))
     written = [cell for cell in cells if not cell.typed and id(cell) not in identifiers]
     _settle_dates(written, locate)
     _settle_numbers(written, locate, semicolons)
 
 
-def _under(kind: str, cells: Sequence[Draft]) -> Iterator[Draft]:
+def _under(is_named: Callable[[str], bool], cells: Sequence[Draft]) -> Iterator[Draft]:
     """The cells that start with a digit and stand right below a column name of this kind, or below one another."""
     above: dict[int, Draft] = {}
     for cell in cells:
         if not cell.text[:1].isdigit():
             above[cell.column] = cell
-        elif (name := above.get(cell.column)) and name.row < cell.row and names.ends_with(kind, name.text):
+        elif (name := above.get(cell.column)) and name.row < cell.row and is_named(name.text):
             yield cell
 
 
