@@ -159,3 +159,10 @@ def test_any_text_is_refused_or_gives_cells_that_do_not_overlap(source):
         for block in blocks:
             places = [(cell.row, cell.column) for cell in getattr(block, "cells", ())]
             assert places == sorted(set(places))
+
+
+@pytest.mark.parametrize("dates", ["20241231,20231231", "45657,45291"])
+def test_dates_in_digits_across_the_top_are_dates(look, dates):
+    assert look(f"报表日期,{dates}\n存货,{dates}\n", "a.csv") == [
+        [["报表日期", "2024-12-31", "2023-12-31"], ["存货", *dates.split(",")]]
+    ]

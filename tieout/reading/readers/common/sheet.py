@@ -68,8 +68,12 @@ def _is_line(row: Row) -> bool:
 
 def _texts(rows: list[Row]) -> Iterator[Text]:
     for row in rows:
-        separate = len(row) > 1 and any(_DETAIL.search(cell.text[:-1]) for cell in row)
-        yield from map(Text, grid.lines_of([[cell] for cell in row] if separate else [row]))
+        if any(_DETAIL.search(cell.text[:-1]) for cell in row):
+            yield from map(Text, grid.lines_of([[cell] for cell in row]))
+        elif len(row) == 2:
+            yield Text(f"{row[0].text.rstrip(':：')}: {row[1].text}")
+        else:
+            yield from map(Text, grid.lines_of([row]))
 
 
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 
 from tieout.domain.errors import Unreadable
 from tieout.finance.words import has_hanzi
@@ -28,13 +28,15 @@ _DATE = re.compile(
     r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T]0?0:00(?::00)?|( \d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?))?"
 )
 _SERIAL = re.compile(r"([2-6]\d{4})(?:\.0+)?")
+_MONTH_END = re.compile(r"\d{4}-\d\d-(?:2[89]|3[01])")
+_TOP_ROWS = 10
 _SERIAL_ZERO = date(1899, 12, 30)
 
 
 def settle(cells: Sequence[Draft], locate: Locate | None = None, *, semicolons: bool = False) -> None:
     """Rewrites cells with a decimal point and ISO dates. `locate` names a cell's place in a data file."""
     if locate:
-        for cell in [*_under(names.is_date, cells), *_serial_header(cells)]:
+        for cell in [*_under(names.is_date, cells), *_dates_across(cells)]:
             cell.text = _date_from_digits(cell.text)
     identifiers = set(map(id, _under(names.is_identifier, cells)))
     written = [cell for cell in cells if not cell.typed and id(cell) not in identifiers]
@@ -52,12 +54,14 @@ def _under(is_named: Callable[[str], bool], cells: Sequence[Draft]) -> Iterator[
             yield cell
 
 
-def _serial_header(cells: Sequence[Draft]) -> list[Draft]:
-    """Month ends across the top that lost their format, like 45657 and 45291."""
-    rows = (list(row)[1:] for _, row in groupby(cells, lambda cell: cell.row))
-    top = next((row for row in rows if row), [])
-    days = [_SERIAL_ZERO + timedelta(int(serial[1]) + 1) for cell in top if (serial := _SERIAL.fullmatch(cell.text))]
-    return top if len(days) == len(top) > 1 and all(day.day == 1 for day in days) else []
+def _dates_across(cells: Sequence[Draft]) -> list[Draft]:
+    """Month ends across the top that are written in digits alone, like 20241231 or 45657."""
+    rows = (list(row) for _, row in islice(groupby(cells, lambda cell: cell.row), _TOP_ROWS))
+    for label, *values in rows:
+        days = [_date_from_digits(cell.text) for cell in values]
+        if values and days[0] != values[0].text and all(map(_MONTH_END.fullmatch, days)):
+            return values if names.is_date(label.text) or names.is_one_of("corners", label.text) else []
+    return []
 
 
 def _date_from_digits(text: str) -> str:
