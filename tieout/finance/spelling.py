@@ -41,7 +41,7 @@ def any_of(phrases: Iterable[str]) -> str:
             node = node.setdefault(character, {})
         node[""] = {}
     branches = [
-        re.escape(first) + ("(?<![a-z].)" if _is_letter(first) else "") + _pattern(rest, first)
+        re.escape(first) + _start_of_word(first) + _pattern(rest, first)
         for first, rest in trie.items()
         if first
     ]
@@ -57,6 +57,10 @@ def _pattern(node: dict[str, Any], last: str) -> str:
     if "" in node:
         branches.append("(?![a-z])" if _is_letter(last) else "")
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
+
+
+def _start_of_word(first: str) -> str:
+    return "(?<![a-z].)" if _is_letter(first) else r"(?<!\d.)" if first.isdigit() else ""
 
 
 def _is_letter(character: str) -> bool:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from tieout.domain.document import FootingCheck
 from tieout.domain.fact import Aspect, Consolidation, Footing, Statement
 from tieout.domain.quantity import Quantity
 from tieout.finance import metrics
-from tieout.reading.interpreter.cues import ROW, SCOPE, residue
+from tieout.reading.interpreter.cues import COLUMN, ROW, SCOPE, residue
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.outline import SHORT, Setting
 from tieout.reading.interpreter.statements import PRIMARY
@@ -37,6 +38,7 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
                 checks.append(FootingCheck(figure.label, figure.page, bool(twins), Statement.HIGHLIGHTS))
         if group[0].statement is None:
             _keep_parts_from_the_whole(group, verdicts, settings[block], bool(stated))
+    _name_revenue_parts(figures)
     return checks
 
 
@@ -107,20 +109,48 @@ def _keep_parts_from_the_whole(
 ) -> None:
     """Outside the statements, "Revenue" is the company's only if nothing suggests otherwise."""
     first = group[0]
-    around = (*first.parents[:1], first.caption, *reversed(setting.section))
-    cued = next((text for text in around if "part" in SCOPE(text)), None)
-    agreeing, differing = any(verdicts.values()), not all(verdicts.values())
+    titles = [text for text in (first.caption, *reversed(setting.section)) if text]
+    cued = next((text for text in (*first.parents[:1], *titles) if "part" in SCOPE(text)), None)
+    topic = metrics.identify(titles[0]) if titles and first.column is not None else None
+    confirmed = {(figure.row, figure.metric) for figure, twins in verdicts.items() if twins}
+    refuted = {(figure.row, figure.metric) for figure, twins in verdicts.items() if not twins}
     for figure in group:
-        if verdicts.get(figure) or figure.basis.segment or not figure.metric:
+        line = figure.row, figure.metric
+        if not figure.metric or figure.basis.segment or verdicts.get(figure):
             continue
-        unconfirmed = has_statements and not figure.basis.guidance and (figure.aspect is not Aspect.LEVEL or figure.column is None)  # fmt: skip
-        if agreeing:
-            figure.metric = None if figure in verdicts or (differing and unconfirmed) else figure.metric
-        elif figure.column is not None and (differing or cued) and metrics.METRICS[figure.metric].statement is not Statement.CASH_FLOW:  # fmt: skip
-            names = (
-                _part_named(figure),
-                *(text for text in around[-len(setting.section) - 1 :] if 0 < len(text) < SHORT),
-            )
-            figure.basis = replace(figure.basis, segment=next(filter(None, names), cued or figure.label))
-        elif differing or cued or (unconfirmed and metrics.METRICS[figure.metric].statement in PRIMARY):
+        metric = metrics.METRICS[figure.metric]
+        if figure in verdicts and confirmed:
             figure.metric = None
+        elif line in confirmed:
+            continue
+        elif topic not in (None, metric.id) and metric.unit == "money":  # Like the depreciation within one expense.
+            figure.metric = None
+        elif confirmed:
+            figure.metric = None if line in refuted or (refuted and figure.column is None) else metric.id
+        elif (refuted or cued) and figure.column is not None and metric.statement is not Statement.CASH_FLOW:
+            name = _part_named(figure) or next((text for text in titles if len(text) < 60), cued or figure.label)
+            figure.basis = replace(figure.basis, segment=name[:SHORT])
+        elif refuted or cued or (has_statements and metric.statement in PRIMARY and _needs_confirming(figure)):
+            figure.metric = None
+
+
+def _needs_confirming(figure: Figure) -> bool:
+    """A sentence or a growth rate does not show whose it is, as a table's rows and headers do."""
+    return not figure.basis.guidance and (figure.column is None or figure.aspect is not Aspect.LEVEL)
+
+
+def _name_revenue_parts(figures: Sequence[Figure]) -> None:
+    """In a table that only breaks revenue down, each row is the revenue of what it names."""
+    for _, table in groupby((figure for figure in figures if figure.column is not None), lambda figure: figure.block):
+        cells = list(table)
+        named = {figure.metric for figure in cells if figure.metric}
+        whole = next((figure for figure in cells if figure.metric), None)
+        if named != {"revenue"} or not whole or whole.statement or "total" not in ROW(whole.label):
+            continue
+        columns = {figure.headers for figure in cells if figure.metric}
+        for figure in cells:
+            is_amount = figure.quantity.unit == whole.quantity.unit or figure.headers != whole.headers
+            if not figure.metric and figure.headers in columns and residue(figure.label) and is_amount:
+                fits = figure.aspect is Aspect.CHANGE or figure.quantity.unit == whole.quantity.unit
+                if fits and figure.aspect is not Aspect.SHARE and not COLUMN(figure.label):
+                    figure.metric, figure.basis = "revenue", replace(figure.basis, segment=figure.label)

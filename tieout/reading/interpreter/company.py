@@ -10,7 +10,7 @@ from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import HANZI, has_hanzi
 from tieout.reading.interpreter.cues import KIND, TITLE, residue
-from tieout.reading.interpreter.front import Front
+from tieout.reading.interpreter.front import Front, file_title
 
 _WORDS = load("documents")["names"]
 _REGISTRANT = re.compile(rf"\(?{any_of(_WORDS['registrant'])}")
@@ -32,7 +32,7 @@ def find_company(front: Front, filename: str, given: str | None) -> tuple[str | 
     listed = (match[2] for line in front.lines if (match := _LISTED.search(line[:400])))
     codes = [code[1] for text in front.fields["code"][:3] if (code := _CODE.match(text.strip()))] or [*listed][:1]
     if not codes and any(map(has_hanzi, front.lines)):
-        codes = _CODE_IN_NAME.findall(" ".join((filename, *front.lines[:1])))[:1]
+        codes = _CODE_IN_NAME.findall(" ".join((file_title(filename), *front.lines[:1])))[:1]
     short = [
         name.strip() for name in front.fields["alias"] if 1 < len(name) < 80 and residue(name) not in ("", "不适用")
     ]
@@ -66,7 +66,7 @@ def _candidates(front: Front, filename: str) -> Iterator[str]:
     yield from (name for line in lines[8:20] if len(line) < 80 and has_hanzi(line) and (name := _legal_name(line)))
     yield from front.fields["record"]
     yield from (name for line in lines[:2] if (name := _before_title(line)))
-    stem = re.sub(r"[_：:]+", " ", filename.rpartition(".")[0])
+    stem = file_title(filename)
     yield from (name for part in stem.split() if has_hanzi(part) and (name := _legal_name(part)))
     yield _before_title(stem)
 

@@ -39,19 +39,19 @@ class Cues:
     """One table of a vocabulary file: lists of phrases under names. Called on a text, gives the names it sets off."""
 
     def __init__(self, file: str, table: str) -> None:
-        self._names: dict[str, set[str]] = {}
+        self._names: dict[str, frozenset[str]] = {}
         phrases = [(name, _tied(word)) for name, words in load(file)[table].items() for word in words]
         for name, phrase in phrases:
-            self._names.setdefault(key(fold(phrase)), set()).add(name)
+            self._names[key(fold(phrase))] = self.names(fold(phrase)) | ({name} - {"none"})
         self.pattern = re.compile(any_of(phrase for _, phrase in phrases))
         self._cached = lru_cache(maxsize=50_000)(self._scan)
 
     def __call__(self, text: str) -> frozenset[str]:
         return self._cached(text)
 
-    def names(self, phrase: str) -> set[str]:
+    def names(self, phrase: str) -> frozenset[str]:
         """Those of one match of `pattern`."""
-        return self._names.get(key(phrase), set())
+        return self._names.get(key(phrase), frozenset())
 
     def _scan(self, text: str) -> frozenset[str]:
         words = plain(text)

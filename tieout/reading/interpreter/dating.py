@@ -9,6 +9,7 @@ from tieout.domain.period import Period
 from tieout.finance.periods import Clue, resolve, spellings
 from tieout.reading.interpreter.cues import ROW, SCOPE, plain, residue
 from tieout.reading.interpreter.grid import Band, Row
+from tieout.reading.interpreter.outline import SHORT, caption
 
 _NOTHING = Clue()
 _PERIODIC = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY)
@@ -27,7 +28,7 @@ class Dating:
         self._periods = {column: self._resolve(clue) for column, clue in self._clues.items()}
         self._borrow_from_the_left(band, aspects)
         self._rolled = self._between_balances(band.rows)
-        self._default = None if any(self._periods.values()) else self._undated(lead)
+        self._default = self._undated(lead) if all(clue == _NOTHING for clue in self._clues.values()) else None
         self._known: dict[tuple[int, Clue], Period | None] = {}
 
     def period(self, row: Row, clue: Clue, column: int) -> Period | None:
@@ -54,7 +55,7 @@ class Dating:
         calendar, report = self._profile.calendar, self._profile.period
         if not clue.has_year:
             years = {each.year for each in self._context if each.year}
-            if clue == _NOTHING or (not clue.edge and len(years) != 1):
+            if clue == _NOTHING or (len(years) > 1 and not clue.edge):
                 return None
             clue = clue._replace(year=years.pop()) if len(years) == 1 and not clue.edge else clue
         if clue.year and not (clue.month or clue.closes):
@@ -116,7 +117,10 @@ class Dating:
         if named:
             return named.pop() if len(named) == 1 else None
         customary = profile.language == "zh" and profile.kind in _PERIODIC
-        return profile.period if customary and not any("undated" in SCOPE(text) for text in lead[:3]) else None
+        if not profile.period or not customary or any("undated" in SCOPE(text) for text in lead[:3]):
+            return None
+        # A third-quarter report covers both three and nine months, and only its last day is sure.
+        return profile.period.at_end() if profile.period.month == 9 else profile.period
 
 
 def row_clue(row: Row) -> Clue:
@@ -165,10 +169,8 @@ def _as_quarter(clue: Clue) -> Clue:
 def _context(texts: Sequence[str]) -> list[Clue]:
     """The clues of the nearest text that has any. Prose that does not introduce the table is passed over."""
     for text in texts[:6]:
-        if len(text) > 160:
-            if not text.rstrip().endswith((":", "：")) and "table" not in text:
-                continue
-            text = text[-300:]
+        if len(text) > SHORT or text.endswith((".", "。")):
+            text = caption((text,))
         if found := spellings(plain(text)):
             return [spelling.clue for spelling in found]
     return []

@@ -17,7 +17,7 @@ from tieout.reading.interpreter.sums import Signs, Sum, Term, find_sum
 Lines = Sequence[tuple[Row, dict[int, Figure]]]
 """Rows under the same headers, each with its figures by the place of their column."""
 
-_SUMS = {Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()}
+_SUMS: dict[Statement | None, frozenset[str]] = {Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()}
 _MEMO_ROWS = 4
 _BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
 """How often luck may give a fit that is believed, with and without a label that calls the row a sum."""
@@ -26,7 +26,7 @@ _BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
 def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
     """Marks the figures, and lists the checks made. A figure in a sum that fails is broken, unless another holds it."""
     terms = _terms(lines, statement)
-    results = list(_breakdowns(terms))
+    results: list[tuple[Term, Sum | None]] = list(_breakdowns(terms))
     results += _totals(terms, statement, {term for term, _ in results})
     checks = []
     for total, found in results:
@@ -43,18 +43,20 @@ def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
 def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
     terms: list[Term] = []
     valued: dict[str, int | None] = {}
-    since_memo = _MEMO_ROWS
+    since_memo, deducting = _MEMO_ROWS, False
     for row, all_figures in lines:
         cues, rank = ROW(row.label), numbering(row.label)
         figures = {column: figure for column, figure in all_figures.items() if _is_additive(figure, statement)}
         metric = next((figure.metric for figure in figures.values() if figure.metric), None)
-        is_sum = "total" in cues or (statement in _SUMS and metric in _SUMS[statement] and bool(row.label))
+        is_sum = "total" in cues or (metric in _SUMS.get(statement, ()) and bool(row.label))
         starts_afresh = is_sum or rank is not None or bool(cues & {"less", "plus"})
         since_memo = 0 if "of_which" in cues else _MEMO_ROWS if starts_afresh else since_memo + 1
+        deducting = "less" in cues if starts_afresh else deducting and has_hanzi(row.label)
         if not figures:
             continue
+        cues |= {"less"} if deducting else set()  # One 减 governs the lines after it too.
         under = any(parent in valued for parent in row.parents)
-        if under and rank is not None:
+        if under and (rank is not None or (is_sum and metric not in _SUMS.get(statement, ()))):
             cues |= {"of_which"}
         amounts = {column: float(figure.quantity.amount) for column, figure in figures.items()}
         is_sum = is_sum and "of_which" not in cues
@@ -102,8 +104,10 @@ def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) 
     """Down the table, each sum takes the place of its parts, so that none is counted twice."""
     above: list[Term] = []
     for term in terms:
-        found = _sum_of(term, above[:-61:-1], statement) if above and term not in settled else None
-        if found is None and term.is_sum and above and term not in settled and statement is not Statement.HIGHLIGHTS:
+        # A profit is broken down below, and still has to follow from the lines above it.
+        is_open = term not in settled or ("difference" in term.cues and numbering(term.label) == 0)
+        found = _sum_of(term, above[:-61:-1], statement) if above and is_open else None
+        if found is None and term.is_sum and above and is_open and statement is not Statement.HIGHLIGHTS:
             found = _evident_parts(term, above, statement)
             yield term, found if len(term.amounts) == 1 else None
         elif found:

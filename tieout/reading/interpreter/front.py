@@ -42,6 +42,11 @@ def read_front(blocks: Sequence[Block]) -> Front:
     return Front(lines[:_COVER_LINES], fields)
 
 
+def file_title(filename: str) -> str:
+    """The words of a file's name, less its suffix and any random id."""
+    return re.sub(r"[0-9a-f-]{16,}|[_：:]+", " ", filename.rpartition(".")[0] or filename).strip()
+
+
 def _text_fields(text: str) -> list[tuple[str, str]]:
     names = list(_FIELD.finditer(aligned(text)))
     ends = [name.start() for name in names[1:]] + [len(text)]

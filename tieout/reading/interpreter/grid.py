@@ -20,6 +20,7 @@ DASH = Quantity(Decimal(0), scale=None)
 _WORDS = load("tables")
 _BLANKS, _ZEROS = frozenset(_WORDS["blanks"]), frozenset(_WORDS["zeros"])
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:\(\w\)|\*+)){0,3}")
+_REFERENCE = re.compile(r"[一二三四五六七八九十\d()\[\]、.,' -]{0,12}(?<!-\d\d)|\d\d?\s?[(.]?[a-z]{1,3}\)?")
 _MOVED = re.compile(r"(?:(增加|增长|上升|提高|提升)|减少|下降|降低)了?(.+)")
 
 
@@ -57,7 +58,12 @@ def lay_out(table: Table) -> Grid:
     lines = {number: list(cells) for number, cells in groupby(ordered, lambda cell: cell.row)}
     values = {number: _values(cells) for number, cells in lines.items()}
     first = _first_value_column(lines, values)
-    values = {number: [value for value in row if value[0].column >= first] for number, row in values.items()}
+    # Where thousands are separated, "2031" is a year in any column.
+    separated = sum("," in cell.text for row in values.values() for cell, _ in row) > 1
+    values = {
+        number: [(cell, figure) for cell, figure in row if cell.column >= first and not (separated and _is_year(cell))]
+        for number, row in values.items()
+    }
     columns = sorted({cell.column for row in values.values() for cell, _ in row})
     bands: list[Band] = []
     pending: list[int] = []
@@ -69,6 +75,7 @@ def lay_out(table: Table) -> Grid:
             continue
         merged = [cell for cell in merged if cell.row + cell.row_span > number]
         labels = sorted([*merged, *takewhile(lambda cell: cell.column < first, cells)], key=lambda cell: cell.column)
+        labels = labels or ([] if values[number] else cells[:1])
         if not values[number] and at_top and not pending and _header_follows(number, lines, values, first):
             pending.append(number)
             continue
@@ -83,12 +90,16 @@ def lay_out(table: Table) -> Grid:
 def _values(cells: list[Cell]) -> list[tuple[Cell, Quantity]]:
     """The figures of a line; none if it is a line of years."""
     found = [(cell, quantity) for cell in cells if (quantity := _read(cell)) is not None]
-    years = [int(cell.text[:4]) for cell, _ in found if _YEAR.fullmatch(cell.text) and not cell.tag]
+    years = [int(cell.text[:4]) for cell, _ in found if _is_year(cell)]
     if years and len(years) == sum(quantity is not DASH for _, quantity in found):
         near = max(years) - min(years) <= 2 * len(years) + 3
         if near and (len(years) > 1 or len(cells) != 2 or cells[0].row < 3):
             return []
     return found
+
+
+def _is_year(cell: Cell) -> bool:
+    return cell.tag is None and _YEAR.fullmatch(cell.text) is not None
 
 
 def _read(cell: Cell) -> Quantity | None:
@@ -140,8 +151,12 @@ def _is_header(cells: list[Cell], first: int, columns: list[int], at_top: bool, 
     if not over:
         # A unit on a line of its own belongs to the header above it.
         return in_header and len(cells) == 1 and stated(cells[0].text) != NONE and not residue(cells[0].text)
+    if len(cells) == 1 and cells[0].text.endswith((":", "：")) and residue(cells[0].text):
+        return False
     if at_top or in_header:
-        return True
+        # Below a header, a labelled line with "n/a" or a remark in it is already the table's body.
+        remarks = any(len(cell.text) > 24 and cell.text[-1] in "。；" or plain(cell.text) == "不适用" for cell in cells)
+        return not (in_header and cells[0].column < first and remarks)
     over = [cell for cell in over if any(0 <= column - cell.column < cell.column_span for column in columns)]
     if any(not residue(cell.text) and _says_when_or_unit(cell.text) for cell in over):
         return True
@@ -194,7 +209,7 @@ def _rows(
 
 def _is_reference(cell: Cell) -> bool:
     """A note's number, a rank or a code, beside the label."""
-    return bool(re.fullmatch(r"[(\[]?[一二三四五六七八九十]{0,3}[)、.\s(-]{0,3}'?\d{0,6}[a-z]?[)\]]?|\d\d?[(.,]\s?\w+\)?", plain(cell.text))) and not _YEAR.fullmatch(cell.text)  # fmt: skip
+    return _REFERENCE.fullmatch(plain(cell.text)) is not None and not _is_year(cell)
 
 
 def _starts_again(cell: Cell, column: int, headers: Headers) -> bool:

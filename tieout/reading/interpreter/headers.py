@@ -4,7 +4,7 @@ from collections import Counter
 
 from tieout.domain.blocks import Cell
 from tieout.finance.periods import spellings
-from tieout.reading.interpreter.cues import plain, residue
+from tieout.reading.interpreter.cues import COLUMN, plain, residue
 
 Headers = dict[int, tuple[str, ...]]
 
@@ -44,7 +44,10 @@ def _spread(cells: list[Cell], columns: list[int], below: Headers) -> dict[int, 
         cell = next((cell for cell in reversed(cells) if cell.column <= column), cells[0])
         under = below[column]
         incomplete = bool(under) and (repeats[under] > 1 or not residue(" ".join(under)))
-        rival = _has_year(cell.text) and any(map(_has_year, under))
+        rival = _has_year(cell.text) and _is_dated(under)
+        own = below.get(cell.column)
+        if own and under and (residue(cell.text) or COLUMN(cell.text)) and _is_dated(own) != _is_dated(under):
+            continue  # "% change" over "Actual" does not reach the years beside it.
         is_general = not residue(cell.text) and (cell.column <= column or len(cells) == 1)
         if column not in texts and (incomplete or is_general) and not rival:
             texts[column] = cell.text
@@ -67,6 +70,10 @@ def _kept(old: tuple[str, ...], new: tuple[str, ...], lone: bool) -> tuple[str, 
     if lone or not new:
         return tuple(text for text in old if not (dated and _has_year(text)))
     return () if dated else tuple(text for text in old if spellings(plain(text)) and not residue(text))
+
+
+def _is_dated(headers: tuple[str, ...]) -> bool:
+    return any(map(_has_year, headers))
 
 
 def _has_year(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tieout.finance.words import has_hanzi
-from tieout.reading.interpreter.cues import ROW, SCOPE, plain
+from tieout.reading.interpreter.cues import ROW, plain, residue
 from tieout.reading.interpreter.grid import Row
 
 _NUMBERED = [
@@ -26,11 +26,10 @@ class _Open(NamedTuple):
 
 
 def set_parents(rows: list[Row]) -> None:
-    prints_empty_rows = _prints_empty_rows(rows)
     stack: list[_Open] = []
     for at, row in enumerate(rows):
         rank = numbering(row.label)
-        is_section = not row.values and _is_section(row, prints_empty_rows)
+        is_section = _is_section(rows, at)
         while stack and _ends(stack[-1], rows, at, rank, is_section):
             stack.pop()
         parents = tuple(each.row.label for each in stack)
@@ -49,22 +48,18 @@ def numbering(label: str) -> int | None:
     return next((rank for rank, pattern in enumerate(_NUMBERED) if pattern.match(plain(label))), None)
 
 
-def _prints_empty_rows(rows: list[Row]) -> bool:
-    """Mainland statements list every line of the standard form, so a label alone is not yet a heading."""
-    empty = [not row.values and has_hanzi(row.label) and not _has_colon(row) for row in rows]
-    return any(one and other for one, other in zip(empty, empty[1:], strict=False)) or any(
-        has_hanzi(row.label) and _has_colon(row) for row in rows
-    )
 
 
-def _has_colon(row: Row) -> bool:
-    return row.label.rstrip().endswith((":", "："))
 
 
-def _is_section(row: Row, prints_empty_rows: bool) -> bool:
-    if not row.label or plain(row.label) == "其中":
+def _is_section(rows: list[Row], at: int) -> bool:
+    """Mainland reports list every line of a standard form, so there a label alone is not yet a heading."""
+    row = rows[at]
+    if row.values or not row.label or plain(row.label) == "其中":
         return False
-    return not prints_empty_rows or row.spans or _has_colon(row) or "part" in SCOPE(row.label)
+    if not has_hanzi(row.label) or row.spans or row.label.rstrip().endswith((":", "：")):
+        return "of_which" not in ROW(row.label)
+    return "heading" in ROW(row.label) or not residue(row.label)
 
 
 def _ends(section: _Open, rows: list[Row], at: int, rank: int | None, is_section: bool) -> bool:

@@ -83,7 +83,7 @@ def _read(phrase: str) -> Measure:
         share_scale = main.scale
     if main.scale is None and main.unit and "$" not in head and not any(word in head for word in _WORDS["names_only"]):
         main = main._replace(scale=0)
-    return main._replace(share_scale=share_scale)
+    return main._replace(share_scale=0 if main.scale == 0 else share_scale)
 
 
 def _tokens(clause: str) -> Measure:

@@ -1,23 +1,31 @@
 """Where each block stands: its section, whose accounts it is in, and what the text around a table says of it."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tieout.domain.blocks import Block, Table, Text
-from tieout.reading.interpreter.cues import NUMBERING, SCOPE, plain
+from tieout.finance.spelling import any_of
+from tieout.finance.vocabulary import load
+from tieout.reading.interpreter.cues import BASIS, NUMBERING, SCOPE, plain, residue
 from tieout.reading.interpreter.measures import NONE, Measure, stated
+from tieout.reading.interpreter.passages import split_sentences
 
 SHORT = 120
 """Longer than this, a line is prose and not a title."""
 _LEAD_BLOCKS = 8
+_POINTER = re.compile(any_of(load("tables")["pointers"]))
 
 
 @dataclass(frozen=True, slots=True)
 class Setting:
     section: tuple[str, ...]
     of_parent: bool
+    restated: bool | None = None
+    """False after a line that says 更正前, and True after one that says 更正后."""
     lead: tuple[str, ...] = ()
-    """The texts that introduce a table, the nearest first."""
+    """The texts that introduce a table, the nearest first; for a paragraph, the line that opens its list."""
     measure: Measure = NONE
 
 
@@ -26,6 +34,7 @@ def outline(blocks: Sequence[Block]) -> list[Setting]:
     headings: list[tuple[int, str]] = []
     setting = Setting((), False)
     standing = previous = NONE
+    marked, opener = 0, ""
     only_table = sum(isinstance(block, Table) for block in blocks) == 1
     for at, block in enumerate(blocks):
         if isinstance(block, Table):
@@ -36,35 +45,64 @@ def outline(blocks: Sequence[Block]) -> list[Setting]:
             if measure.scale is None and all(len(text) < SHORT for text in lead) and measure.unit is None:
                 measure = previous
             previous = measure
-            settings.append(Setting(setting.section, setting.of_parent, lead, measure.over(standing)))
+            settings.append(replace(setting, lead=lead, measure=measure.over(standing)))
             continue
         if block.heading is not None:
             headings = [each for each in headings if each[0] < block.heading] + [(block.heading, block.text)]
             section = tuple(text for _, text in headings)
-            setting = Setting(section, any("parent" in SCOPE(text) for text in section))
+            # What a correction quotes has headings of its own, and lasts until the corrected text begins.
+            quoting = False if setting.restated is False and _is_corrected_soon(blocks, at) else None
+            restated = True if setting.restated and at - 3 <= marked else quoting
+            setting = Setting(section, any("parent" in SCOPE(text) for text in section), restated)
             previous = NONE
+        if (version := _version(block)) is not None:
+            setting, marked = replace(setting, restated=version), at
         if len(block.text) < 3 * SHORT and stated(block.text).scale is not None and "standing" in SCOPE(block.text):
             standing = stated(block.text)
-        settings.append(setting)
+        settings.append(replace(setting, lead=(opener,)) if opener else setting)
+        if block.heading is not None or block.text.endswith((":", "：")):
+            opener = block.text
+        elif len(block.text) > 2 * SHORT:
+            opener = ""
     return settings
 
 
-def caption(lead: Sequence[str]) -> str:
+def _version(block: Block) -> bool | None:
+    """Whether a line opens the corrected text or the original; None if it does neither."""
+    if isinstance(block, Table) or len(block.text) > 30 or residue(block.text):
+        return None
+    cues = BASIS(block.text)
+    return True if "restated" in cues else False if "original" in cues else None
+
+
+def _is_corrected_soon(blocks: Sequence[Block], at: int) -> bool:
+    return any(_version(block) for block in blocks[at : at + 40])
+
+
+@lru_cache(maxsize=1024)
+def caption(lead: tuple[str, ...]) -> str:
     """The nearest text that says what a table is: its title, or the sentence that introduces it."""
     for text in lead:
-        if "适用" in text and len(text) < 20:
-            continue
-        if len(text) > SHORT:
-            if text.rstrip().endswith((":", "：")) or "table" in text or "表" in text[-60:]:
-                return last_sentence(text)
-        elif stated(text) == NONE or len(plain(text).partition("(")[0].partition("单位")[0]) > 3:
+        if _is_title(text):
             return text
+        if introduces(text):
+            return next((each for each in reversed(_sentences(text)) if introduces(each)), text)[-300:]
     return ""
 
 
-def last_sentence(text: str) -> str:
-    start = max(text.rfind(". ", 0, -2) + 1, text.rfind("。", 0, -1) + 1)
-    return text[start:].strip()[-300:]
+def introduces(text: str) -> bool:
+    return text.rstrip().endswith((":", "：")) or _POINTER.search(text[-600:].lower()) is not None
+
+
+def _is_title(text: str) -> bool:
+    is_sentence = text.rstrip().endswith((".", "。", ":", "：")) or text.startswith(("□", "√", "☑", "\uf052"))
+    return len(text) <= SHORT and not is_sentence and bool(residue(text))
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in split_sentences(text)]
+
+
 
 
 def _lead(blocks: Sequence[Block], at: int) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from tieout.reading.interpreter.company import find_company
 from tieout.reading.interpreter.cues import KIND, plain
 from tieout.reading.interpreter.dating import column_clue
 from tieout.reading.interpreter.fiscal import find_calendar
-from tieout.reading.interpreter.front import Front, read_front
+from tieout.reading.interpreter.front import Front, file_title, read_front
 from tieout.reading.interpreter.grid import Grid
 from tieout.reading.interpreter.measures import stated
 from tieout.reading.interpreter.outline import Setting
@@ -59,7 +59,7 @@ def _kind(front: Front, texts: Sequence[str], filename: str) -> tuple[Kind, str 
     if 2 * sum(map(is_question, texts[:20])) > len(texts[:20]):
         return Kind.QA, None
     titles = [line for line in front.lines[:14] if len(line) <= _LONGEST_TITLE and not line.endswith((".", "。", ":"))]
-    for line in (*front.fields["form"], *titles, filename.rpartition(".")[0].replace("_", " ")):
+    for line in (*front.fields["form"], *titles, file_title(filename)):
         cues = KIND(line)
         if kind := next((name for name in _WORDS["kinds"] if name in cues), None):
             if kind == "announcement" and line.isascii() and any("earnings" in KIND(text) for text in titles):
@@ -110,7 +110,7 @@ def _latest(periods: Sequence[Period]) -> Period:
 def _signed(texts: Sequence[str], front: Front, closed: date | None, kind: Kind) -> date | None:
     if kind is Kind.QA:
         return None
-    for candidates in (_cued_dates(texts), _dateline(front), _bare_dates([*texts[-6:], *front.lines[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
+    for candidates in (_cued_dates(texts), _dateline(front), _bare_dates([*texts[-6:], *texts[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
         # A forecast or a correction may be out before or long after its period ends; a report cannot.
         free = closed is None or kind in (Kind.EARNINGS, Kind.CORRECTION, Kind.ANNOUNCEMENT)
         fitting = [day for day in candidates if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))]  # fmt: skip

@@ -10,6 +10,7 @@ from tieout.finance import metrics
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 from tieout.reading.interpreter.cues import NUMBERING, SCOPE, TITLE, plain, residue
+from tieout.reading.interpreter.front import file_title
 from tieout.reading.interpreter.grid import Grid
 from tieout.reading.interpreter.outline import SHORT, Setting, caption
 
@@ -35,7 +36,7 @@ def find_roles(
     for at, grid in grids.items():
         setting = settings[at]
         stubs = [cell.text for band in grid.bands[:1] for number in band.header_rows for cell in grid.lines[number][:1]]
-        titles = [*stubs, *setting.lead[:6], *([filename.rpartition(".")[0]] if len(grids) == 1 else [])]
+        titles = [*stubs, *setting.lead[:6], *([file_title(filename)] if len(grids) == 1 else [])]
         role = next((role for text in titles if (role := _titled(text, profile))), None)
         if role is None and last.statement in (*PRIMARY, Statement.EQUITY) and _goes_on(setting):
             role = last
@@ -56,7 +57,7 @@ def _titled(text: str, profile: Profile) -> Role | None:
     if statement is None:
         return None
     rest = re.sub(r"\([^()]*\)", " ", NUMBERING.sub("", plain(text), count=1))
-    for name in (profile.company or "", *profile.aliases):
+    for name in filter(None, (profile.company, *profile.aliases)):
         rest = rest.replace(fold(name).rstrip("."), " ")
     if "parenthetical" in plain(text) or residue(_COMPANY_WORDS.sub(" ", TITLE.pattern.sub(" ", rest))):
         return None

@@ -15,7 +15,7 @@ from tieout.reading.interpreter.cues import BASIS, COLUMN, MEASURE, ROW, SCOPE, 
 from tieout.reading.interpreter.dating import Dating, row_clue
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.grid import DASH, Band, Row
-from tieout.reading.interpreter.measures import stated
+from tieout.reading.interpreter.measures import NONE, stated
 from tieout.reading.interpreter.outline import Setting, caption
 from tieout.reading.interpreter.quantities import Hint, hint, measured, unit_fits
 from tieout.reading.interpreter.statements import PRIMARY, Role
@@ -30,6 +30,8 @@ class Column(NamedTuple):
     """Where the header names the measure, and each row a part of the company or a period."""
     narrows: str
     """The headers that say more than period, unit and basis."""
+    part: str | None
+    """Those of them above the one that names the metric."""
 
 
 class Line(NamedTuple):
@@ -48,7 +50,7 @@ class BandReader:
     def __init__(self, band: Band, block: int, setting: Setting, role: Role, profile: Profile) -> None:
         self._band, self._block, self._role, self._profile = band, block, role, profile
         title = role.title or caption(setting.lead)
-        self._caption = f"{title} {band.stub}".strip() if residue(band.stub) and band.stub != title else title
+        self._caption = f"{title} {band.stub}".strip() if residue(band.stub) and band.stub not in title else title
         self._measure = stated(band.stub).over(setting.measure)
         self._columns = {column: _column(headers) for column, headers in band.headers.items()}
         aspects = {number: column.aspect for number, column in self._columns.items()}
@@ -56,6 +58,8 @@ class BandReader:
         self._cues = BASIS(self._caption) & {"guidance", "adjusted", "restated", "original"}
         if len(self._caption) > 60 or role.statement or "reconcil" in self._caption.lower():
             self._cues &= {"guidance"} if len(self._caption) <= 60 else set()
+        self._cues |= {True: {"restated"}, False: {"original"}, None: set()}[setting.restated]
+        self._kind = kind if (kind := hint((band.stub,)).kind) in ("shares", "percent") else None
         self._signs = {cell.column: quantity.unit for row in band.rows for cell, quantity in row.values if quantity.is_money}  # fmt: skip
         self._percent_columns: dict[int, bool] = {}
         self._context = role.statement if role.statement is not Statement.HIGHLIGHTS else None
@@ -123,13 +127,14 @@ class BandReader:
             return (line.metric, column.narrows) if is_result or "part" in SCOPE(self._caption) else (None, None)
         if column.metric and not line.metric:
             named = [text for text in (*row.parents[-1:], row.label) if residue(text)]
-            return column.metric, named[-1] if named else None
+            return column.metric, named[-1] if named else column.part
         return None, None
 
     def _quantity(
         self, line: Line, column: Column, cell: Cell, printed: Quantity, metric: str | None, aspect: Aspect
     ) -> Quantity:
         kind = column.hint.kind if column.hint.kind not in (None, "money") else line.hint.kind or column.hint.kind
+        kind = kind or self._kind
         if line.hint.kind == "money" and not line.metric and line.hint.measure.scale and kind != "percent":
             kind = "money"
         if printed.unit:
@@ -151,7 +156,7 @@ class BandReader:
         if kind in ("money", "per_share") or near.scale or self._measure.scale or currency:
             own = self._profile.currency
             currency = own if currency is None or (currency == "USD" and own and own.endswith("D")) else currency
-        return measured(printed, kind, near, self._measure, currency)
+        return measured(printed, kind, near, NONE if metric and kind in ("count", "people") else self._measure, currency)
 
     def _fitted(self, period: Period | None, metric: str | None, line: Line, column: int) -> Period | None:
         """A balance is an instant even under a bare year, and a flow a span even under a bare date."""
@@ -181,17 +186,19 @@ def _column(headers: tuple[str, ...]) -> Column:
     cues = COLUMN(joined).union(*map(COLUMN, headers))
     aspect = Aspect.CHANGE if "change" in cues else Aspect.SHARE if "share" in cues else Aspect.LEVEL
     worded = [header for header in headers if residue(header)]
-    metric = None
+    metric = part = None
     if worded and aspect is not Aspect.SHARE:
         name = " ".join(worded)
-        metric = metrics.identify(name) or metrics.identify(residue(name))
+        metric = metrics.identify(name) or (metrics.identify(residue(name)) if aspect is Aspect.CHANGE else None)
+        if metric is None and (metric := metrics.identify(worded[-1])):
+            part = " ".join(worded[:-1])
     told = hint(headers[::-1])
     if told.kind is None and len(headers) > 1:
         told = told._replace(kind=hint((joined,)).kind)
     if metric and told.kind is None:
         told = told._replace(kind=metrics.METRICS[metric].unit)
     basis = frozenset(cue for header in (*headers, joined) for cue in BASIS(header))
-    return Column(headers, aspect, told, basis, metric, " ".join(worded))
+    return Column(headers, aspect, told, basis, metric, " ".join(worded), part)
 
 
 def _row_aspect(row: Row, metric: str | None) -> Aspect:
