@@ -2,6 +2,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+DEMO_WORKSPACE = "demo"
+
 
 class Role(StrEnum):
     ADMIN = "admin"

@@ -87,3 +87,38 @@ class Document:
     pages: int | None = None
     unread_pages: tuple[int, ...] = ()
     error: str | None = None
+
+    @property
+    def is_being_read(self) -> bool:
+        return self.state in (State.STAGED, State.EFFECTIVE) and self.pending > self.edition and not self.error
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentView:
+    """A document as callers see it."""
+
+    id: str
+    state: State
+    indexed: bool
+    reading: bool
+    error: str | None
+    filename: str
+    company: str | None
+    title: str | None
+    kind: Kind
+    period: Period | None
+    language: str
+    published_at: datetime
+    uploaded_at: datetime
+    public: bool
+    supersedes: str | None
+    edition: int
+    pages_read: int | None
+    pages: int | None
+    unread_pages: tuple[int, ...]
+
+    @classmethod
+    def of(cls, document: Document, pages_read: int | None, pages: int | None) -> "DocumentView":
+        stored = {name: getattr(document.profile, name, None) for name in cls.__slots__}
+        stored |= {name: getattr(document, name) for name in cls.__slots__ if hasattr(document, name)}
+        return cls(**stored | {"reading": document.is_being_read, "pages_read": pages_read, "pages": pages})  # type: ignore[arg-type]

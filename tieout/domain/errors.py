@@ -43,3 +43,31 @@ class PeriodMismatch(CalculationError):
 
 class BasisMismatch(CalculationError):
     pass
+
+
+class Unauthorized(TieoutError):
+    pass
+
+
+class Unavailable(TieoutError):
+    """Unlike the others, worth trying again."""
+
+
+class RateLimited(Unavailable):
+    pass
+
+
+HTTP_STATUS: dict[type[TieoutError], int] = {
+    Unauthorized: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    InvalidInput: 422,
+    RateLimited: 429,
+    Unavailable: 503,
+}
+
+
+def status_of(error: TieoutError) -> int:
+    return next((status for kind, status in HTTP_STATUS.items() if isinstance(error, kind)), 422)

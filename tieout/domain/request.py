@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tieout.domain.access import Caller, Scope
@@ -17,6 +18,10 @@ class Budget:
     """Besides compliance, for an ordinary question."""
     sub_tasks: int = 12
     review_seconds: float = 3 * 24 * 3600
+
+    def lowered(self, wanted: Mapping[str, float]) -> "Budget":
+        """A request may lower its workspace's budgets, never raise them."""
+        return replace(self, **{name: min(value, getattr(self, name)) for name, value in wanted.items()})
 
 
 @dataclass(frozen=True, slots=True)

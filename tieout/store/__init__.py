@@ -1,10 +1,14 @@
 """Everything tieout keeps. Beyond finding a key's owner, every handle is born scoped to one workspace."""
 
+import re
+import secrets
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Engine, select, update
 
-from tieout.domain.access import Caller, Scope
+from tieout.domain.access import DEMO_WORKSPACE, Caller, Scope
+from tieout.domain.errors import InvalidInput
 from tieout.domain.request import Budget
 from tieout.store import schema
 from tieout.store.database import connect, dump, insert_new, load
@@ -15,6 +19,7 @@ from tieout.store.originals import Originals
 from tieout.store.shelf import Shelf
 
 __all__ = ["Shelf", "Store", "Workspace"]
+_NAME = re.compile(r"[\w .-]{1,50}")
 
 
 class Workspace:
@@ -27,6 +32,8 @@ class Workspace:
         self._budget = select(schema.workspaces.c.budget).filter_by(name=name)
 
     def create(self) -> "Workspace":
+        if not _NAME.fullmatch(self.name):
+            raise InvalidInput("A workspace's name is 1 to 50 letters, digits, spaces, dots, dashes or underscores.")
         row = {"name": self.name, "version": 0, "budget": dump(Budget())}
         with self._engine.begin() as connection:
             connection.execute(insert_new(self._engine, schema.workspaces), row)
@@ -57,6 +64,12 @@ class Store:
         self._originals = Originals(originals)
         self._workspaces: dict[str, Workspace] = {}
 
+    @cached_property
+    def installation(self) -> str:
+        with self._engine.begin() as connection:
+            connection.execute(insert_new(self._engine, schema.installation), {"row": 1, "name": secrets.token_hex(4)})
+            return str(connection.scalar(select(schema.installation.c.name)))
+
     def workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
             self._workspaces.setdefault(name, Workspace(self._engine, name, self._originals))
@@ -65,6 +78,13 @@ class Store:
     def workspaces(self) -> list[Workspace]:
         with self._engine.connect() as connection:
             return [self.workspace(name) for name in connection.scalars(select(schema.workspaces.c.name))]
+
+    def usual_workspace(self) -> str:
+        """The one meant where an operator names none."""
+        names = [workspace.name for workspace in self.workspaces() if workspace.name != DEMO_WORKSPACE]
+        if len(names) > 1 and "default" not in names:
+            raise InvalidInput(f"There are several workspaces ({', '.join(names)}). Name one with --workspace.")
+        return names[0] if len(names) == 1 else "default"
 
     def authenticate(self, secret: str) -> Caller | None:
         return authenticate(self._engine, secret)

@@ -29,6 +29,10 @@ class Catalog:
         effective = (document for document in self.documents.values() if document.state is State.EFFECTIVE)
         return sorted(effective, key=lambda document: (document.published_at, document.uploaded_at))
 
+    @cached_property
+    def superseding(self) -> list[Document]:
+        return [document for document in self._effective if document.supersedes]
+
     def visible(self, scope: Scope) -> tuple[tuple[Document, ...], frozenset[str]]:
         """What a question may rest on, oldest first, and its ids. Equal scopes get the very same tuple."""
         published = len(self._effective)

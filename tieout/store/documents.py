@@ -45,7 +45,7 @@ class Documents:
         aliases = connection.execute(
             select(_aliases.name, _aliases.company).where(_aliases.workspace == self._workspace)
         )
-        self._catalog = catalog = Catalog(version, documents, {name: company for name, company in aliases})
+        self._catalog = catalog = Catalog(version, documents, {alias.name: alias.company for alias in aliases})
         return catalog
 
     @contextmanager
@@ -76,10 +76,25 @@ class Documents:
         with self._engine.connect() as connection:
             return load(Upload, connection.scalar(select(_documents.upload).where(own)) or "{}")
 
+    def progress(self, document_id: str) -> tuple[int | None, int | None]:
+        """Pages read and pages in all. Kept apart from the catalog, whose caches every change would empty."""
+        own = select(_documents.pages_read, _documents.pages).filter_by(workspace=self._workspace, id=document_id)
+        with self._engine.connect() as connection:
+            read, pages = connection.execute(own).one()
+        return read, pages
+
+    def note_progress(self, document_id: str, pages_read: int, pages: int) -> None:
+        own = update(schema.documents).filter_by(workspace=self._workspace, id=document_id)
+        with self._engine.begin() as connection:
+            connection.execute(own.values(pages_read=pages_read, pages=pages))
+
     def original(self, document_id: str) -> Path:
         if self.get(document_id).state in (State.ERASED, State.FAILED):
             raise NotFound("The file is no longer kept. Upload it again.")
         return self._originals.path(document_id)
+
+    def opens(self, document_id: str) -> bool:
+        return document_id in self._catalog.documents and self._originals.path(document_id).is_file()
 
     def stage(self, file: Path, filename: str, upload: Upload) -> Document:
         """The same bytes give the same document; fields that differ amend it."""
@@ -111,7 +126,7 @@ class Documents:
         before = self.upload(document.id)
         upload = replace(before, **{name: value for name, value in asdict(changes).items() if value is not None})
         if reread or upload.company != before.company:  # Every fact names its company.
-            document = replace(document, pending=document.pending + 1)
+            document = replace(document, pending=document.pending + 1, error=None)
         return self._put(connection, catalog, _overridden(document, upload), upload)
 
     def keep_reading(self, document_id: str, edition: int, reading: Reading) -> Document:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Engine, bindparam, insert, select, update
 
 from tieout.domain.access import Caller, Key, Role
-from tieout.domain.errors import NotFound
+from tieout.domain.errors import InvalidInput, NotFound
 from tieout.store import schema
 from tieout.store.database import dump, load
 
@@ -39,6 +39,8 @@ class Keys:
         self, role: Role, company: str | None = None, name: str | None = None, expires_at: datetime | None = None
     ) -> tuple[Key, str]:
         """The key and its secret, which cannot be had again."""
+        if company is not None and not company.strip():
+            raise InvalidInput("The company to pin the key to is empty. Name one, or leave it out.")
         secret = f"tk_{secrets.token_urlsafe(32)}"
         caller = Caller(f"k_{secrets.token_hex(6)}", self.workspace, role, company, name)
         key = Key(caller, datetime.now(UTC), expires_at)

@@ -31,6 +31,7 @@ _MEMORY = (
     .order_by(_questions.accepted_at.desc())
     .limit(1)
 )
+NO_SUCH_QUESTION = "There is no such question. Use the id that asking it returned."
 ERASED = "This answer rested on a document that has been erased."
 
 
@@ -68,7 +69,7 @@ class Ledger:
         with self.engine.connect() as connection:
             row = connection.execute(_QUESTION, {"own": self.workspace, "question": question_id}).first()
         if row is None:
-            raise NotFound("There is no such question. Use the id that asking it returned.")
+            raise NotFound(NO_SUCH_QUESTION)
         return _entry(*row)
 
     def entries(
@@ -144,7 +145,7 @@ class Ledger:
         own = select(_questions.id).where(_questions.workspace == self.workspace)
         drew_on = select(_messages.question_id).where(
             _messages.question_id.in_(own),
-            _messages.type != "evidence",  # Holds only the ids of what was searched.
+            _messages.type != "Found",  # Holds only the ids of what was searched.
             _messages.body.contains(document_id, autoescape=True),
         )
         with self.engine.connect() as connection:

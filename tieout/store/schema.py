@@ -13,6 +13,8 @@ def _text(name: str) -> Column[str]:
     return Column(name, Text, nullable=False)
 
 
+# One row: a random name for this store, which its task queues and workflow ids carry.
+installation = Table("installation", metadata, Column("row", Integer, primary_key=True), _text("name"))
 workspaces = Table(
     "workspaces",
     metadata,
@@ -29,6 +31,8 @@ documents = Table(
     _key("id"),
     _text("workspace"),
     Column("version", BigInteger, nullable=False),
+    Column("pages_read", Integer),
+    Column("pages", Integer),
     _text("upload"),
     _text("body"),
     Index("documents_by_version", "workspace", "version"),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Engine, Select, Table, bindparam, select
@@ -51,6 +52,12 @@ class Shelf:
 
     def holds(self, document_id: str) -> bool:
         return document_id in self._ids
+
+    def successors(self) -> dict[str, Document]:
+        """By the id of the document each supersedes. A filter on ids does not hide that one has been replaced."""
+        _, visible = self._catalog.visible(replace(self.scope, document_ids=None))
+        later = (document for document in self._catalog.superseding if document.id in visible)
+        return {document.supersedes: document for document in later if document.supersedes}
 
     def listed(self) -> list[Document]:
         """Documents in every state, newest first: withdrawn ones still open for the answers that cite them."""

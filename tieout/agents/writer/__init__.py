@@ -73,7 +73,9 @@ def write(
             0 if not claims else len(lines),
             phrases.say("unknown_company", names=phrases.listed(query.unknown_entities)),
         )
-    lines.append(writer.references.line() if cited else "" if query.unknown_entities else _searched(searched, phrases))
+    lines.append(
+        writer.references.line() if cited else "" if query.unknown_entities else _searched(searched, query, phrases)
+    )
 
     only = claims[0] if len(outcomes) == 1 and claims else None
     spans = verdict.spans or tuple(span for outcome in outcomes for span in outcome.task.spans)
@@ -81,10 +83,10 @@ def write(
         blank,
         status=_status(outcomes),
         text="\n".join(dict.fromkeys(filter(None, lines))),
-        value=only and only.value,
+        value=only.value if only else None,
         spans=spans or None,
         citations=writer.references.citations,
-        calculation=only and only.calculation,
+        calculation=only.calculation if only else None,
         claims=tuple(claims),
         shape=shape,
     )
@@ -115,7 +117,8 @@ def _status(outcomes: Sequence[Outcome]) -> Status:
     return Status.CLARIFY if unsettled else Status.NOT_FOUND
 
 
-def _searched(documents: Sequence[Document], phrases: Phrases) -> str:
+def _searched(searched: Sequence[Document], query: Query, phrases: Phrases) -> str:
+    documents = [each for each in searched if not query.entities or each.profile.company in (None, *query.entities)]
     titles = [phrases.title(document) for document in documents[:_TITLES_LISTED]]
     if len(documents) > _TITLES_LISTED:
         titles.append(phrases.say("more", count=len(documents) - _TITLES_LISTED))

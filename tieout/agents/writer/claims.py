@@ -1,5 +1,6 @@
 """One task's outcome as a sentence, its citations and its calculation."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from tieout.agents.writer.phrases import Phrases
@@ -14,6 +15,10 @@ from tieout.domain.query import Query
 from tieout.finance.programs import spell
 
 _LONGEST_NAME = 60
+_RATIOS = ("divide", "percent", "growth")
+_NUMBERING = re.compile(
+    r"^(?:[一二三四五六七八九十]+、|[（(][一二三四五六七八九十\d]+[）)]|\d+[.、](?!\d)|(?:其中|加|减)[：:])\s*"
+)
 
 
 class Claims:
@@ -30,7 +35,15 @@ class Claims:
         used = [self._facts[handle] for handle in program.handles]
         cited = self._cite(used)
         unit = "points" if quantity.unit == PERCENT and _outermost(program) == "subtract" else None
-        shown = self.phrases.figure(quantity, self._query.scale, self._query.decimals, unit)
+        decimals = self._query.decimals
+        if (
+            decimals is None
+            and not quantity.is_money
+            and _outermost(program) in _RATIOS
+            and abs(quantity.amount) >= 0.1
+        ):
+            decimals = 2
+        shown = self.phrases.figure(quantity, self._query.scale, decimals, unit)
         rounded = None if self._query.scale else self.phrases.rounded(quantity)
         basis = self._basis(used, quantity)
         text = say(
@@ -61,7 +74,8 @@ class Claims:
         return self.phrases.say("rivals", subject=task.subject, figures=self._figures(task.support))
 
     def note(self, note: Note) -> str:
-        return self.phrases.say(note.kind, figures=self._figures(note.facts))
+        name = _name_of(self._facts[note.facts[0]]) if note.facts else ""
+        return self.phrases.say(note.kind, name=name, figures=self._figures(note.facts))
 
     def working(self, calculation: Calculation) -> str:
         """The formula, in words and then in figures."""
@@ -96,7 +110,8 @@ class Claims:
 
     def _period(self, period: Period | None, entity: str | None, dated: bool = True) -> str | None:
         document = self._of_company.get(entity) if dated else None
-        return period and self.phrases.period(period, document.profile.calendar if document else FiscalCalendar())
+        calendar = document.profile.calendar if document else FiscalCalendar()
+        return self.phrases.period(period, calendar) if period else None
 
     def _cite(self, facts: Sequence[Fact]) -> tuple[int, ...]:
         return tuple(self.references.cite(fact.source, fact.id) for fact in facts)
@@ -134,7 +149,7 @@ class Claims:
                 self._period(fact.period, fact.entity, dated=False) if several_periods else None,
             ]
             known = [detail.strip() for detail in details if detail]
-            label = fact.label[:_LONGEST_NAME] or " ".join(fact.headers)[:_LONGEST_NAME]
+            label = _name_of(fact)
             names[fact.id] = label + (self.phrases.say("aside", text=self.phrases.listed(known)) if known else "")
         inputs = tuple(Input(names[f.id], Value.of(f.quantity), self._cite([f])[0], f.id) for f in used)
         return Calculation(spell(program, names.__getitem__), inputs, program)
@@ -143,6 +158,10 @@ class Claims:
 def _outermost(program: Program) -> str:
     """A sign convention or a formula's name is not a calculation."""
     return _outermost(program.args[0]) if program.op in ("formula", "abs") else program.op
+
+
+def _name_of(fact: Fact) -> str:
+    return (_NUMBERING.sub("", fact.label) or " ".join(fact.headers))[:_LONGEST_NAME]
 
 
 def _capitalised(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from tieout.domain.document import Document
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.quantity import PERCENT, Quantity
+from tieout.finance.companies import split_name
 from tieout.finance.vocabulary import load
 from tieout.finance.words import has_hanzi
 
@@ -107,7 +108,11 @@ class Phrases:
 
     def title(self, document: Document) -> str:
         title, company = document.profile.title or document.filename, self.company(document)
-        return title if not company or company.casefold() in title.casefold() else f"{company} {title}"
+        period = document.profile.period
+        if period and str(period.year) not in title and str(period.year - 1) not in title:
+            title += self.say("aside", text=self.period(period))
+        names = (split_name(name)[0] for name in (document.profile.company, *document.profile.aliases) if name)
+        return title if not company or any(name in split_name(title)[0] for name in names) else f"{company} {title}"
 
 
 def _days_from_month_end(period: Period) -> int:

@@ -36,7 +36,7 @@ def judge(shape: Shape, claims: Sequence[Claim], quantities: Sequence[Quantity],
         return _judge_in_groups(shape, claims, quantities, phrases)
     best = max(amounts) if shape is Shape.LARGEST else min(amounts)
     winners = tuple(_name(claim, claims) for claim, amount in zip(claims, amounts, strict=True) if amount == best)
-    return Verdict(phrases.say(shape, winner=phrases.listed(winners)), winners)
+    return Verdict(phrases.say(shape, winner=phrases.listed(winners).removesuffix(".")), winners)
 
 
 _ASPECTS = ("company", "subject", "period")

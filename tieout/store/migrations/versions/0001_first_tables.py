@@ -20,6 +20,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("pages_read", sa.Integer(), nullable=True),
+        sa.Column("pages", sa.Integer(), nullable=True),
         sa.Column("upload", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -45,6 +47,12 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("question_id", "caller"),
+    )
+    op.create_table(
+        "installation",
+        sa.Column("row", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("row"),
     )
     op.create_table(
         "keys",

@@ -1,0 +1,23 @@
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/bin/uv)
+
+.PHONY: install demo test lint
+
+install: $(UV)
+	$(UV) sync --locked --inexact --quiet
+
+demo: install
+	.venv/bin/tieout demo
+
+test: install
+	.venv/bin/pytest -q -m "not slow"
+
+lint: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

@@ -1,0 +1,1 @@
+"""Thin, retried steps: load by id, call an agent, store, return ids."""

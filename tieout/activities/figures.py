@@ -1,0 +1,188 @@
+"""The steps of an ordinary question: retrieve, plan, calculate, write, check."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from tieout.activities.case import Case
+from tieout.activities.intake import blank_answer, conversation_of
+from tieout.activities.step import Report, step
+from tieout.agents import calculator, compliance, planner, retriever, writer
+from tieout.agents.cache import Planned, cache_key
+from tieout.agents.checks import Draft, failed_checks
+from tieout.domain.answer import Answer, Status
+from tieout.domain.message import Sector
+from tieout.domain.plan import Evidence, Outcome, Plan, Shape, Task
+from tieout.domain.query import Query, Route, Routing
+from tieout.domain.reports import Checked, Clearance, Found, Partial, Worked
+
+WIDER = "wider"
+EXCERPTS = "excerpts"
+_WIDER_PASSAGES = 20
+
+
+def part_of(case: Case) -> Query:
+    query = case.input(Query)
+    return query.parts[case.call.part] if query.parts else query
+
+
+def evidence_of(case: Case) -> Evidence:
+    message = case.messages(Found)[0]
+    found, shelf = case.payload(message, Found), case.shelf
+
+    def load() -> Evidence:
+        facts = {fact.id: fact for fact in shelf.facts(found.facts)}
+        documents = tuple(shelf.document(each) for each in found.documents if shelf.holds(each))
+        in_order = tuple(facts[handle] for handle in found.facts if handle in facts)
+        return Evidence(documents, in_order, tuple(shelf.passages(found.passages)), message.degraded, found.complete)
+
+    return case.once(message.id, load)
+
+
+def outcomes_of(case: Case) -> list[Outcome]:
+    """Of the sub-tasks that the draft was written from, in the order of the question's parts."""
+    sources = next((message.inputs for message in case.messages(Answer)), case.call.inputs)
+    worked = [case.payload(message, Worked) for message in case.messages(Worked) if message.id in sources]
+    return [outcome for each in worked for outcome in each.outcomes]
+
+
+def _key(case: Case) -> Hashable:
+    return cache_key(
+        case.call.workspace, case.shelf, case.input(Query), case.input(Routing).route, conversation_of(case)
+    )
+
+
+def _cached(case: Case) -> Planned | None:
+    usable = case.request.abstain and not case.call.option
+    return case.once(Planned, lambda: case.services.plans.get(_key(case), case.input(Query))) if usable else None
+
+
+def keep_in_cache(case: Case) -> None:
+    """Only once the answer has gone out, so that a rollback has nothing to take back."""
+    query, plans = case.input(Query), tuple(case.every(Plan))
+    whole = len(plans) == (len(query.parts) or 1) and not any(message.degraded for message in case.history)
+    if whole and case.request.abstain:
+        case.services.plans.put(_key(case), Planned(query.text, evidence_of(case), plans))
+
+
+@step("retriever", Sector.DATA, Found, specialist=True)
+def retrieve(case: Case) -> Report:
+    cached = _cached(case)
+    evidence = cached.evidence if cached else _gather(case)
+    case.once(case.call.message_id, lambda: evidence)
+    found = Found(
+        tuple(document.id for document in evidence.documents),
+        tuple(fact.id for fact in evidence.facts),
+        tuple((passage.document_id, passage.number) for passage in evidence.passages),
+        evidence.complete,
+    )
+    return Report(found, ("cached",) if cached else (), degraded=evidence.degraded)
+
+
+def _gather(case: Case) -> Evidence:
+    query, shelf, index = case.input(Query), case.shelf, case.services.index
+    evidence = retriever.retrieve(query, case.input(Routing).route, shelf, index)
+    conversation = conversation_of(case)
+    more = shelf.facts(h for result in (conversation.results if conversation else ()) for h in result.program.handles)
+    passages = evidence.passages
+    if case.call.option and not evidence.complete:
+        passages = tuple(dict.fromkeys((*passages, *retriever.search(query, shelf, index, _WIDER_PASSAGES))))
+        more += shelf.facts_in_passages((passage.document_id, passage.number) for passage in passages)
+    facts = {fact.id: fact for fact in (*evidence.facts, *more)}
+    documents = {each.id: each for each in (*evidence.documents, *(shelf.document(f.source.document_id) for f in more))}
+    unread = tuple(
+        f"pages of {document.filename} could not be read: {', '.join(map(str, document.unread_pages))}"
+        for document in documents.values()
+        if document.unread_pages
+    )
+    whole = replace(evidence, documents=tuple(documents.values()), facts=tuple(facts.values()), passages=passages)
+    return replace(whole, degraded=evidence.degraded + unread)
+
+
+@step("planner", Sector.RESEARCH, Plan, specialist=True)
+def plan(case: Case) -> Report:
+    query, evidence = part_of(case), evidence_of(case)
+    degraded: tuple[str, ...] = ()
+    if case.call.option == EXCERPTS:
+        excerpts = tuple(retriever.best_sentences(query, evidence.passages))
+        made = Plan((Task(query.topic or query.text, excerpts=excerpts),), planner=EXCERPTS)
+        degraded = ("a draft was discarded, so only the documents' own words are given",)
+    elif cached := _cached(case):
+        made = cached.plans[case.call.part]
+    else:
+        route = case.input(Routing).route
+        made = planner.plan(query, route, evidence, conversation_of(case), abstain=case.request.abstain)
+    return report_plan(made, degraded)
+
+
+def report_plan(made: Plan, degraded: tuple[str, ...] = ()) -> Report:
+    settled = all(task.program or task.spans or task.support for task in made.tasks) and bool(made.tasks)
+    handles = tuple(dict.fromkeys(handle for task in made.tasks for handle in task.handles))
+    confidence = min((task.confidence for task in made.tasks if task.program or task.spans), default=1.0)
+    return Report(made, ("settled" if settled else "open",), confidence, handles, degraded)
+
+
+@step("calculator", Sector.DATA, Worked)
+def calculate(case: Case) -> Report:
+    made, source = case.input(Plan), case.messages(Plan)[0]
+    outcomes = calculator.calculate(made, {fact.id: fact for fact in evidence_of(case).facts})
+    signals = ("error",) if any(outcome.error for outcome in outcomes) else ()
+    return Report(Worked(outcomes, made.shape), signals, source.confidence, source.evidence)
+
+
+def _draft(case: Case) -> Answer:
+    query, evidence, worked = case.input(Query), evidence_of(case), case.every(Worked)
+    shape = worked[0].shape if not query.parts else Shape.PARTS
+    facts = {fact.id: fact for fact in evidence.facts}
+    draft = writer.write(
+        blank_answer(case), query, shape, outcomes_of(case), facts, evidence.documents, case.shelf.successors()
+    )
+    # A cheap route that needed more has escalated, and the answer says which route it took in the end.
+    escalated = draft.route is Route.FACT and draft.calculation and case.request.route is None
+    return replace(draft, route=Route.CALCULATION) if escalated else draft
+
+
+@step("writer", Sector.RESEARCH, Answer)
+def write(case: Case) -> Report:
+    return report_draft(_draft(case))
+
+
+def report_draft(draft: Answer) -> Report:
+    cited = tuple(dict.fromkeys(citation.fact_id or citation.document_id for citation in draft.citations))
+    confidence = min((claim.confidence for claim in draft.claims), default=1.0)
+    return Report(draft, (f"status={draft.status}",), confidence, cited)
+
+
+@step("checker", Sector.COMPLIANCE, Checked)
+def check(case: Case) -> Report:
+    query, draft = case.input(Query), case.input(Answer)
+    # Read afresh: a document withdrawn since retrieval must not be cited.
+    shelf = case.workspace.shelf(case.request.scope)
+    if case.call.option:  # The request was stopped, and its answer says that it is not whole.
+        query = replace(
+            query, parts=(), entities=tuple({c.company for c in draft.citations if c.company} & set(query.entities))
+        )
+    failed = failed_checks(Draft(draft, query, outcomes_of(case), shelf))
+    sure = min((claim.confidence for claim in draft.claims if claim.value or draft.spans), default=1.0)
+    return report_check(case, draft, failed, sure if case.request.abstain else 1.0)
+
+
+def report_check(
+    case: Case, draft: Answer, failed: tuple[str, ...], confidence: float = 1.0, hold: str | None = None
+) -> Report:
+    """How every flow ends, for the arbiter."""
+    cited = dict.fromkeys(citation.document_id for citation in draft.citations)
+    unopenable = tuple(each for each in cited if not case.workspace.documents.opens(each))
+    flags = {"failed": failed, "unopenable": unopenable, "hold": hold}
+    return Report(
+        Checked(failed, unopenable, hold), tuple(name for name, raised in flags.items() if raised), confidence
+    )
+
+
+@step("writer", Sector.RESEARCH, Partial)
+def preview(case: Case) -> Report:
+    """Empty unless the part passes the checks and compliance on its own."""
+    query, draft = part_of(case), _draft(case)
+    sure = draft.status is Status.ANSWERED and case.messages(Worked)[0].confidence >= float(case.call.option)
+    cleared = sure and compliance.comply(draft, query.language).clearance is Clearance.PASS
+    passed = cleared and not failed_checks(Draft(draft, query, outcomes_of(case), case.shelf))
+    return Report(Partial(case.call.part, draft.text if passed else ""))

@@ -1,0 +1,56 @@
+"""The steps that every question begins with."""
+
+from dataclasses import replace
+
+from tieout.activities.case import Case
+from tieout.activities.step import Report, step
+from tieout.agents import analyst, deliberation, risk, router, understanding, writer
+from tieout.domain.answer import Answer, Status
+from tieout.domain.message import Sector
+from tieout.domain.plan import Conversation
+from tieout.domain.query import Query, Route, Routing
+
+
+def conversation_of(case: Case) -> Conversation | None:
+    if case.request.conversation_id == case.request.id:
+        return None
+    return case.once(Conversation, lambda: case.workspace.ledger.conversation(case.request))
+
+
+def blank_answer(case: Case) -> Answer:
+    routing = case.maybe(Routing)
+    return replace(case.request.blank_answer(Status.RUNNING), route=routing.route if routing else None)
+
+
+@step("intake", Sector.SUPERVISOR, Query)
+def intake(case: Case) -> Report:
+    request, shelf = case.request, case.shelf
+    now = request.scope.as_of or request.accepted_at
+    query = understanding.understand(request.text, shelf.documents, shelf.aliases, now, conversation_of(case))
+    return Report(query, (f"parts={len(query.parts) or 1}", *case.services.abilities))
+
+
+@step("router", Sector.SUPERVISOR, Routing)
+def route(case: Case) -> Report:
+    query, forced = case.input(Query), case.request.route
+    routing = Routing(forced, "forced") if forced else router.route(query, case.services.index.encoder)
+    flow = "" if forced else _flow(case, query, routing)
+    if flow:
+        routing = replace(routing, route=Route.CALCULATION if flow == "analysis" else Route.REPORT, reason=None)
+    return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", f"flow={flow}"))
+
+
+def _flow(case: Case, query: Query, routing: Routing) -> str:
+    """A re-check or a deliberation is staff's work: a key that faces the public is refused such advice."""
+    is_staff = case.request.caller.company is None
+    if is_staff and risk.asks_for_recheck(query):
+        return "recheck"
+    if routing.route is not Route.REFUSE and analyst.concerns_datasets(query, case.shelf, conversation_of(case)):
+        return "analysis"
+    open_to_judgement = routing.route not in (Route.REFUSE, Route.CLARIFY)
+    return "deliberation" if is_staff and open_to_judgement and deliberation.needs_deliberation(query) else ""
+
+
+@step("writer", Sector.SUPERVISOR, Answer)
+def reply(case: Case) -> Report:
+    return Report(writer.reply(blank_answer(case), case.input(Query), case.input(Routing)))

@@ -1,0 +1,5 @@
+from tieout.domain.query import Query
+
+
+def asks_for_recheck(query: Query) -> bool:
+    return False

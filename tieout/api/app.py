@@ -1,0 +1,31 @@
+import asyncio
+from importlib.metadata import version
+
+from fastapi import FastAPI, Response
+
+from tieout.api.desk import Desk
+from tieout.api.rest import admin, documents, questions, reviews
+from tieout.api.rest.body_limit import BodyLimit
+from tieout.api.rest.fields import reply
+from tieout.api.rest.problems import Problem, explain_errors
+from tieout.domain.errors import Unavailable
+
+
+def create_app(desk: Desk) -> FastAPI:
+    # The interactive pages are left out, since they load their scripts from another host.
+    app = FastAPI(title="tieout", version=version("tieout"), docs_url=None, redoc_url=None)
+    app.state.desk = desk
+    for module in (questions, documents, reviews, admin):
+        app.include_router(module.router, prefix="/v1", responses={"4XX": {"model": Problem}})
+    explain_errors(app)
+    app.add_middleware(BodyLimit)
+
+    @app.get("/healthz", tags=["health"])
+    async def health() -> Response:
+        """200 once questions can be answered."""
+        await asyncio.to_thread(desk.store.workspaces)
+        if not await desk.workflows.is_up():
+            raise Unavailable("Temporal cannot be reached.")
+        return reply({"status": "ok"})
+
+    return app

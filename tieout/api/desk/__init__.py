@@ -1,0 +1,9 @@
+"""What a caller can do, whichever interface they come through. Roles, pins and ownership are enforced here."""
+
+from tieout.api.desk.counter import Counter, Desk
+from tieout.api.desk.documents import Documents
+from tieout.api.desk.library import Library
+from tieout.api.desk.questions import Questions
+from tieout.api.desk.reviews import Reviews
+
+__all__ = ["Counter", "Desk", "Documents", "Library", "Questions", "Reviews"]

@@ -1,0 +1,159 @@
+import asyncio
+import hashlib
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from tieout.api.desk.counter import Counter
+from tieout.api.desk.traces import as_seen
+from tieout.domain import limits
+from tieout.domain.access import Role, Scope
+from tieout.domain.answer import Answer, Status
+from tieout.domain.document import State
+from tieout.domain.errors import Forbidden, InvalidInput, NotFound, TooLarge
+from tieout.domain.message import Message
+from tieout.domain.quantity import PERCENT
+from tieout.domain.query import Route
+from tieout.domain.request import Feedback, Request
+from tieout.finance.numbers import parse_number
+from tieout.store.ledger import NO_SUCH_QUESTION, Entry
+
+_WITHDRAWN = "This document has been withdrawn since the answer was given."
+
+
+class Questions(Counter):
+    async def ask(
+        self,
+        text: str,
+        scope: Scope = Scope(),
+        *,
+        conversation_id: str | None = None,
+        idempotency_key: str | None = None,
+        budget: Mapping[str, float] | None = None,
+        route: Route | None = None,
+        abstain: bool = True,
+        wait: float = 0,
+    ) -> Answer:
+        text = checked_question(text)
+        if route or not abstain:
+            self.require(Role.ADMIN)
+        now, caller = datetime.now(UTC), self.caller
+        question_id = "q_" + (
+            _digest(caller.workspace, caller.id, idempotency_key) if idempotency_key else secrets.token_hex(10)
+        )
+        request = Request(
+            id=question_id,
+            text=text,
+            caller=caller,
+            scope=caller.narrow(scope, now),
+            accepted_at=now,
+            conversation_id=conversation_id or question_id,
+            budget=self.workspace.budget().lowered(budget or {}),
+            route=route,
+            abstain=abstain,
+            fingerprint=_digest(text, scope, conversation_id, budget, route, abstain),
+        )
+        await self.desk.workflows.start_question(await asyncio.to_thread(self.workspace.ledger.open, request))
+        return await self.answer(question_id, wait)
+
+    async def answer(self, question_id: str, wait: float = 0, past_review: bool = False) -> Answer:
+        def ended(entry: Entry) -> bool:
+            return entry.answer.status.is_final if past_review else entry.answer.status is not Status.RUNNING
+
+        entry = await self.desk.watch.until(question_id, wait, lambda: self.entry(question_id), ended)
+        return self._with_notices(entry.answer)
+
+    def entry(self, question_id: str) -> Entry:
+        entry = self.workspace.ledger.entry(question_id)
+        if entry.request.caller.id != self.caller.id and self.caller.has(Role.ASKER):
+            raise NotFound(NO_SUCH_QUESTION)
+        return entry
+
+    def recent(self, conversation_id: str | None, citing: str | None, everyone: bool, limit: int) -> list[Answer]:
+        if everyone:
+            self.require(Role.ADMIN, Role.REVIEWER)
+        asker = None if everyone else self.caller.id
+        entries = self.workspace.ledger.entries(asker=asker, conversation=conversation_id, citing=citing, limit=limit)
+        return [self._with_notices(entry.answer) for entry in entries]
+
+    def trace(self, question_id: str) -> list[Message]:
+        own = self.entry(question_id).request.caller.id == self.caller.id
+        return as_seen(self.workspace.ledger.trace(question_id), by_asker=own)
+
+    async def events(self, question_id: str) -> AsyncIterator[Message | Answer]:
+        """Each message as it is entered, then the answer once it is final or needs a person."""
+        sent: set[str] = set()
+        async with aclosing(self.desk.watch.changes(f"{question_id}/steps", limits.WAIT_SECONDS)) as changes:
+            async for _ in changes:
+                answer = self.entry(question_id).answer
+                for message in self.trace(question_id):
+                    if message.id not in sent:
+                        sent.add(message.id)
+                        yield message
+                if answer.status is not Status.RUNNING:
+                    yield self._with_notices(answer)
+                    return
+
+    async def cancel(self, question_id: str, wait: float) -> Answer:
+        if self.entry(question_id).request.caller.id != self.caller.id and not self.caller.has(Role.ADMIN):
+            raise Forbidden("Only the asker or an admin can cancel a question. Reject it instead, if it awaits review.")
+        await self.desk.workflows.cancel(question_id)
+        return await self.answer(question_id, wait, past_review=True)
+
+    def give_feedback(self, question_id: str, wrong: bool, comment: str, expected: str | None) -> Feedback:
+        self.entry(question_id)
+        feedback = Feedback(question_id, self.caller.id, datetime.now(UTC), wrong, comment, expected)
+        self.workspace.ledger.add_feedback(feedback)
+        return feedback
+
+    def cases(self) -> list[dict[str, object]]:
+        """Answers marked as wrong, in the form of an evaluation set's questions."""
+        self.require(Role.ADMIN)
+        return [self._case(feedback) for feedback in self.workspace.ledger.feedback() if feedback.wrong]
+
+    def _case(self, feedback: Feedback) -> dict[str, object]:
+        ledger, documents = self.workspace.ledger, self.workspace.documents
+        entry = ledger.entry(feedback.question_id)
+        request, answer = entry.request, entry.answer
+        turns = ledger.entries(asker=request.caller.id, conversation=request.conversation_id, limit=None)
+        expected = parse_number(feedback.expected or "")
+        return {
+            "id": request.id,
+            "question": request.text,
+            "documents": sorted({documents.get(cited.document_id).filename for cited in answer.citations}),
+            "company": request.scope.company,
+            "kind": "number" if expected else "text",
+            "answer": feedback.expected,
+            "value": f"{expected.amount:f}" if expected else None,
+            "scale": "percent" if expected and expected.unit == PERCENT else "",
+            "pages": [],
+            "history": [
+                turn.request.text for turn in reversed(turns) if turn.request.accepted_at < request.accepted_at
+            ],
+            "as_of": request.scope.as_of,
+            "labelled_by": "user",
+            "given": answer.text,
+            "comment": feedback.comment,
+        }
+
+    def _with_notices(self, answer: Answer) -> Answer:
+        documents = self.workspace.documents.catalog().documents if answer.citations else {}
+        citations = tuple(
+            replace(cited, notice=_WITHDRAWN) if documents[cited.document_id].state is State.WITHDRAWN else cited
+            for cited in answer.citations
+        )
+        return replace(answer, citations=citations)
+
+
+def checked_question(text: str) -> str:
+    if len(text) > limits.QUESTION_CHARACTERS:
+        raise TooLarge(f"The question has {len(text):,} characters. Shorten it to {limits.QUESTION_CHARACTERS:,}.")
+    if not text.strip():
+        raise InvalidInput("The question is empty. Say what you want to know.")
+    return text.strip()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -1,0 +1,97 @@
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Depends, Response
+from pydantic import Field
+
+from tieout.activities.step import STEPS
+from tieout.api.desk import Counter
+from tieout.api.rest.fields import Body, EndOfDay, Id, Name, Visitor, reply
+from tieout.api.rest.questions import BudgetFields
+from tieout.domain.access import Caller, Key, Role
+from tieout.domain.message import Message
+from tieout.domain.request import Budget
+from tieout.store import Workspace
+
+router = APIRouter(tags=["admin"])
+
+
+async def _administered(visitor: Visitor) -> Workspace:
+    counter = Counter(*visitor)
+    counter.require(Role.ADMIN)
+    return counter.workspace
+
+
+Administered = Annotated[Workspace, Depends(_administered)]
+
+
+class NewKey(Body):
+    role: Role
+    company: Name | None = Field(None, min_length=1)
+    name: Name | None = None
+    expires_at: EndOfDay = None
+
+
+class Alias(Body):
+    name: Name = Field(min_length=1)
+    company: Name | None = Field(description="Null removes the alias")
+
+
+@dataclass(frozen=True)
+class Created:
+    key: Key
+    secret: str
+
+
+@router.get("/me", response_model=Caller)
+async def who_am_i(visitor: Visitor) -> Response:
+    return reply(visitor[1])
+
+
+@router.get("/keys", response_model=list[Key])
+def list_keys(workspace: Administered) -> Response:
+    return reply(workspace.keys.all())
+
+
+@router.post("/keys", response_model=Created)
+def create_key(workspace: Administered, new: NewKey) -> Response:
+    return reply(Created(*workspace.keys.create(new.role, new.company, new.name, new.expires_at)))
+
+
+@router.delete("/keys/{key_id}", response_model=Key)
+def revoke_key(workspace: Administered, key_id: Id) -> Response:
+    return reply(workspace.keys.revoke(key_id))
+
+
+@router.get("/aliases", response_model=dict[str, str])
+def list_aliases(workspace: Administered) -> Response:
+    return reply(workspace.documents.catalog().aliases)
+
+
+@router.post("/aliases", response_model=dict[str, str])
+def set_alias(workspace: Administered, alias: Alias) -> Response:
+    workspace.documents.set_alias(alias.name, alias.company)
+    return list_aliases(workspace)
+
+
+@router.get("/budget", response_model=Budget)
+def get_budget(workspace: Administered) -> Response:
+    return reply(workspace.budget())
+
+
+@router.patch("/budget", response_model=Budget)
+def set_budget(workspace: Administered, fields: BudgetFields) -> Response:
+    workspace.set_budget(replace(workspace.budget(), **fields.model_dump(exclude_none=True)))
+    return get_budget(workspace)
+
+
+@router.get("/schemas", response_model=dict[str, Any])
+def get_schemas(_: Visitor) -> Response:
+    """JSON Schemas of the envelope and of each payload, by its `type`, and which agent takes which step."""
+    schemas = msgspec.json.schema_components([Message, *{step.reports for step in STEPS.values()}])[1]
+    steps = {
+        name: {"agent": step.agent, "sector": step.sector, "reports": step.reports.__name__}
+        for name, step in STEPS.items()
+    }
+    return reply({"$defs": schemas, "capabilities": steps})

@@ -1,0 +1,96 @@
+import asyncio
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi.responses import FileResponse
+
+from tieout.api.desk import Documents
+from tieout.api.rest.fields import Body, Id, Name, StartOfDay, Visitor, Wait, reply
+from tieout.domain import limits
+from tieout.domain.document import DocumentView
+from tieout.domain.request import Upload
+
+router = APIRouter(tags=["documents"])
+_STILL_READING: dict[int | str, dict[str, object]] = {202: {"model": DocumentView, "description": "Being read: poll"}}
+
+
+class Fields(Body):
+    company: Name | None = None
+    published_at: StartOfDay = None
+    supersedes: Name | None = None
+    public: bool | None = None
+
+    @property
+    def upload(self) -> Upload:
+        return Upload((self.company or "").strip() or None, self.published_at, self.supersedes or None, self.public)
+
+
+class NewDocument(Fields):
+    file: UploadFile
+
+
+@dataclass(frozen=True)
+class DocumentList:
+    documents: list[DocumentView]
+
+
+@router.post("/documents", response_model=DocumentView, responses=_STILL_READING)
+async def upload(
+    visitor: Visitor, new: Annotated[NewDocument, Form(media_type="multipart/form-data")], wait: Wait = 0
+) -> Response:
+    filename = PureWindowsPath((new.file.filename or "").replace("\0", "")).name[-limits.NAME_CHARACTERS :] or "upload"
+    with tempfile.NamedTemporaryFile(prefix="tieout-") as copy:
+        await asyncio.to_thread(shutil.copyfileobj, new.file.file, copy)
+        copy.flush()
+        document = await Documents(*visitor).upload(Path(copy.name), filename, new.upload, wait)
+    return reply(document, document.reading)
+
+
+@router.get("/documents", response_model=DocumentList)
+def list_documents(visitor: Visitor) -> Response:
+    return reply(DocumentList(Documents(*visitor).listed()))
+
+
+@router.post("/documents/reread", response_model=DocumentList)
+async def reread_all(visitor: Visitor) -> Response:
+    """Reads every effective document again, as after an upgrade. The old readings answer until then."""
+    return reply(DocumentList(await Documents(*visitor).reread_all()))
+
+
+@router.get("/documents/{document_id}", response_model=DocumentView, responses=_STILL_READING)
+async def get_document(
+    visitor: Visitor,
+    document_id: Id,
+    wait: Wait = 0,
+    indexed: Annotated[bool, Query(description="Also wait for its vectors")] = False,
+) -> Response:
+    document = await Documents(*visitor).get(document_id, wait, indexed)
+    return reply(document, bool(wait) and document.reading)
+
+
+@router.patch("/documents/{document_id}", response_model=DocumentView, responses=_STILL_READING)
+async def amend(visitor: Visitor, document_id: Id, fields: Fields, wait: Wait = 0) -> Response:
+    document = await Documents(*visitor).amend(document_id, fields.upload, wait=wait)
+    return reply(document, document.reading)
+
+
+@router.get("/documents/{document_id}/file", response_class=FileResponse)
+def download(visitor: Visitor, document_id: Id) -> Response:
+    document, path = Documents(*visitor).original(document_id)
+    return FileResponse(path, media_type="application/octet-stream", filename=document.filename)
+
+
+@router.delete("/documents/{document_id}", response_model=DocumentView)
+async def withdraw(visitor: Visitor, document_id: Id) -> Response:
+    """It answers nothing new, but the answers that cite it still open it."""
+    return reply(await Documents(*visitor).withdraw(document_id))
+
+
+@router.post("/documents/{document_id}/erase", response_model=DocumentView)
+async def erase(visitor: Visitor, document_id: Id) -> Response:
+    """For good: the file, its facts, and its quotes in answers and traces."""
+    return reply(await Documents(*visitor).erase(document_id))

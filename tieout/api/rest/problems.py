@@ -1,0 +1,55 @@
+"""Every error as an RFC 9457 problem document."""
+
+import errno
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from tieout.domain.errors import TieoutError, status_of
+
+logger = logging.getLogger(__name__)
+_DISK_FULL = "The server's disk is full, so nothing was stored. Free some space and try again."
+
+
+@dataclass(frozen=True)
+class Problem:
+    title: str
+    status: int
+    detail: str
+    type: str = "about:blank"
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    usual = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
+    body = msgspec.json.encode(Problem(HTTPStatus(status).phrase, status, detail))
+    return Response(body, status, {**usual.get(status, {}), **(headers or {})}, "application/problem+json")
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, TieoutError):
+        return problem(status_of(error), str(error))
+    if isinstance(error, HTTPException):
+        return problem(error.status_code, str(error.detail), error.headers)
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        return problem(422, "; ".join(faults).encode(errors="replace").decode()[:1000])
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return problem(507, _DISK_FULL)
+    if isinstance(error, OperationalError):
+        logger.warning("database unavailable: %s", error.orig)
+        full = "disk is full" in str(error.orig) or "No space left" in str(error.orig)
+        return problem(507, _DISK_FULL) if full else problem(503, "The database cannot be reached. Try again shortly.")
+    logger.error("request failed", exc_info=error)
+    return problem(500, "tieout failed on this request. The server's log has the cause.")
+
+
+def explain_errors(app: FastAPI) -> None:
+    for kind in (TieoutError, HTTPException, RequestValidationError, OperationalError, OSError, Exception):
+        app.add_exception_handler(kind, _explain)

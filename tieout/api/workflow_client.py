@@ -1,0 +1,95 @@
+"""The one client of the workflows."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.common import (
+    SearchAttributePair,
+    TypedSearchAttributes,
+    WorkflowIDConflictPolicy,
+    WorkflowIDReusePolicy,
+)
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from tieout.activities.ingest import Job
+from tieout.activities.step import Queue
+from tieout.domain.errors import Unavailable
+from tieout.domain.request import Request
+from tieout.workflows.policies import STATUS, WORKSPACE, task_queue
+from tieout.workflows.supervision import Ticket
+
+_PATIENCE = timedelta(seconds=10)
+
+
+@dataclass(frozen=True)
+class WorkflowClient:
+    temporal: Client
+    installation: str
+    """Keeps apart the queues and ids of stores that share a Temporal namespace."""
+    ui: str | None = None
+
+    async def start_question(self, request: Request) -> None:
+        workspace = request.caller.workspace
+        ticket = Ticket(workspace, request.id, request.budget)
+        await self._start("Supervisor", ticket, request.id, workspace, f"Question {request.id} in {workspace}")
+
+    async def start_ingest(self, job: Job) -> None:
+        summary = f"Read {job.document_id} in {job.workspace}"
+        await self._start("Ingest", job, f"{job.document_id}.{job.edition}", job.workspace, summary)
+
+    async def erase(self, job: Job) -> None:
+        name = f"{job.document_id}.{job.edition}.erase"
+        await self._start("Erase", job, name, job.workspace, f"Erase {job.document_id} in {job.workspace}")
+        with _outages_explained():
+            await self.temporal.get_workflow_handle(self._id(name)).result()
+
+    async def review(self, question_id: str, decision: str) -> None:
+        with _outages_explained():
+            handle = self.temporal.get_workflow_handle(self._id(question_id))
+            await handle.signal("review", {"decision": decision}, rpc_timeout=_PATIENCE)
+
+    async def cancel(self, question_id: str) -> None:
+        with _outages_explained():
+            await self.temporal.get_workflow_handle(self._id(question_id)).cancel(rpc_timeout=_PATIENCE)
+
+    async def is_up(self) -> bool:
+        try:
+            return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
+        except RPCError:
+            return False
+
+    def link(self, name: str) -> str | None:
+        return self.ui and f"{self.ui}/namespaces/{self.temporal.namespace}/workflows/{self._id(name)}"
+
+    def _id(self, name: str) -> str:
+        return f"{name}@{self.installation}"
+
+    async def _start(self, workflow: str, argument: object, name: str, workspace: str, summary: str) -> None:
+        """Exactly one run for a name, however often it is asked for."""
+        attributes = [SearchAttributePair(WORKSPACE, workspace), SearchAttributePair(STATUS, "running")]
+        with _outages_explained(), contextlib.suppress(WorkflowAlreadyStartedError):
+            await self.temporal.start_workflow(
+                workflow,
+                argument,
+                id=self._id(name),
+                task_queue=task_queue(self.installation, Queue.MAIN),
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                search_attributes=TypedSearchAttributes(attributes[: 2 if workflow == "Supervisor" else 1]),
+                static_summary=summary,
+                request_eager_start=True,
+                rpc_timeout=_PATIENCE,
+            )
+
+
+@contextlib.contextmanager
+def _outages_explained() -> Iterator[None]:
+    try:
+        yield
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:  # A workflow that has ended needs no signal.
+            raise Unavailable("Temporal cannot be reached. Try again in a moment.") from error

@@ -1,0 +1,30 @@
+"""The `tieout` command. Each command imports what it needs only when it runs."""
+
+from typing import Any
+
+import click
+
+from tieout.cli import asking, demo, documents, keys, serving
+from tieout.domain.errors import TieoutError
+
+
+class _Tieout(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TieoutError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Tieout, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="tieout")
+def main() -> None:
+    """Answers about financial documents, with every figure tied to its source.
+
+    TIEOUT_DATA names the data folder.
+    """
+
+
+for module in (serving, demo, asking, documents, keys):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,100 @@
+import sys
+
+import click
+
+from tieout.cli.connection import connected, json_option, workspace_option
+from tieout.cli.output import plain, show_answer, show_citation, show_json, show_table
+
+company_option = click.option("--company", help="Only this company's documents.")
+as_of_option = click.option("--as-of", help="Only what was published by this ISO date or time.")
+
+
+@click.command()
+@click.argument("question")
+@company_option
+@as_of_option
+@click.option("--document", "document_ids", multiple=True, help="Only this document. May be repeated.")
+@click.option("--conversation", "-c", help="Any name. Follow-ups build on the last question asked under it.")
+@workspace_option
+@json_option
+def ask(
+    question: str,
+    company: str | None,
+    as_of: str | None,
+    document_ids: tuple[str, ...],
+    conversation: str | None,
+    workspace: str | None,
+    as_json: bool,
+) -> None:
+    """Answer a question from the documents."""
+    with connected(workspace) as client:
+        answer = client.ask(
+            question, conversation_id=conversation, company=company, document_ids=document_ids or None, as_of=as_of
+        )
+        show_json(answer) if as_json else show_answer(answer)
+    sys.exit(answer.status == "failed")
+
+
+@click.command()
+@click.argument("query")
+@click.option("--limit", default=10, show_default=True)
+@company_option
+@as_of_option
+@workspace_option
+@json_option
+def search(
+    query: str, limit: int, company: str | None, as_of: str | None, workspace: str | None, as_json: bool
+) -> None:
+    """Find the passages that best match a query."""
+    with connected(workspace) as client:
+        results = client.search(query, limit, company=company, as_of=as_of)
+    if as_json:
+        return show_json({"results": results})
+    for citation in results:
+        show_citation(citation)
+    return None
+
+
+@click.command()
+@click.argument("question_id")
+@workspace_option
+@json_option
+def trace(question_id: str, workspace: str | None, as_json: bool) -> None:
+    """Show the steps behind an answer."""
+    with connected(workspace) as client:
+        messages = client.trace(question_id)
+    columns = ("id", "sender", "type", "status", "confidence", "milliseconds")
+    show_json(messages) if as_json else show_table(columns, ([each[name] for name in columns] for each in messages))
+
+
+@click.command()
+@click.argument("question_id", required=False)
+@click.argument("decision", type=click.Choice(["approve", "reject"]), required=False)
+@click.option("--comment", "-m", default="", help="Why.")
+@workspace_option
+@json_option
+def review(question_id: str | None, decision: str | None, comment: str, workspace: str | None, as_json: bool) -> None:
+    """List the drafts that wait for a person, or decide one."""
+    with connected(workspace, "reviewer") as client:
+        if question_id and decision:
+            answer = client.review(question_id, decision, comment)
+            return show_json(answer) if as_json else show_answer(answer)
+        waiting = [each for each in client.reviews() if question_id in (None, each.id)]
+    if as_json:
+        return show_json({"reviews": waiting})
+    for each in waiting:
+        click.secho(plain(f"{each.id}  {each.reason}  {each.asker}: {each.question}"), bold=True)
+        if each.draft:
+            show_answer(each.draft)
+    return None if waiting else click.echo("Nothing waits for review.")
+
+
+@click.command()
+@workspace_option
+def cases(workspace: str | None) -> None:
+    """Print the answers marked as wrong, as evaluation cases."""
+    with connected(workspace) as client:
+        click.echo(client.send("GET", "/v1/feedback/cases"), nl=False)
+
+
+COMMANDS = [ask, search, trace, review, cases]

@@ -1,0 +1,125 @@
+"""A client of a running tieout."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+import msgspec
+import urllib3
+
+from tieout.domain import limits
+from tieout.domain.answer import Answer, Citation, Status
+from tieout.domain.document import DocumentView
+from tieout.domain.errors import HTTP_STATUS, InvalidInput, TieoutError, TooLarge, Unavailable
+from tieout.domain.reports import Review
+
+T = TypeVar("T")
+_ERRORS = {status: kind for kind, status in HTTP_STATUS.items()}
+
+
+class Client:
+    def __init__(self, url: str, key: str) -> None:
+        self.url = url.rstrip("/")
+        self._key = key
+        self._http = urllib3.PoolManager(maxsize=32, retries=False, timeout=limits.WAIT_SECONDS + 30)
+
+    def ask(
+        self,
+        text: str,
+        *,
+        conversation_id: str | None = None,
+        company: str | None = None,
+        document_ids: Sequence[str] | None = None,
+        as_of: date | str | None = None,
+        **more: Any,
+    ) -> Answer:
+        """Returns once the question is answered or needs a person."""
+        filters = {"company": company, "document_ids": document_ids, "as_of": as_of}
+        body = {"text": text, "conversation_id": conversation_id, **filters, **more}
+        answer = self.call(Answer, "POST", "/v1/questions", body, wait=limits.WAIT_SECONDS)
+        while answer.status is Status.RUNNING:
+            answer = self.answer(answer.id, wait=limits.WAIT_SECONDS)
+        return answer
+
+    def answer(self, question_id: str, wait: float = 0) -> Answer:
+        return self.call(Answer, "GET", f"/v1/questions/{_segment(question_id)}", wait=wait)
+
+    def trace(self, question_id: str) -> list[dict[str, Any]]:
+        return self._field(list[dict[str, Any]], "messages", "GET", f"/v1/questions/{_segment(question_id)}/trace")
+
+    def search(self, query: str, limit: int = 10, **filters: Any) -> list[Citation]:
+        return self._field(list[Citation], "results", "POST", "/v1/search", {"query": query, "limit": limit, **filters})
+
+    def upload(self, path: Path | str, *, wait: float = limits.WAIT_SECONDS, **fields: object) -> DocumentView:
+        """`fields` are `company`, `published_at`, `supersedes` and `public`."""
+        path = Path(path)
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise TooLarge(
+                f"The file is over the limit of {limits.FILE_BYTES >> 20} MB. Split it and upload the parts."
+            )
+        form: dict[str, Any] = {name: str(value) for name, value in fields.items() if value is not None}
+        body, content_type = urllib3.encode_multipart_formdata(form | {"file": (path.name, path.read_bytes())})
+        return msgspec.json.decode(
+            self.send("POST", f"/v1/documents?wait={wait}", body, content_type), type=DocumentView
+        )
+
+    def document(self, document_id: str, wait: float = 0, indexed: bool = False) -> DocumentView:
+        return self.call(DocumentView, "GET", f"/v1/documents/{_segment(document_id)}", wait=wait, indexed=indexed)
+
+    def documents(self) -> list[DocumentView]:
+        return self._field(list[DocumentView], "documents", "GET", "/v1/documents")
+
+    def download(self, document_id: str) -> bytes:
+        return self.send("GET", f"/v1/documents/{_segment(document_id)}/file")
+
+    def amend(self, document_id: str, **fields: object) -> DocumentView:
+        return self.call(
+            DocumentView, "PATCH", f"/v1/documents/{_segment(document_id)}", fields, wait=limits.WAIT_SECONDS
+        )
+
+    def withdraw(self, document_id: str) -> DocumentView:
+        return self.call(DocumentView, "DELETE", f"/v1/documents/{_segment(document_id)}")
+
+    def erase(self, document_id: str) -> DocumentView:
+        return self.call(DocumentView, "POST", f"/v1/documents/{_segment(document_id)}/erase")
+
+    def reread(self) -> list[DocumentView]:
+        return self._field(list[DocumentView], "documents", "POST", "/v1/documents/reread")
+
+    def reviews(self) -> list[Review]:
+        return self._field(list[Review], "reviews", "GET", "/v1/reviews")
+
+    def review(self, question_id: str, decision: str, comment: str = "") -> Answer:
+        body = {"decision": decision, "comment": comment}
+        return self.call(Answer, "POST", f"/v1/reviews/{_segment(question_id)}", body, wait=60)
+
+    def call(self, kind: type[T], method: str, path: str, body: object = None, **parameters: object) -> T:
+        """Any REST call, with its reply read as `kind`."""
+        try:
+            encoded = None if body is None else msgspec.json.encode(body)
+        except UnicodeEncodeError as error:
+            raise InvalidInput("The text is not valid Unicode. Check the terminal's encoding.") from error
+        return msgspec.json.decode(self.send(method, f"{path}?{urlencode(parameters)}", encoded), type=kind)
+
+    def _field(self, kind: type[T], name: str, method: str, path: str, body: object = None) -> T:
+        return msgspec.json.decode(self.call(dict[str, msgspec.Raw], method, path, body)[name], type=kind)
+
+    def send(self, method: str, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
+        headers = {"Authorization": f"Bearer {self._key}", "Content-Type": content_type}
+        try:
+            response = self._http.request(method, self.url + path, body=body, headers=headers)
+        except urllib3.exceptions.HTTPError as error:
+            raise Unavailable(f"tieout at {self.url} did not answer. Check that it is running.") from error
+        if response.status < 300:
+            return response.data
+        explained = "problem+json" in response.headers.get("Content-Type", "")
+        detail = (
+            response.json()["detail"] if explained else f"{self.url} answered {response.status}. Check the address."
+        )
+        raise _ERRORS.get(response.status, TieoutError)(detail)
+
+
+def _segment(text: str) -> str:
+    return quote(text, safe="")

@@ -1,0 +1,3 @@
+class Models:
+    abilities: tuple[str, ...] = ()
+    concurrency: int = 4

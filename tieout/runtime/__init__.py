@@ -1,0 +1,1 @@
+"""Settings, and putting the parts together into running processes."""

@@ -1,0 +1,179 @@
+"""Everything in one process: Temporal, the workers and the API."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+
+import uvicorn
+import uvloop
+from temporalio.worker import Worker
+
+from tieout.activities.services import Services
+from tieout.activities.step import Queue
+from tieout.api.app import create_app
+from tieout.api.desk import Desk
+from tieout.api.recovery import keep_recovering
+from tieout.api.watch import Watch
+from tieout.api.workflow_client import WorkflowClient
+from tieout.domain.errors import Conflict
+from tieout.reading.pool import Processes, Readers
+from tieout.runtime.folder import Address, DataFolder
+from tieout.runtime.models import language_models
+from tieout.runtime.parts import open_index, open_store
+from tieout.runtime.sandboxes import sandboxes
+from tieout.runtime.settings import Settings, revealed
+from tieout.runtime.temporal import temporal
+from tieout.runtime.workers import workers
+
+USUAL_PORT = 8420
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str = "127.0.0.1"
+    port: int | None = 0
+    """None takes the usual port if it is free; 0 takes any."""
+    queues: Collection[Queue] = tuple(Queue)
+    local_model: str | None = None
+    say: Callable[[str], None] = field(default=lambda _: None)
+
+
+@dataclass(frozen=True)
+class Stack:
+    address: Address
+    desk: Desk
+    services: Services
+
+
+class _Server(uvicorn.Server):
+    capture_signals = nullcontext  # type: ignore[assignment]  # Whoever runs the stack decides when it stops.
+
+
+@asynccontextmanager
+async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(48))
+    async with AsyncExitStack() as stack:
+        stack.callback(os.close, await _claim(settings.folder))
+        settings.folder.retract()
+        listener = stack.enter_context(_listen(options))
+        readers, inspector, watch = Readers(settings.cores), Processes(1), Watch()
+        for processes in (readers.processes, inspector):
+            stack.callback(processes.close)
+        store = open_store(settings)
+        stack.callback(store.close)
+        indexing = asyncio.create_task(asyncio.to_thread(open_index, settings, options.say))
+        client, ui = await stack.enter_async_context(temporal(settings, options.say))
+        index = await indexing
+
+        models = await stack.enter_async_context(language_models(settings.folder, options.local_model, options.say))
+        runs_code = models is not None and Queue.SANDBOX in options.queues
+        sandbox = await stack.enter_async_context(sandboxes(settings.folder, options.say)) if runs_code else None
+
+        options.say("Starting the workers and the API")
+        services = Services(
+            store,
+            index,
+            readers,
+            changed=watch.changed,
+            review_webhook=revealed(settings.review_webhook),
+            models=models,
+            sandbox=sandbox,
+        )
+        desk = Desk(store, index, WorkflowClient(client, store.installation, ui), watch, inspector)
+        await stack.enter_async_context(_working(workers(desk.workflows, services, settings, options.queues)))
+        await stack.enter_async_context(_serving(desk, listener))
+        if Queue.READING in options.queues:
+            readers.processes.warm()
+            inspector.warm()
+        host = "127.0.0.1" if options.host == "0.0.0.0" else options.host
+        yield Stack(Address(f"http://{host}:{listener.getsockname()[1]}", desk.operator_token, ui), desk, services)
+
+
+@contextmanager
+def running(settings: Settings, options: Options = Options()) -> Iterator[Stack]:
+    """The stack on a thread of its own, for callers that are not asynchronous."""
+    ready: Future[Stack] = Future()
+    stop: Future[None] = Future()
+
+    async def run() -> None:
+        async def serve() -> None:
+            async with started(settings, options) as stack:
+                ready.set_result(stack)
+                await asyncio.wrap_future(stop)
+
+        serving = asyncio.create_task(serve())
+        await asyncio.wait([serving, asyncio.wrap_future(stop)], return_when=asyncio.FIRST_COMPLETED)
+        if not ready.done():
+            serving.cancel()
+        (outcome,) = await asyncio.gather(serving, return_exceptions=True)
+        if isinstance(outcome, Exception):
+            if ready.done():
+                raise outcome
+            ready.set_exception(outcome)
+
+    thread = threading.Thread(target=lambda: uvloop.run(run()), name="tieout", daemon=True)
+    thread.start()
+    try:
+        yield ready.result()
+    finally:
+        stop.set_result(None)
+        thread.join()
+
+
+async def _claim(folder: DataFolder) -> int:
+    for _ in range(40):  # Another command may be looking whether a server runs, or just ending.
+        if (lock := folder.lock()) is not None:
+            return lock
+        await asyncio.sleep(0.05)
+    raise Conflict(f"tieout is already running on {folder.path}. Stop it, or set TIEOUT_DATA to another folder.")
+
+
+def _listen(options: Options) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (options.host, USUAL_PORT if options.port is None else options.port), backlog=2048
+        )
+    except OSError as error:
+        if options.port is None:
+            return _listen(Options(options.host))
+        raise Conflict(
+            f"Cannot listen on port {options.port} ({error.strerror}). Choose another with --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@asynccontextmanager
+async def _working(team: list[Worker]) -> AsyncIterator[None]:
+    runs = [asyncio.create_task(worker.run()) for worker in team]
+    try:
+        while not all(worker.is_running for worker in team):
+            for ended in (await asyncio.wait(runs, timeout=0.01))[0]:
+                ended.result()
+        yield
+    finally:
+        if team:
+            await asyncio.wait([*(asyncio.create_task(worker.shutdown()) for worker in team), *runs], timeout=10)
+
+
+@asynccontextmanager
+async def _serving(desk: Desk, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        create_app(desk), log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=75
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    recovering = asyncio.create_task(keep_recovering(desk))
+    try:
+        while not server.started and not serving.done():
+            await asyncio.sleep(0.005)
+        yield
+    finally:
+        recovering.cancel()
+        desk.watch.closing = server.should_exit = True
+        await serving

@@ -1,0 +1,80 @@
+"""A connection to Temporal: the operator's server, or else one that tieout runs on a file in the data folder."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
+
+from tieout.domain.errors import Unavailable
+from tieout.runtime.children import free_port, kept_running
+from tieout.runtime.programs import program
+from tieout.runtime.settings import Settings
+from tieout.workflows.payloads import CONVERTER
+from tieout.workflows.policies import ROUTE, STATUS, WORKSPACE
+
+PACKAGE = "temporalio-cli >=1.7,<2"
+_ATTRIBUTES = (WORKSPACE.name, ROUTE.name, STATUS.name)
+_START_SECONDS = 30
+_TUNING = (
+    # Without these two, each regular activity waits about 100 ms on a rate limit and on the disk.
+    "--dynamic-config-value=history.transferProcessorMaxPollRPS=1000",
+    "--sqlite-pragma=journal_mode=WAL",
+    "--sqlite-pragma=synchronous=NORMAL",
+    "--log-level=error",
+)
+
+
+@asynccontextmanager
+async def temporal(settings: Settings, say: Callable[[str], None]) -> AsyncIterator[tuple[Client, str | None]]:
+    """The client, and the address of the UI."""
+    if settings.temporal_address:
+        hint = "Check TIEOUT_TEMPORAL_ADDRESS, or unset it to use the built-in server."
+        yield await _connect(settings, settings.temporal_address, hint), settings.temporal_ui
+        return
+    folder, binary = settings.folder, await asyncio.to_thread(program, "temporal", PACKAGE, say)
+    say("Starting Temporal")
+    while (lock := folder.lock("temporal.lock")) is None:  # The server of a tieout that was killed is still ending.
+        await asyncio.sleep(0.05)
+    port, ui_port, log = free_port(), free_port(8233), folder / "temporal.log"
+    command = [
+        binary,
+        *("server", "start-dev", "--ip=127.0.0.1", f"--port={port}", f"--ui-port={ui_port}"),
+        *(f"--db-filename={folder / 'temporal.db'}", f"--namespace={settings.temporal_namespace}", *_TUNING),
+    ]
+    try:
+        async with kept_running(command, log, [lock]):
+            yield await _connect(settings, f"127.0.0.1:{port}", f"See {log}."), f"http://127.0.0.1:{ui_port}"
+    finally:
+        os.close(lock)
+
+
+async def _connect(settings: Settings, address: str, hint: str) -> Client:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_START_SECONDS):
+            while True:
+                with suppress(RuntimeError, RPCError):
+                    client = await Client.connect(
+                        address, namespace=settings.temporal_namespace, data_converter=CONVERTER
+                    )
+                    await _register_attributes(client)
+                    return client
+                await asyncio.sleep(0.05)
+    raise Unavailable(f"Temporal at {address}, namespace {settings.temporal_namespace}, did not answer. {hint}")
+
+
+async def _register_attributes(client: Client) -> None:
+    kinds = dict.fromkeys(_ATTRIBUTES, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
+    try:
+        await client.operator_service.add_search_attributes(
+            AddSearchAttributesRequest(namespace=client.namespace, search_attributes=kinds)
+        )
+    except RPCError as error:
+        # Where tieout may not register them, the operator has.
+        if error.status not in (RPCStatusCode.ALREADY_EXISTS, RPCStatusCode.PERMISSION_DENIED):
+            raise
+    await client.count_workflows(" AND ".join(f"{name}='-'" for name in _ATTRIBUTES))  # Fails until they are in force.

@@ -1,0 +1,47 @@
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from typing import Any
+
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from tieout.activities.ingest import Ingestion
+from tieout.activities.running import as_activity
+from tieout.activities.services import Services
+from tieout.activities.step import STEPS, Clerk, Queue
+from tieout.api.workflow_client import WorkflowClient
+from tieout.runtime.settings import Settings
+from tieout.workflows.ingest import Erase, Ingest
+from tieout.workflows.policies import task_queue
+from tieout.workflows.supervisor import Supervisor
+
+WORKFLOWS = (Supervisor, Ingest, Erase)
+
+
+def workers(client: WorkflowClient, services: Services, settings: Settings, queues: Collection[Queue]) -> list[Worker]:
+    ingestion, clerk = Ingestion(services), Clerk(services)
+    activities: dict[Queue, list[Callable[..., Any]]] = {
+        Queue.MAIN: [ingestion.make_effective, ingestion.erase_document],
+        Queue.READING: [ingestion.read_document, ingestion.undo_document],
+        Queue.EMBEDDING: [ingestion.embed_document],
+    }
+    for step in STEPS.values():
+        activities.setdefault(step.queue or Queue.MAIN, []).append(as_activity(step, clerk))
+    # One more document than cores, so that the cores stay busy while one is being stored.
+    at_once = {Queue.MAIN: 100, Queue.READING: settings.cores + 1}
+    at_once[Queue.MODEL] = services.models.concurrency if services.models else 1
+    return [
+        Worker(
+            client.temporal,
+            task_queue=task_queue(client.installation, queue),
+            activities=activities[queue],
+            workflows=WORKFLOWS if queue is Queue.MAIN else (),
+            # Determinism is held by replaying recorded histories in the tests; the sandbox would tax every question.
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            max_concurrent_activities=at_once.get(queue, settings.cores),
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+            max_heartbeat_throttle_interval=timedelta(seconds=1),
+            graceful_shutdown_timeout=timedelta(seconds=1),
+        )
+        for queue in queues
+        if queue in activities and (services.models or queue not in (Queue.MODEL, Queue.SANDBOX))
+    ]

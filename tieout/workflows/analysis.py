@@ -1,0 +1,5 @@
+from tieout.workflows.flow import Brief, Drafted
+
+
+async def analysis(brief: Brief) -> Drafted:
+    raise NotImplementedError
