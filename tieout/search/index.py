@@ -78,7 +78,8 @@ def _row_entries(facts: Iterable[Fact]) -> Iterator[Entry]:
         place = source.block * _ROWS_A_BLOCK + source.row
         labels.setdefault(place, {})[fact.label] = None
         sentence = source.quote if source.column is None else ""
-        contexts.setdefault(place, {}).update(dict.fromkeys((*fact.parents, *fact.headers, fact.caption, sentence)))
+        context = (*fact.parents, *fact.headers, fact.caption, *source.section[-2:], sentence)
+        contexts.setdefault(place, {}).update(dict.fromkeys(context))
     for place, names in labels.items():
         # The label counts twice, and a word of the context once, however many columns repeat it.
         yield Entry(place, [*terms("\n".join(names)) * 2, *dict.fromkeys(terms("\n".join(contexts[place])))])

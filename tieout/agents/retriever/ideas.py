@@ -55,10 +55,12 @@ class Wanted:
     metrics: tuple[str, ...]
     """Those that its topics are judged by."""
     years: tuple[str, ...]
+    explaining: tuple[str, ...]
+    """Words that go with a reason, if one is wanted."""
 
     def keywords(self, *, hinted: bool = True) -> dict[str, float]:
         weights = dict.fromkeys((year.strip() for year in self.years), _MINOR)
-        boosts = [(phrase.split(), _HINT_BOOST) for phrase in (*self.hints, *self.headings) if hinted]
+        boosts = [(phrase.split(), _HINT_BOOST) for phrase in (*self.hints, *self.headings, *self.explaining) if hinted]
         for idea in self.ideas:
             boosts.append((list(idea.own), min(idea.weight, 1)))
             boosts += [(phrase.split(), min(idea.weight, 1) * _SYNONYM_BOOST) for phrase in idea.others]
@@ -85,6 +87,11 @@ def wanted_by(query: Query) -> Wanted:
     hints = {word: topic for cue, topic in asked for word in cue}
     own_names = {atoms(leaf.text): leaf.metric for measure in query.measures for leaf in measure.leaves if leaf.metric}
     ideas = {piece: _idea(piece, own_names.get(piece), hints.get(piece[-1])) for piece in _pieces(words, own_names)}
+    if not ideas and not query.metrics:  # "What does it do?" is all stop words.
+        asked = asked or _topics_in(atoms("business model"))
+        ideas = {
+            cue: _idea(cue, None, topic)._replace(others=_all_spaced(topic.get("printed", ()))) for cue, topic in asked
+        }
     sequence = terms(text)
     topics = [topic for _, topic in asked]
     return Wanted(
@@ -94,6 +101,7 @@ def wanted_by(query: Query) -> Wanted:
         headings=_all_spaced(phrase for topic in topics for phrase in topic.get("headings", ())),
         metrics=tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
         years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
+        explaining=phrases("explaining") if query.wants_reason else (),
     )
 
 

@@ -16,8 +16,11 @@ class Line(NamedTuple):
     paragraph: int
 
     @property
-    def gives_cause(self) -> bool:
-        return any(cue in self.terms for cue in phrases("causes"))
+    def cause(self) -> float:
+        """How surely it says why."""
+        if any(cue in self.terms for cue in phrases("causes")):
+            return 1
+        return 0.4 * any(cue in self.terms for cue in phrases("weak_causes"))
 
 
 class Prose(NamedTuple):

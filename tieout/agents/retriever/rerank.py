@@ -52,7 +52,7 @@ def features(query: Query, wanted: Wanted, ideas: Sequence[Idea], candidate: Can
     prose = prose_of(candidate.passage)
     present = [idea.within(prose.terms) for idea in ideas]
     by_line = [coverage(present, line.terms) for line in prose.lines]
-    explaining = (max(by_line[max(at - 1, 0) : at + 1]) for at, line in enumerate(prose.lines) if line.gives_cause)
+    explaining = (max(by_line[max(at - 1, 0) : at + 1]) * line.cause for at, line in enumerate(prose.lines))
     return {
         "fused": candidate.fused,
         "keywords": candidate.keywords,

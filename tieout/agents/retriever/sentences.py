@@ -88,7 +88,7 @@ def _merit(query: Query, wanted: Wanted, lines: Sequence[Line], at: int) -> floa
     hints = sum(hint in line.terms for hint in wanted.hints)
     is_fragment = line.terms.count(" ") <= _FEWEST_TERMS and not _opens(line, "questions")
     return (
-        _CAUSE * (query.wants_reason and line.gives_cause)
+        _CAUSE * (line.cause if query.wants_reason else 0)
         + _HINTS * hints / (hints + 1)
         + _YEAR * any(year in line.terms for year in wanted.years)
         + _FRAGMENT * is_fragment
@@ -104,8 +104,8 @@ def _completed(lines: Sequence[Line], at: int, query: Query) -> list[int]:
         return [n for n in after if start is not None and lines[n].paragraph == lines[start].paragraph and n >= start]
     if line.text.endswith((":", "：")) or (not line.text.endswith((".", "。", "”", ")")) and "|" not in line.text):
         return [at, *after[:2]]
-    if query.wants_reason and not line.gives_cause:
-        return [at, *(n for n in after[:2] if lines[n].gives_cause and "|" not in line.text)]
+    if query.wants_reason and not line.cause:
+        return [at, *(n for n in after[:2] if lines[n].cause and "|" not in line.text)]
     return [at]
 
 

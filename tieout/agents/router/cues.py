@@ -20,6 +20,7 @@ _CLAUSE_END = re.compile(r"[;!?。\n—]|[,.:](?!\d)| - ")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _LETTER = re.compile(r"[^\W_]")
 _PLEASANTRIES = {"greeting", "thanks", "about", "filler"}
+_SUMS = ("add", "subtract", "multiply")
 _ANCHORS = {"metric", "period", "business", "filing", "results", "subject"}
 _QUESTION_WORDS = {"how_much", "what_figure", "why", "which"}
 _ASKING = _QUESTION_WORDS | {"explain", "disclosure", "calculate", "filing", "results"}
@@ -66,7 +67,12 @@ def _parsed(query: Query) -> Iterator[str]:
     signs = {
         f"op_{query.operation}": True,
         "metric": query.metrics,
-        "formula": any(map(_is_computed, query.metrics)),
+        "formula": any(map(_is_computed, query.metrics))
+        or query.definitions
+        or any(each.op in _SUMS for each in query.measures),
+        "printed_rate": query.unexplained
+        and all(metric in METRICS for metric in query.metrics)
+        and not query.definitions,
         "period": query.periods,
         "periods": query.periods[1:],
         "entities": query.entities[1:],
