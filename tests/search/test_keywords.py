@@ -1,0 +1,95 @@
+"""What every keyword engine must do. Add another engine to the fixture's parameters to hold it to the same."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tieout.finance.words import terms
+from tieout.search.embedded import TantivyKeywords
+from tieout.search.keywords import Entry
+
+
+@pytest.fixture(params=[TantivyKeywords])
+def engine(request, tmp_path):
+    engine = request.param(tmp_path / "keywords")
+    engine.replace("a", [Entry(0, terms("Freight revenue rose")), Entry(1, terms("营业收入增长"))])
+    engine.replace("b", [Entry(7, terms("Revenue fell"))])
+    return engine
+
+
+def found(engine, text, documents):
+    hits = engine.search(dict.fromkeys(terms(text), 1.0), documents, 10)
+    return [(hit.document_id, hit.place) for hit in hits]
+
+
+def test_the_entry_with_more_of_the_words_comes_first(engine):
+    assert found(engine, "freight revenues", ["a", "b"]) == [("a", 0), ("b", 7)]
+
+
+def test_a_heavier_term_outranks_a_lighter_one(engine):
+    assert engine.search({"freight": 0.1, "fell": 1}, ["a", "b"], 1)[0].document_id == "b"
+
+
+def test_traditional_chinese_finds_simplified(engine):
+    assert found(engine, "營業收入", ["a"]) == [("a", 1)]
+
+
+def test_an_empty_filter_matches_nothing(engine):
+    assert found(engine, "revenue", []) == []
+    assert found(engine, "revenue", ["no such document"]) == []
+
+
+def test_the_filter_applies_before_the_limit(engine):
+    engine.replace("crowd", [Entry(place, terms("revenue revenue")) for place in range(50)])
+    assert found(engine, "revenue", ["b"]) == [("b", 7)]
+
+
+def test_replacing_leaves_only_the_new_entries(engine):
+    for _ in range(2):
+        engine.replace("a", [Entry(3, terms("Freight costs"))])
+    assert found(engine, "freight", ["a"]) == [("a", 3)]
+    engine.replace("a", [])
+    assert found(engine, "freight revenue", ["a", "b"]) == [("b", 7)]
+
+
+def test_a_rare_term_weighs_more_than_a_common_one(engine):
+    rarity = engine.rarity(["freight", "revenu"])
+    assert rarity["freight"] > rarity["revenu"] > 0
+
+
+def test_writers_on_several_threads_take_turns(engine):
+    names = [f"d{number}" for number in range(6)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda name: engine.replace(name, [Entry(0, ["tariff"])]), names))
+    assert len(found(engine, "tariff", names)) == 6
+
+
+@settings(derandomize=True, max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+@given(st.text() | st.sampled_from(["document:a OR *", 'terms:"freight" -(', "revenue AND NOT document:b"]))
+def test_a_users_text_is_never_query_syntax(engine, text):
+    assert {hit.document_id for hit in engine.search({text: 1.0}, ["b"], 10)} <= {"b"}
+
+
+KILLED_WHILE_WRITING = """
+import os, pathlib, signal, sys
+from tieout.search.embedded import TantivyKeywords, _record
+from tieout.search.keywords import Entry
+engine = TantivyKeywords(pathlib.Path(sys.argv[1]))
+engine.replace("a", [Entry(0, ["kept"])])
+with engine._file_lock:
+    writer = engine._index.writer()
+    writer.delete_documents_by_term("document", "a")
+    writer.add_document(_record("a", Entry(1, ["lost"])))
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_kill_while_writing_keeps_what_was_committed_and_blocks_no_writer(tmp_path):
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, tmp_path]).returncode == -9
+    engine = TantivyKeywords(tmp_path)
+    engine.replace("b", [Entry(2, ["kept"])])
+    assert sorted(found(engine, "kept lost", ["a", "b"])) == [("a", 0), ("b", 2)]
