@@ -93,6 +93,8 @@ class Query:
     scale: int | None = None
     decimals: int | None = None
     """The scale and rounding that the asker wants the text in."""
+    document_ids: tuple[str, ...] = ()
+    """Documents that state no company, which the question names by their files."""
     measures: tuple[Measure, ...] = ()
     literal: Measure | None = None
     """All its words as one name, in case "and", "average" or "increase" are only part of a row's label."""

@@ -44,6 +44,8 @@ class Metric:
     concepts: tuple[str, ...] = ()
     cost: bool = False
     """A cost or outflow, which some reports print as negative and others as positive."""
+    non_gaap: bool = False
+    """No accounting standard defines it, so it is itself also in a table of adjusted figures."""
     anywhere: bool = False
     """It means the same in the other statements too."""
 
@@ -61,6 +63,7 @@ METRICS: dict[str, Metric] = {
         asked=tuple(entry.get("asked", ())),
         concepts=tuple(entry.get("concepts", ())),
         cost=entry.get("cost", False),
+        non_gaap=entry.get("non_gaap", False),
         anywhere=entry.get("anywhere", False),
     )
     for file, statement in _FILES.items()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tieout.agents import retriever
-from tieout.agents.planner import rules
+from tieout.agents.planner import ranker, rules
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.query import Operation, Query, Route
 
@@ -32,10 +32,6 @@ def plan(
     )
     if _gives_figures(by_rules) or query.unknown_entities:
         return by_rules if by_rules.tasks else _nothing(query)
-    try:
-        from tieout.agents.planner import ranker
-    except ImportError:
-        return _or_sentences(by_rules, query, evidence)
     if not query.wants_reason and (ranked := ranker.plan(query, evidence, conversation, abstain=abstain)):
         return ranked
     return _or_sentences(by_rules, query, evidence)

@@ -19,12 +19,38 @@ class Unsettled(Exception):
         self.facts = tuple(facts)
 
 
+def table_of(fact: Fact) -> tuple[str, int]:
+    return fact.source.document_id, fact.source.block
+
+
+def same_size(one: Fact, other: Fact) -> bool:
+    return one.quantity.agrees_with(other.quantity) or one.quantity.amount == -other.quantity.amount
+
+
+def _contradicts(fact: Fact, formal: Sequence[Fact]) -> bool:
+    alike = [each for each in formal if each.period and fact.period and each.period.same_as(fact.period)]
+    return bool(alike) and not any(same_size(fact, each) for each in alike)
+
+
 @dataclass(frozen=True)
 class Authority:
     documents: Mapping[str, Document]
 
     def of(self, fact: Fact) -> Document:
         return self.documents[fact.source.document_id]
+
+    def corrects(self, fact: Fact) -> bool:
+        document = self.of(fact)
+        return document.profile.kind is Kind.CORRECTION or document.supersedes is not None
+
+    def is_formal(self, fact: Fact) -> bool:
+        return fact.statement is not None or self.corrects(fact)
+
+    def credible(self, prints: Sequence[Fact]) -> list[Fact]:
+        """A table that contradicts the statements in one year is about something else in all its years."""
+        formal = [fact for fact in prints if self.is_formal(fact)]
+        foreign = {table_of(fact) for fact in prints if not self.is_formal(fact) and _contradicts(fact, formal)}
+        return [fact for fact in prints if self.is_formal(fact) or table_of(fact) not in foreign]
 
     def rank(self, document: Document, period: Period | None) -> tuple[int, int, float]:
         """Lowest first: the period's own report, then the nearest later one; the kind of document; the newer."""
@@ -45,7 +71,8 @@ class Authority:
         return is_correction or self._supersedes(newer, older)
 
     def revises(self, new: Fact, old: Fact) -> bool:
-        return self.replaces(new, old) or (self._restates(new, old) and not new.quantity.agrees_with(old.quantity))
+        differs = not new.quantity.agrees_with(old.quantity)
+        return bool(new.basis.restated) or self.replaces(new, old) or (differs and self._restates(new, old))
 
     def _supersedes(self, newer: Document | None, older: Document) -> bool:
         for _ in self.documents:

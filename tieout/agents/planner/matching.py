@@ -5,9 +5,11 @@ that the asker did not: 应收账款 is not 应收账款坏账准备.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
+from tieout.agents.planner.authority import table_of
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
@@ -18,7 +20,7 @@ from tieout.finance.synonyms import Atoms, atoms
 from tieout.finance.vocabulary import load
 
 _LEAST_OF_LABEL = 0.55
-_LEAST_OF_SENTENCE_LABEL = 0.4
+_LEAST_OF_SENTENCE_LABEL = 0.3
 _LEAST_OF_HEADER = 0.5
 _SECTIONS_READ = 2
 _OR = re.compile("[、或]")
@@ -82,7 +84,7 @@ class Phrase:
         self._metrics = (measure.metric, *stand_ins(measure.metric)) if measure.metric else ()
         self._names = _names(measure.metric) if measure.metric else ()
         self._aspect = aspect
-        self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure) or unit
+        self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure) or unit or _unit_by_ending(measure)
         words = atoms(measure.text)
         others = [(start, end, [_printed(other) for other in group]) for start, end, group in synonyms.find(words)]
         implied = (
@@ -96,35 +98,60 @@ class Phrase:
         self._said = "|".join(
             [spaced(words), *self._names, *implied, *(other for *_, group in others for other in group)]
         )
-        self._needed = [ways for qualifier in measure.qualifiers for ways in _ways(qualifier, words, others)]
+        self._needed = [list(_ways(qualifier, words, others)) for qualifier in measure.qualifiers]
+
+    def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
+        """The facts that may be the one named, the likeliest first."""
+        scored = [(score, fact) for fact in facts if (score := self.score(fact))]
+        tables = {table_of(fact) for _, fact in scored if fact.source.column is not None}
+        cells = [fact for fact in facts if table_of(fact) in tables]
+        # A caption that lists a table's rows or columns does not make every cell each of them.
+        for qualifier in self._needed:
+            naming = [fact for fact in cells if _holds(_fields(fact).placed, qualifier)]
+            named, ids = {table_of(fact) for fact in naming}, {fact.id for fact in naming}
+            scored = [(score, fact) for score, fact in scored if fact.id in ids or table_of(fact) not in named]
+        return sorted(scored, key=lambda each: -each[0])
 
     def score(self, fact: Fact) -> float | None:
         """None if it is not the figure named; otherwise higher is better."""
         if not self._fits_unit(fact):
             return None
-        own, everything = _fields(fact)
-        is_metric = fact.metric in self._metrics
-        if not all(any(way in everything for way in ways) for ways in self._needed):
+        own, _, everything = _fields(fact)
+        if not all(_holds(everything, qualifier) for qualifier in self._needed):
             return None
-        if self._names and not is_metric and not any(name in everything for name in self._names):
+        is_headed = fact.metric in self._metrics or any(name in own for name in self._names)
+        if fact.source.column is None and not is_headed:  # "Dividends of $1.36 per share" are dividends per share.
+            is_headed = any(name.isascii() and all(f" {word} " in own for word in name.split()) for name in self._names)
+        if self._names and not is_headed and not any(name in everything for name in self._names):
             return None
         if any(word in own and word not in self._said for word in listed("decisive")):
             return None
-        in_own = [any(way in own for way in ways) for ways in self._needed]
-        in_own += [is_metric or any(name in own for name in self._names)] * 2 if self._names else []
+        in_own = [any(way in own for way in ways) for qualifier in self._needed for ways in qualifier]
+        is_qualified = all(in_own)
+        in_own += [is_headed] * 2 if self._names else []
         recall = sum(in_own) / max(len(in_own), 1)
-        precision = self._of_sentence(fact, recall) if fact.source.column is None else self._of_cell(fact, recall)
+        if fact.source.column is None:
+            is_named = (
+                is_headed
+                if self._names and not self._needed
+                else any(_holds(own, each) for each in self._needed) or is_headed
+            )
+            precision = self._of_sentence(fact, recall) if is_named else None
+        else:
+            precision = self._of_cell(fact, recall, is_part=is_qualified and bool(self._names) and not is_headed)
         return precision and precision + recall
 
-    def _of_cell(self, fact: Fact, recall: float) -> float | None:
+    def _of_cell(self, fact: Fact, recall: float, *, is_part: bool) -> float | None:
+        """`is_part` says that the row is one of those that the table's metric is broken into."""
         label = self._said_of(fact.label)
         headers = min(map(self._said_of, fact.headers), default=1.0)
         parents = [self._said_of(parent) for parent in fact.parents]
         if headers < _LEAST_OF_HEADER or (not recall and not is_total(fact)):
             return None
         # A segment or a holder is often called by part of its name, and its row may be labelled with a mere attribute.
-        is_named_in_part = label > 0 and (fact.label == fact.basis.segment or self._is_told_by_header(fact))
-        is_named_above = bool(parents) and parents[-1] >= _LEAST_OF_LABEL and self._is_told_by_header(fact)
+        is_told = any(telling(header)[1] and self._said_of(header) == 1 for header in fact.headers)
+        is_named_in_part = label > 0 and (is_part or is_told or fact.label == fact.basis.segment)
+        is_named_above = is_told and bool(parents) and parents[-1] >= _LEAST_OF_LABEL
         if label < _LEAST_OF_LABEL and not (self._needed and (is_named_in_part or is_named_above)):
             return None
         if fact.basis.segment not in (None, fact.label) and not (
@@ -133,16 +160,13 @@ class Phrase:
             return None
         return 2 * label + headers + 0.3 * min(parents, default=1.0)
 
-    def _is_told_by_header(self, fact: Fact) -> bool:
-        return any(telling(header)[1] and self._said_of(header) == 1 for header in fact.headers)
-
     def _of_sentence(self, fact: Fact, recall: float) -> float | None:
-        """The words next to the figure must be the asker's, and the rest of its clause may be."""
-        has_label = bool(telling(fact.label)[1])
+        """The words next to the figure must be the asker's, unless its clause holds all that the asker said."""
+        words, places = telling(fact.label)
+        has_label = sum(len(words[at]) for at in places) > 1
         label = self._said_of(fact.label) if has_label else 0.5
-        if label < _LEAST_OF_SENTENCE_LABEL or recall < 0.5 or (fact.basis.segment and not self._needed):
-            return None
-        return 2 * label + 0.8
+        least = _LEAST_OF_SENTENCE_LABEL if recall == 1 else _LEAST_OF_LABEL
+        return 2 * label + 0.8 if label >= least and (self._needed or not fact.basis.segment) else None
 
     def _said_of(self, text: str) -> float:
         """How much of a label the asker said; of "质押、标记或冻结", one is enough."""
@@ -179,6 +203,11 @@ def _unit_of(measure: Measure) -> str | None:
     return "percent" if measure.metric in FORMULAS and FORMULAS[measure.metric].unit == PERCENT else None
 
 
+def _unit_by_ending(measure: Measure) -> str | None:
+    last = _printed(measure.qualifiers[-1]) if measure.qualifiers else ""
+    return "money" if any(last.endswith(ending) for ending in listed("money")) else None
+
+
 def _ways(qualifier: str, words: Atoms, others: list[tuple[int, int, list[str]]]) -> Iterator[list[str]]:
     """For each of a qualifier's words, the spellings of which one must be found."""
     own, key = atoms(qualifier), metrics.identify(qualifier)
@@ -191,25 +220,34 @@ def _ways(qualifier: str, words: Atoms, others: list[tuple[int, int, list[str]]]
         yield ways
 
 
+class _Fields(NamedTuple):
+    own: str
+    """The words of a fact's row and column, or of its clause."""
+    placed: str
+    """With the rows above it."""
+    everything: str
+    """With its caption and section, and the earlier part of its sentence."""
+
+
 @lru_cache(maxsize=20_000)
-def _fields(fact: Fact) -> tuple[str, str]:
-    """The words that name a fact directly, and those together with all that surrounds it."""
-    is_sentence = fact.source.column is None
+def _fields(fact: Fact) -> _Fields:
+    *earlier, clause = _clauses(fact) if fact.source.column is None else [""]
     units = load("matching")["units"]
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
-    own = "|".join(
-        map(
-            _printed,
-            (fact.label, *fact.headers, fact.basis.segment or "", _clause(fact) if is_sentence else "", *implied),
-        )
-    )
-    around = (*fact.parents, fact.caption, *fact.source.section[-_SECTIONS_READ:], fact.source.quote * is_sentence)
-    return own, "|".join((own, *map(_printed, around)))
+    own = "|".join(map(_printed, (fact.label, *fact.headers, fact.basis.segment or "", clause, *implied)))
+    placed = "|".join((own, *map(_printed, fact.parents)))
+    around = (fact.caption, *fact.source.section[-_SECTIONS_READ:], *earlier)
+    return _Fields(own, placed, "|".join((placed, *map(_printed, around))))
 
 
-def _clause(fact: Fact) -> str:
-    """The part of its sentence that holds a figure."""
-    for clause in _CLAUSE_END.split(fact.source.quote):
+def _clauses(fact: Fact) -> list[str]:
+    """Its sentence, as far as the clause that holds the figure."""
+    clauses = _CLAUSE_END.split(fact.source.quote)
+    for at, clause in enumerate(clauses):
         if any(abs(mention.quantity.amount) == abs(fact.quantity.amount) for mention in find_numbers(clause)):
-            return clause
-    return ""
+            return clauses[: at + 1]
+    return [*clauses, ""]
+
+
+def _holds(text: str, qualifier: list[list[str]]) -> bool:
+    return all(any(way in text for way in ways) for ways in qualifier)

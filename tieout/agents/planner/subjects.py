@@ -23,13 +23,21 @@ def of_measure(measure: Measure, language: str) -> str:
         name = metrics.name(measure.metric, language) if measure.metric else ""
         if measure.qualifiers and name and not has_hanzi(measure.text):
             return f"{' '.join(measure.qualifiers)} {name}"
-        return measure.text.strip() if measure.qualifiers or not name else name
+        return _trimmed(measure) if measure.qualifiers or not name else name
     names = [of_measure(arg, language) for arg in measure.args]
     if not all(names):
         return measure.text
     while len(names) > 2:
         names[:2] = [worded(measure.op, language, *names[:2])]
     return worded(measure.op, language, *names)
+
+
+def _trimmed(measure: Measure) -> str:
+    """The asker's words, from the first that names something to the last."""
+    text = measure.text
+    if measure.metric or not measure.qualifiers or not all(word in text for word in measure.qualifiers):
+        return text.strip(" 的是有为了")
+    return text[text.index(measure.qualifiers[0]) : text.rindex(measure.qualifiers[-1]) + len(measure.qualifiers[-1])]
 
 
 def of_figure(figure: Figure, asked: Measure, language: str) -> str:

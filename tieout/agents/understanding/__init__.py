@@ -99,6 +99,9 @@ def _who(query: Query, tokens: Tokens, setting: _Setting, before: Query | None) 
     if before and (before.entities or before.unknown_entities or before.choices):
         visible = tuple(entity for entity in before.entities if entity in setting.scope.companies)
         return replace(query, entities=visible, unknown_entities=before.unknown_entities, choices=before.choices)
+    files = tuple(key for token in only(tokens, "file") for key in sorted(token.value))
+    if files := files or (before.document_ids if before else ()):
+        return replace(query, document_ids=files)
     everyone = tuple(setting.scope.companies)
     if len(everyone) == 1 or (has(tokens, "every_company") and len(everyone) <= _MOST_COMPANIES):
         is_alone = all(document.profile.company for document in setting.documents) or len(everyone) > 1

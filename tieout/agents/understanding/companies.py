@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from pathlib import PurePath
 
 from tieout.agents.understanding.tokens import Atom, Match, Token, Tokens, spell, split
 from tieout.domain.document import Document
 from tieout.finance.vocabulary import load
 
 Name = tuple[str, ...]
+Pairs = tuple[tuple[str, str], ...]
 
 _NUMERALS = {numeral: str(value) for value, numeral in enumerate("一二三四五六七八九十", 1)}
 _NUMERALS |= {numeral: str(value) for value, numeral in enumerate(["ii", "iii", "iv"], 2)}
@@ -27,22 +29,28 @@ class Directory:
     names: dict[str, set[str]] = field(default_factory=dict)
     shortenings: dict[str, set[str]] = field(default_factory=dict)
     tickers: dict[str, set[str]] = field(default_factory=dict)
+    files: dict[str, set[str]] = field(default_factory=dict)
+    """The ids of documents that state no company, under their file names."""
     starts: set[str] = field(default_factory=set)
 
-    def add(self, name: str, company: str) -> None:
+    def add(self, name: str, company: str, *, shorten: bool = True) -> None:
         if name.isascii() and name.isalpha() and name.isupper() and len(name) <= _LONGEST_TICKER:
-            self._file(self.tickers, (name.lower(),), company)
+            self.file(self.tickers, (name.lower(),), company)
             return
         whole = _words(name)
         core = _without(_words(_BRACKETED.sub("", name)), "legal", at_end=True)
         local = _without(core, "places", at_end=False)
         for spelling in (whole, core, _words(_BRACKETED.sub("", name))):
-            self._file(self.names, spelling, company)
+            self.file(self.names, spelling, company)
+        if not shorten:
+            return
+        if len(core) > 2 and name.isascii():
+            self.file(self.tickers, tuple(word[0] for word in core), company)
         for spelling in (*_shortenings(core), *_shortenings(local), *map(_words, _FIRST_HUMP.findall(name)[:1])):
             if not any(spelling in _listed(kind) for kind in ("common", "places", "trades")):
-                self._file(self.shortenings, spelling, company)
+                self.file(self.shortenings, spelling, company)
 
-    def _file(self, under: dict[str, set[str]], spelling: Name, company: str) -> None:
+    def file(self, under: dict[str, set[str]], spelling: Name, company: str) -> None:
         key = "".join(spelling)
         under.setdefault(key, set()).add(company)
         self.starts.update(key[:length] for length in range(1, len(key) + 1))
@@ -63,24 +71,30 @@ class Directory:
                 best = Match(length, frozenset({"company", "ticker"}), self.tickers[key])
             elif key in self.shortenings:
                 best = Match(length, frozenset({"company", "shortened"}), self.shortenings[key])
+            elif key in self.files:
+                best = Match(length, frozenset({"file", "filler"}), self.files[key])
         return best
 
 
 def directory(documents: Sequence[Document], aliases: Mapping[str, str]) -> Directory:
     profiles = dict.fromkeys((each.profile.company, each.profile.aliases) for each in documents)
-    return _directory(tuple(profiles), tuple(aliases.items()))
+    files = [(each.id, each.filename) for each in documents if each.profile.company is None and len(documents) > 1]
+    return _directory(tuple(profiles), tuple(aliases.items()), tuple(files))
 
 
 @lru_cache(maxsize=32)
-def _directory(profiles: tuple[tuple[str | None, Name], ...], aliases: tuple[tuple[str, str], ...]) -> Directory:
+def _directory(profiles: tuple[tuple[str | None, Name], ...], aliases: Pairs, files: Pairs) -> Directory:
     found = Directory(sorted({company for company, _ in profiles if company}))
     for company, others in profiles:
         for name in (company, *others) if company else ():
             found.add(name, company or "")
-    for alias, target in aliases:
-        owners = {target} if target in found.companies else found.names.get("".join(_words(target)), set())
-        for company in tuple(owners):
-            found.add(alias, company)
+    nicknames = [(other, name) for name, others in load("companies")["known_as"].items() for other in others]
+    for alias, target in (*nicknames, *aliases):
+        key = "".join(_words(target))
+        for company in tuple({target} if target in found.companies else found.names.get(key, ())):
+            found.add(alias, company, shorten=False)
+    for document_id, filename in files:
+        found.file(found.files, _words(PurePath(filename).stem), document_id)
     return found
 
 

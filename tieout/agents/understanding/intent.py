@@ -40,7 +40,11 @@ def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
         after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), len(tokens)) :]
         among = next((token.text for token in only(after_which, "category")), None)
         query = replace(query, extreme="smallest" if smallest != query.falling else "largest", among=among)
-    return replace(query, operation=_operation(query, tokens))
+    operation = _operation(query, tokens)
+    asks_how = (
+        has(tokens, "manner") and operation is Operation.VALUE and not has(tokens, "figure", "compare", "against")
+    )
+    return replace(query, operation=operation, wants_reason=query.wants_reason or asks_how)
 
 
 def _basis(everything: Tokens, tokens: Tokens) -> Basis:
@@ -157,7 +161,7 @@ def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation
 
 
 def _wants_figure(query: Query, tokens: Tokens) -> bool:
-    if query.wants_reason or (has(tokens, "manner") and not query.wants_figure and query.operation is Operation.VALUE):
+    if query.wants_reason:
         return False
     names_one = has(tokens, "metric") or any(leaf.metric for measure in query.measures for leaf in measure.leaves)
     most_words = 0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS
