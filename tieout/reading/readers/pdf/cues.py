@@ -19,7 +19,7 @@ HEADINGS = [(re.compile(pattern), int(level)) for pattern, level in _WORDS["head
 YEAR = re.compile(r"(?<![\d,.$])(19|20)\d\d(?!\d|[,.]\d)")
 _SIGNS = r"[-+−–—(（<>~$€£¥￥₹ ]"
 _FIGURE = re.compile(
-    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?\)?"
+    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?[)?]?"
 )
 _WHOLE_NUMBER = re.compile(r"[-−(（]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?[%％]?[)）]?")
 _BROKEN_NUMBER = re.compile(r"(?<=\d\.) (?=\d)|(?<=\d) (?=[.,]\d)|(?<=\d,) (?=\d{3}\b)")

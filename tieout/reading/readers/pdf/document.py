@@ -1,9 +1,11 @@
 """Opening a PDF and reading its pages."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
@@ -13,10 +15,14 @@ from tieout.reading.readers.pdf import glyphs, native
 from tieout.reading.readers.pdf.drawing import read_drawing
 from tieout.reading.readers.pdf.layout import lay_out
 from tieout.reading.readers.pdf.native import Matrix
-from tieout.reading.readers.pdf.shapes import Frame, Page
+from tieout.reading.readers.pdf.shapes import Drawing, Frame, Page, Run
 
 # PDFium keeps what it has parsed, images included, until the file is closed.
-_PAGES_PER_OPENING = 100
+_PAGES_PER_OPENING = 50
+_SCAN_PIXELS = 4_000_000
+"""About 200 dots an inch on A4."""
+_STAMP_CHARACTERS = 150
+"""A scan may carry this much real text, such as a page number or a stamp."""
 
 
 def count_pages(path: Path) -> int:
@@ -31,6 +37,11 @@ def read_pages(path: Path, numbers: Sequence[int]) -> list[Page]:
         with _opened(path) as document:
             pages += [_read_page(document, number) for number in numbers[start : start + _PAGES_PER_OPENING]]
     return pages
+
+
+def scan_scale(width: float, height: float) -> float:
+    """By how much to enlarge a page of this size for OCR."""
+    return math.sqrt(_SCAN_PIXELS / (width * height))
 
 
 @contextmanager
@@ -65,11 +76,23 @@ def _read_page(document: pypdfium2.PdfDocument, number: int) -> Page:
             upright, frame = _orient(page, glyphs.direction(text))
             drawing = read_drawing(native.address(page.raw), upright)
             runs = glyphs.read_runs(text, upright, frame, drawing.verticals)
+            if _is_scan(runs, drawing, frame):
+                from tieout.reading.readers.pdf.ocr import read_scan
+
+                picture = page.render(scale=scan_scale(frame.width, frame.height), grayscale=True)
+                scanned = read_scan(np.array(picture.to_pil().convert("L")), number)
+                if scanned.parts:
+                    return scanned
             return Page(number, frame, lay_out(runs, drawing))
     except pypdfium2.PdfiumError as error:
         raise Unreadable(
             f"Page {number} of the PDF is damaged. Export the file again, then upload that copy."
         ) from error
+
+
+def _is_scan(runs: list[Run], drawing: Drawing, frame: Frame) -> bool:
+    pictured = drawing.pictured > 0.4 * frame.width * frame.height
+    return pictured and sum(len(run.text) for run in runs) < _STAMP_CHARACTERS
 
 
 def _orient(page: pypdfium2.PdfPage, turns: int) -> tuple[Matrix, Frame]:

@@ -35,6 +35,7 @@ def _among(characters: str) -> Mask:
 _BLANK = _among("".join(map(chr, range(33))) + "\xa0\u2002\u2003\u2007\u2009\u200a\u200b\u202f\u3000\ufeff")
 _ENDS_FIGURE = _among("0123456789)%—–")
 _STARTS_FIGURE = _among("0123456789(—–-")
+_NO_WORD = _among("bcdefghijklmnopqrstuvwxyz")
 _CURRENCY = _among("$€£¥")
 
 
@@ -62,8 +63,8 @@ def read_runs(text_page: int, upright: Matrix, frame: Frame, verticals: list[Rul
         return []
     kept = kept[~_doubled(codes[kept], boxes[kept])]
     codes, boxes = codes[kept], boxes[kept]
-    typed = np.diff(typed_spaces[kept]) > 0
-    spaces, breaks = _spaces_and_breaks(codes, boxes, typed, verticals)
+    typed, guessed = np.diff(typed_spaces[kept]) > 0, np.diff(kept) == 2
+    spaces, breaks = _spaces_and_breaks(codes, boxes, typed, guessed, verticals)
     starts = np.flatnonzero(np.append(True, breaks))
     lasts = np.append(starts[1:], len(kept)) - 1
     bases, sizes, level = _type_set(text_page, kept[starts].tolist(), upright, boxes[starts])
@@ -101,15 +102,20 @@ def _doubled(codes: Codes, boxes: Floats) -> Mask:
     return np.append(False, (codes[1:] == codes[:-1]) & (shift < 0.3 * width) & (codes[1:] != ord("f")))
 
 
-def _spaces_and_breaks(codes: Codes, boxes: Floats, typed: Mask, verticals: list[Rule]) -> tuple[Mask, Mask]:
+def _spaces_and_breaks(
+    codes: Codes, boxes: Floats, typed: Mask, guessed: Mask, verticals: list[Rule]
+) -> tuple[Mask, Mask]:
     """For each pair of neighbours: whether a space parts them, and whether a new run starts."""
     left, top, right, bottom = boxes.T
     height = np.minimum((bottom - top)[1:], (bottom - top)[:-1])
     gap = left[1:] - right[:-1]
     before, after = np.minimum(codes[:-1], 0xFFFF), np.minimum(codes[1:], 0xFFFF)
-    spaces = typed | ((gap > 0.14 * height) & (before < _FIRST_WIDE) & (after < _FIRST_WIDE))
+    # Letters that lean or overhang hide part of a space, so PDFium's guess counts too.
+    spaces = typed | (((gap > 0.19 * height) | guessed) & (before < _FIRST_WIDE) & (after < _FIRST_WIDE))
     breaks = (gap > 0.5 * height) | (left[1:] < left[:-1] - 0.3 * height)
     breaks |= np.maximum(np.abs(np.diff(top)), np.abs(np.diff(bottom))) > 0.15 * height
+    # A last letter that is set slightly apart, as after a link target, still belongs to its word.
+    spaces &= typed | (gap > 0.19 * height) | ~(np.append(breaks[1:], True) & _NO_WORD[after])
     breaks |= _ENDS_FIGURE[before] & ((spaces & _STARTS_FIGURE[after]) | _CURRENCY[after])
     if verticals:
         centre, middle = (left + right) / 2, (top + bottom) / 2
