@@ -31,7 +31,9 @@ def signal(stack, question_id, *payloads):
 
 
 def decision_in(team, question_id):
-    return next(message["payload"] for message in team.client.trace(question_id) if message["type"] == "Decision")
+    return next(
+        message["payload"] for message in team.client_as("reviewer").trace(question_id) if message["type"] == "Decision"
+    )
 
 
 def test_a_veto_waits_for_a_reviewer_who_can_release_it(team, held):

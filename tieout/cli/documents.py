@@ -31,7 +31,8 @@ def await_reading(client: "Client", documents: Sequence["DocumentView"], indexed
     from rich.console import Console
     from rich.progress import Progress
 
-    console, finished = Console(stderr=True), []
+    console = Console(stderr=True)
+    finished: list[DocumentView] = []
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Embedding" if indexed else "Reading", total=len(documents))
         for document in documents:

@@ -56,7 +56,7 @@ class Processes:
             self.start(os.getpid, seconds=60)
 
     def close(self) -> None:
-        self._pool.stop()
+        self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
 
 

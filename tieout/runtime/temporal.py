@@ -42,7 +42,7 @@ async def temporal(settings: Settings, say: Callable[[str], None]) -> AsyncItera
         await asyncio.sleep(0.05)
     port, ui_port, log = free_port(), free_port(8233), folder / "temporal.log"
     command = [
-        binary,
+        str(binary),
         *("server", "start-dev", "--ip=127.0.0.1", f"--port={port}", f"--ui-port={ui_port}"),
         *(f"--db-filename={folder / 'temporal.db'}", f"--namespace={settings.temporal_namespace}", *_TUNING),
     ]

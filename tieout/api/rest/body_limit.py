@@ -22,7 +22,7 @@ class BodyLimit:
         refusal = (
             f"The file is over the limit of {limits.FILE_BYTES >> 20} MB. Split it and upload the parts."
             if is_upload
-            else f"The request is over the limit of 1 MB. A question may have {limits.QUESTION_CHARACTERS:,} characters."
+            else f"The request is over 1 MB. A question may have {limits.QUESTION_CHARACTERS:,} characters."
         )
         declared = Headers(scope=scope).get("content-length", "")
         if declared.isdigit() and int(declared) > limit:
