@@ -26,7 +26,7 @@ def plan(
     if route is Route.REPORT:
         return _or_sentences(rules.report(query, evidence), query, evidence)
 
-    wants_figure = route is not Route.PASSAGE or (query.wants_figure and not query.wants_reason)
+    wants_figure = query.wants_figure or (route is not Route.PASSAGE and not query.wants_reason)
     by_rules = (
         rules.plan(query, evidence, conversation) if wants_figure or query.operation is Operation.EXPLAIN else Plan()
     )
@@ -38,7 +38,6 @@ def plan(
 
 
 def _gives_figures(found: Plan) -> bool:
-    """A ranking with a rival missing would name the wrong winner, and is no answer unless companies are compared."""
     return any(task.program or task.support for task in found.tasks)
 
 

@@ -17,6 +17,7 @@ class Unsettled(Exception):
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         self.facts = tuple(facts)
+        self.handles = tuple(fact.id for fact in facts)
 
 
 def table_of(fact: Fact) -> tuple[str, int]:

@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 
-from tieout.agents.planner.lookup import Found, Library
+from tieout.agents.planner.lookup import Library, to_date
+from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.plan import Note, NoteKind, Program
-from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Measure
+from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.query import Measure, Operation
 from tieout.finance import programs
 from tieout.finance.formulas import AROUND_TAX, FORMULAS
 from tieout.finance.metrics import METRICS
 
 _DAYS_IN_YEAR = Decimal(365)
 _REPORTS_TRIED = 4
+_NOT_ADDITIVE = ("opening_cash", "closing_cash")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,33 +29,39 @@ class Figure:
     measure: Measure | None = None
     """What was in fact found, which may be a stand-in for what was asked."""
 
+    def value(self) -> Quantity | None:
+        try:
+            return programs.evaluate(self.program, {fact.id: fact for fact in self.facts})
+        except CalculationError:
+            return None
+
 
 def combine(op: str, *figures: Figure) -> Figure:
     return Figure(
         programs.call(op, *(figure.program for figure in figures)),
-        tuple(dict.fromkeys(fact for figure in figures for fact in figure.facts)),
+        tuple({fact.id: fact for figure in figures for fact in figure.facts}.values()),
         tuple(dict.fromkeys(note for figure in figures for note in figure.notes)),
     )
 
 
 def series(
-    library: Library, measure: Measure, periods: Sequence[Period | None], last: tuple[Figure, ...] = ()
+    library: Library, measure: Measure, periods: Sequence[Period | None], given: tuple[Figure, ...] = ()
 ) -> list[Figure]:
     """The measure in each period, all found the same way, and in one report if one prints them all."""
     reports = [report.id for report in library.reports(periods[-1])[:_REPORTS_TRIED]]
-    scopes: list[str | None] = [*reports, None] if len(reports) > 1 else [None]
-    for way in Finder(library).ways(measure):
-        for derives in (False, True):
-            for scope in scopes:
-                finder = Finder(library, scope, derives, last)
-                figures = []
-                for period in periods:
-                    if (figure := finder.by_way(measure, way, period)) is None:
-                        break
-                    figures.append(figure)
-                else:
-                    return figures
+    scopes = [*reports, None] if len(reports) > 1 else [None]
+    for way, derives, scope in product(Finder(library).ways(measure), (False, True), scopes):
+        finder = Finder(library, scope, derives, given)
+        if figures := _all(finder.by_way(measure, way, period) for period in periods):
+            return figures
     return []
+
+
+def is_balance(measure: Measure) -> bool:
+    key = measure.leaves[0].metric or "" if measure.leaves else ""
+    if key in METRICS:
+        return METRICS[key].instant
+    return key in FORMULAS and is_balance(FORMULAS[key].ways[0])
 
 
 @dataclass(frozen=True)
@@ -61,155 +70,136 @@ class Finder:
     scope: str | None = None
     derives: bool = False
     """Whether a period may be worked out from others."""
-    last: tuple[Figure, ...] = ()
+    given: tuple[Figure, ...] = ()
     within: frozenset[str] = frozenset()
     """The formulas being expanded, which may not be used again inside themselves."""
 
     def find(self, measure: Measure, period: Period | None) -> Figure | None:
-        found = (self.by_way(measure, way, period) for way in self.ways(measure))
-        return next(filter(None, found), None)
+        return next(filter(None, (self.by_way(measure, way, period) for way in self.ways(measure))), None)
 
-    def ways(self, measure: Measure) -> Iterator[Measure | None]:
-        """None stands for the figure as printed."""
+    def ways(self, measure: Measure) -> Sequence[Measure | None]:
+        """The best first. None stands for the figure as printed."""
         key = measure.metric or measure.text
-        spelled = [each for each in self.library.query.definitions if (each.metric or each.text) in (key, measure.text)]
-        if spelled and key not in self.within:
-            yield _qualified(spelled[-1].args[0], measure) if spelled[-1].metric else spelled[-1].args[0]
-        elif measure.op == "either":
-            yield from measure.args
-        elif measure.op:
-            yield from (
-                (None, measure)
-                if measure.op == "percent" and any(leaf.qualifiers for leaf in measure.leaves)
-                else (measure,)
-            )
-        elif (formula := FORMULAS.get(key)) and key not in self.within:
-            ruled_out = formula.unless and self.library.prints(formula.unless)
-            worked = [_qualified(way, measure) for way in formula.ways if not ruled_out]
-            computed_first = (formula.computed or key not in METRICS) and not measure.qualifiers
-            yield from (*worked, None) if computed_first else (None, *worked)
-        else:
-            yield None
+        if key in self.within:
+            return [measure if measure.op else None]
+        for definition in reversed(self.library.query.definitions):
+            if (definition.metric or definition.text) in (key, measure.text):
+                return [_qualified(definition.args[0], measure) if definition.metric else definition.args[0]]
+        if measure.op == "either":
+            return measure.args
+        if measure.op:
+            may_be_printed = measure.op == "percent" and any(leaf.qualifiers for leaf in measure.leaves)
+            return [None, measure] if may_be_printed else [measure]
+        formula = FORMULAS.get(measure.metric or "")
+        if formula is None or (formula.unless and self.library.prints(formula.unless)):
+            return [None]
+        worked = [_qualified(way, measure) for way in formula.ways]
+        is_worked_first = (formula.computed or key not in METRICS) and not measure.qualifiers
+        return [*worked, None] if is_worked_first else [None, *worked]
 
     def by_way(self, measure: Measure, way: Measure | None, period: Period | None) -> Figure | None:
         if way is None:
             return self._printed(measure, period) or self._derived(measure, period)
         if way is measure:
-            return self._operate(measure, period)
-        figure = (
-            replace(self, within=self.within | {measure.metric or measure.text}).find(way, period)
-            if measure.op != "either"
-            else self.find(way, period)
-        )
-        if figure is None or measure.op == "either" or not way.op:
+            figure = self._operate(measure, period)
+            return figure and replace(figure, program=self._in_unit(measure, way, figure.program), measure=measure)
+        if measure.op == "either":
+            return self.find(way, period)
+        figure = replace(self, within=self.within | {measure.metric or measure.text}).find(way, period)
+        if figure is None or not way.op:
             return figure
-        return replace(figure, program=self._named(measure, way, figure.program), measure=measure)
+        program = self._in_unit(measure, way, figure.program)
+        return replace(figure, program=programs.formula(measure.metric or measure.text, program), measure=measure)
 
-    def _named(self, measure: Measure, way: Measure, program: Program) -> Program:
-        key, wanted = measure.metric or "", self.library.query.unit
-        unit = FORMULAS[key].unit if key in FORMULAS else None
-        is_asked = not self.within
-        if way.op == "percent" or unit == "days":
-            program = programs.in_unit(unit, program) if unit == "days" else program
-        elif (unit == PERCENT and not (is_asked and wanted == "ratio")) or (
-            is_asked
-            and wanted == "percent"
-            and way.op == "divide"
-            and self.library.query.operation in ("value", "average", "trend")
-        ):
-            program = programs.call("as_percent", program)
-        return programs.formula(key, program) if key else program
+    def _in_unit(self, measure: Measure, way: Measure, program: Program) -> Program:
+        """A quotient is a percentage if its formula or the asker says so."""
+        query = self.library.query
+        unit = FORMULAS[measure.metric].unit if measure.metric in FORMULAS else None
+        if unit not in (None, PERCENT):
+            return programs.in_unit(unit or "", program)
+        wanted = query.unit if measure in query.measures else None
+        is_percent = wanted == "percent" and query.operation is not Operation.GROWTH
+        is_percent = is_percent or (unit == PERCENT and wanted != "ratio")
+        is_quotient = way.op == "divide" or (unit == PERCENT and way.op != "percent")
+        return programs.call("as_percent", program) if is_percent and is_quotient else program
 
     def _printed(self, measure: Measure, period: Period | None) -> Figure | None:
-        found: Found | None
         if measure.op:
-            words = tuple(word for leaf in measure.args[0].leaves for word in leaf.qualifiers)
-            found = self.library.phrase(
-                Measure(measure.text, measure.args[0].metric, words), period, self.scope, aspect=Aspect.SHARE
-            )
+            words = tuple(dict.fromkeys(word for leaf in measure.leaves for word in leaf.qualifiers))
+            share = Measure(measure.text, measure.args[0].metric, words)
+            found = self.library.phrase(share, period, self.scope, Aspect.SHARE)
         elif measure.metric in METRICS and not measure.qualifiers:
             found = self.library.metric(measure, period, self.scope)
-        elif measure.metric or measure.qualifiers:
-            found = self.library.phrase(measure, period, self.scope)
         else:
-            return None
-        return found and Figure(self._signed(found.fact, measure, period), (found.fact,), found.notes, measure)
+            found = self.library.phrase(measure, period, self.scope) if measure.metric or measure.qualifiers else None
+        return found and Figure(self._signed(found.fact, measure), (found.fact,), found.notes, measure)
 
-    def _signed(self, fact: Fact, measure: Measure, period: Period | None) -> Program:
+    def _signed(self, fact: Fact, measure: Measure) -> Program:
         """Costs are positive, however a report prints them."""
-        program, metric = programs.fact(fact), METRICS.get(measure.metric or "")
-        if metric and metric.cost and fact.quantity.amount < 0:
+        program, amount = programs.fact(fact), fact.quantity.amount
+        if measure.metric not in METRICS or fact.metric != measure.metric:
+            return program
+        if METRICS[measure.metric].cost and amount < 0:
             return programs.call("abs", program)
         if measure.metric == "income_tax" and not measure.qualifiers:
-            around = [self.library.metric(Measure(metric=key), period, fact.source.document_id) for key in AROUND_TAX]
-            before, after = around[0], around[1] or around[2]
-            if (
-                before
-                and after
-                and (after.fact.quantity.amount - before.fact.quantity.amount) * fact.quantity.amount > 0
-            ):
+            around = (
+                self.library.metric(Measure(metric=key), fact.period, fact.source.document_id) for key in AROUND_TAX
+            )
+            before, *afters = (found and found.fact.quantity.amount for found in around)
+            after = next(filter(None, afters), None)
+            if before and after and (after - before) * amount > 0:
                 return programs.call("negate", program)
         return program
 
     def _derived(self, measure: Measure, period: Period | None) -> Figure | None:
         """A quarter, a half or twelve months from other periods. Only flows of money add up over time."""
         metric = METRICS.get(measure.metric or "")
-        if (
-            not self.derives
-            or not period
-            or not metric
-            or metric.instant
-            or metric.unit != "money"
-            or metric.id.endswith("ing_cash")
-        ):
+        adds_up = metric and metric.unit == "money" and not metric.instant and metric.id not in _NOT_ADDITIVE
+        if not (self.derives and period and adds_up):
             return None
-        for added, taken in _compositions(Period(period.year, period.month, period.months or period.month)):
-            parts = [self._printed(measure, each) for each in (*added, *taken)]
-            if found := [part for part in parts if part and all(parts) and not part.facts[0].period.is_instant]:  # type: ignore[union-attr]
-                if len(found) < len(parts):
-                    continue
-                figure = combine("add", *found[: len(added)]) if len(added) > 1 else found[0]
-                figure = combine("subtract", figure, found[-1]) if taken else figure
+        for added, taken in _compositions(to_date(period)):
+            parts = _all(self._printed(measure, each) for each in (*added, *taken))
+            if parts and all(fact.period and fact.period.months for part in parts for fact in part.facts):
+                figure = combine("add", *parts[: len(added)]) if len(added) > 1 else parts[0]
+                figure = combine("subtract", figure, parts[-1]) if taken else figure
                 return replace(figure, notes=(*figure.notes, Note(NoteKind.DERIVED)), measure=measure)
         return None
 
     def _operate(self, measure: Measure, period: Period | None) -> Figure | None:
-        span = period and Period(period.year, period.month, period.months or period.month)
         match measure.op:
             case "constant":
                 return Figure(programs.constant(measure.value or 0))
             case "days":
-                return span and Figure(programs.constant(_DAYS_IN_YEAR * span.months / 12))
+                return period and Figure(programs.constant(_DAYS_IN_YEAR * to_date(period).months / 12))
             case "last":
-                return next(iter(self.last[int(measure.value or 0) :]), None)
+                return next(iter(self.given[int(measure.value or 0) :]), None)
             case "prior":
                 return period and self.find(measure.args[0], period.shifted(-12))
             case "optional":
                 return self.find(measure.args[0], period)
             case "average" | "change":
-                if span is None:
-                    return None
-                earlier = span.at_start() if _is_balance(measure.args[0]) else span.shifted(-12)
-                ends = self._all([(measure.args[0], period), (measure.args[0], earlier)])
-                figure = combine("average" if measure.op == "average" else "subtract", *ends) if ends else None
-            case _:
-                present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]
-                operands = self._all([(arg, period) for arg in present])
-                op = (
-                    "percent"
-                    if measure.op == "divide" and not self.within and self.library.query.unit == "percent"
-                    else measure.op
-                )
-                figure = combine(op or "", *operands) if len(operands) > 1 else next(iter(operands), None)
-        return figure and replace(figure, measure=measure)
+                return period and self._over_period(measure, period)
+        present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]
+        operands = _all(self.find(arg, period) for arg in present)
+        if len({operand.program for operand in operands}) < len(present):  # Two loose names found the same cell.
+            return None
+        return combine(measure.op or "", *operands) if len(operands) > 1 else next(iter(operands), None)
 
-    def _all(self, wanted: Sequence[tuple[Measure, Period | None]]) -> list[Figure]:
-        figures = []
-        for measure, period in wanted:
-            if (figure := self.find(measure, period)) is None:
-                return []
-            figures.append(figure)
-        return figures
+    def _over_period(self, measure: Measure, period: Period) -> Figure | None:
+        (inner,) = measure.args
+        earlier = to_date(period).at_start() if is_balance(inner) else period.shifted(-12)
+        ends = _all(self.find(inner, each) for each in (period, earlier))
+        return combine("average" if measure.op == "average" else "subtract", *ends) if ends else None
+
+
+def _all(figures: Iterator[Figure | None]) -> list[Figure]:
+    """All of them or none, stopping at the first that is missing."""
+    found = []
+    for figure in figures:
+        if figure is None:
+            return []
+        found.append(figure)
+    return found
 
 
 def _compositions(period: Period) -> Iterator[tuple[list[Period], list[Period]]]:
@@ -226,17 +216,14 @@ def _compositions(period: Period) -> Iterator[tuple[list[Period], list[Period]]]
         yield [Period(year, month + 3, month + 3)], [Period(year, month + 3, 3)]
 
 
-def _is_balance(measure: Measure) -> bool:
-    key = measure.leaves[0].metric or ""
-    if key in METRICS:
-        return METRICS[key].instant
-    return key not in FORMULAS or _is_balance(FORMULAS[key].ways[0])
-
-
 def _qualified(way: Measure, asked: Measure) -> Measure:
     """A segment's margin is worked out from that segment's figures."""
     if not asked.qualifiers:
         return way
     if way.op:
         return replace(way, args=tuple(_qualified(arg, asked) for arg in way.args))
-    return Measure(" ".join(asked.qualifiers), way.metric, asked.qualifiers)
+    return Measure(
+        "".join(asked.qualifiers) if not asked.text.isascii() else " ".join(asked.qualifiers),
+        way.metric,
+        asked.qualifiers,
+    )

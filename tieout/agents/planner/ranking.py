@@ -6,15 +6,15 @@ from tieout.agents.planner.lookup import Library
 from tieout.agents.planner.matching import listed, spaced
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure
 from tieout.finance.formulas import inputs
 from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
 
 
-def rivals(query: Query, library: Library, measure: Measure, period: Period | None) -> list[Measure]:
+def rivals(among: str, library: Library, measure: Measure, period: Period | None) -> list[Measure]:
     """The measure for each row of the one breakdown that is of the kind asked about."""
-    if not measure.metric or measure.qualifiers or not query.among:
+    if not measure.metric or measure.qualifiers:
         return []
     wanted = inputs(measure.metric)
     tables: dict[tuple[object, ...], dict[str, Fact]] = defaultdict(dict)
@@ -29,7 +29,7 @@ def rivals(query: Query, library: Library, measure: Measure, period: Period | No
             and fact.source.column is not None
         ):
             tables[fact.source.document_id, fact.source.block, fact.parents][name] = fact
-    kind = _kind(query.among)
+    kind = _kind(among)
     for report in library.reports(period):
         own = [rows for (document, *_), rows in tables.items() if document == report.id]
         fitting = [rows for rows in own if len(rows) > 1 and _is_of_kind(next(iter(rows.values())), kind)]

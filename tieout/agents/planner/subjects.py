@@ -1,8 +1,10 @@
 """What an answer calls the figure it gives: the line in fact used, which is not always the asker's word for it."""
 
+from functools import reduce
+
 from tieout.agents.planner.figures import Figure
 from tieout.agents.planner.matching import telling
-from tieout.domain.query import Measure
+from tieout.domain.query import Measure, Query
 from tieout.finance import metrics
 from tieout.finance.vocabulary import load
 from tieout.finance.words import has_hanzi
@@ -27,9 +29,22 @@ def of_measure(measure: Measure, language: str) -> str:
     names = [of_measure(arg, language) for arg in measure.args]
     if not all(names):
         return measure.text
-    while len(names) > 2:
-        names[:2] = [worded(measure.op, language, *names[:2])]
-    return worded(measure.op, language, *names)
+    op = measure.op
+    return (
+        reduce(lambda left, right: worded(op, language, left, right), names)
+        if names[1:]
+        else worded(op, language, *names)
+    )
+
+
+def across(op: str, query: Query) -> str:
+    """For one figure made of several measures, or of several companies' figures."""
+    language, is_companies = query.language, len(query.entities) > 1
+    names = query.entities if is_companies else [of_measure(measure, language) for measure in query.measures]
+    joiner = {"average": "add", "growth": "against"}.get(op, op)
+    subject = reduce(lambda left, right: worded(joiner, language, left, right), names)
+    subject = worded("of", language, of_measure(query.measures[0], language), subject) if is_companies else subject
+    return worded("mean", language, subject) if op == "average" else subject
 
 
 def _trimmed(measure: Measure) -> str:
@@ -42,7 +57,7 @@ def _trimmed(measure: Measure) -> str:
 
 def of_figure(figure: Figure, asked: Measure, language: str) -> str:
     measure = figure.measure or asked
-    if measure.op or not measure.qualifiers or len(figure.facts) > 1:
+    if measure.op or not measure.qualifiers or len(figure.facts) > 1 or figure.measure is None:
         return of_measure(measure, language)
     fact = figure.facts[0]
     names = [metrics.bare(text).strip() for text in (fact.label, *fact.headers) if telling(text)[1]]

@@ -7,6 +7,7 @@ from tieout.agents.understanding.tokens import Token, Tokens, has, only
 from tieout.domain.fact import Basis, Consolidation, Statement
 from tieout.domain.query import Measure, Operation, Query
 from tieout.finance.formulas import FORMULAS
+from tieout.finance.metrics import METRICS
 from tieout.finance.synonyms import widen
 
 _MOST_QUALIFIERS = 2
@@ -169,11 +170,13 @@ def _wants_figure(query: Query, tokens: Tokens) -> bool:
 
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:
-    """Of one period, "average" is the mean of two balances or else part of the name."""
+    """Of one period, "average" is part of the name, or else the mean of a balance at its start and end."""
     if measure.op:
         return measure
     word = only(tokens, "average")[0].text
     named = replace(measure, text=f"{word} {measure.text}", qualifiers=(word, *measure.qualifiers))
+    if measure.metric not in METRICS or not METRICS[measure.metric].instant:
+        return named
     return Measure(named.text, op="either", args=(named, Measure(named.text, op="average", args=(measure,))))
 
 

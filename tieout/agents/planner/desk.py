@@ -1,0 +1,163 @@
+"""A question's operation over time, for one company: a value, a change, a growth rate, an average or a sum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from tieout.agents.planner import ranking, subjects
+from tieout.agents.planner.authority import Unsettled
+from tieout.agents.planner.figures import Figure, combine, is_balance, series
+from tieout.agents.planner.lookup import Library, to_date
+from tieout.domain.fact import Aspect
+from tieout.domain.period import Period
+from tieout.domain.plan import Task
+from tieout.domain.quantity import PERCENT
+from tieout.domain.query import Baseline, Measure, Operation, Query
+from tieout.finance import programs
+from tieout.finance.formulas import inputs
+
+_LATEST_TRIED = 4
+_YEARS_RANKED = 5
+_POOLED = {Operation.CAGR: "cagr", Operation.AVERAGE: "mean", Operation.SUM: "sum"}
+_MOVEMENTS = (Operation.CHANGE, Operation.GROWTH)
+
+
+@dataclass(frozen=True)
+class Desk:
+    query: Query
+    entity: str | None
+    library: Library
+    given: tuple[Figure, ...] = ()
+    """The conversation's figures, the newest first."""
+
+    def answer(self, periods: Sequence[Period]) -> list[Task]:
+        query = self.query
+        measures: Sequence[Measure] = query.measures
+        if query.extreme and len(measures) == 1 and len(query.entities) < 2:
+            latest = self.latest(measures[0])
+            if query.among:
+                periods = periods or latest[:1]
+                measures = ranking.rivals(query.among, self.library, measures[0], next(reversed(periods), None))
+            elif not periods:
+                periods = [period for period in latest if period.months == 12][:_YEARS_RANKED][::-1]
+        return [task for measure in measures for task in self.tasks(measure, periods)]
+
+    def as_printed(self) -> list[Task]:
+        """A cell whose row and column say all that the question does needs no arithmetic."""
+        query = self.query
+        if query.literal is None or query.baseline or (len(query.periods) > 1 and query.operation in _MOVEMENTS):
+            return []
+        is_pooled = query.operation in _POOLED and len(query.periods) > 1
+        plain = replace(query, operation=query.operation if is_pooled else Operation.VALUE, measures=(query.literal,))
+        tasks = Desk(plain, self.entity, self.library.of_cells(plain)).tasks(query.literal, query.periods)
+        return tasks if all(task.program for task in tasks) else []
+
+    def latest(self, measure: Measure) -> list[Period]:
+        """The periods that have any of its inputs: the latest first, and of those ending together the longest."""
+        named = [leaf for leaf in measure.leaves if leaf.metric or leaf.qualifiers]
+        named += [
+            Measure(metric=key) for leaf in named if leaf.metric and not leaf.qualifiers for key in inputs(leaf.metric)
+        ]
+        found = {period for leaf in named for period in self.library.periods(leaf)}
+        return sorted(found, key=lambda period: (period.closes, period.months), reverse=True)
+
+    def tasks(self, measure: Measure, periods: Sequence[Period]) -> list[Task]:
+        try:
+            return self._in_periods(measure, periods) if periods else self._in_latest(measure)
+        except Unsettled as conflict:
+            return [replace(self._missing(measure, conflict.facts[0].period), support=conflict.handles)]
+
+    def _in_latest(self, measure: Measure) -> list[Task]:
+        for period in self.latest(measure)[:_LATEST_TRIED]:
+            tasks = self._in_periods(measure, [period])
+            if all(task.program for task in tasks):
+                return tasks
+        if self.query.operation in (*_MOVEMENTS, *_POOLED):
+            return [self._missing(measure, None)]
+        return self._values(measure, [None])
+
+    def _in_periods(self, measure: Measure, periods: Sequence[Period]) -> list[Task]:
+        operation = self.query.operation
+        if operation in _MOVEMENTS:
+            if len(periods) == 2 and (is_balance(measure) or len({to_date(each).months for each in periods}) == 1):
+                return [self._movement(measure, *periods)]
+            return [self._movement(measure, self._baseline(measure, period), period) for period in periods]
+        if operation is Operation.RATIO and self.query.between and len(periods) == 2:
+            return [self._pooled("multiple", measure, periods)]
+        if operation in _POOLED and len(periods) > 1:
+            return [self._pooled(_POOLED[operation], measure, periods)]
+        return [self._missing(measure, periods[-1])] if operation is Operation.CAGR else self._values(measure, periods)
+
+    def _values(self, measure: Measure, periods: Sequence[Period | None]) -> list[Task]:
+        if figures := series(self.library, measure, periods, self.given):
+            return [self._task(figure, measure, period) for figure, period in zip(figures, periods, strict=True)]
+        if len(periods) == 1:
+            return [self._missing(measure, periods[0])]
+        return [task for period in periods for task in self._values(measure, [period])]
+
+    def _baseline(self, measure: Measure, period: Period) -> Period:
+        """Unless the question says otherwise, a balance is held against the last year's end, as reports hold it."""
+        balance = is_balance(measure) if measure.leaves[0].metric else period.is_instant
+        if balance and self.query.baseline in (None, Baseline.YEAR_START):
+            return Period(period.year - 1, 12, 0)
+        if self.query.baseline is Baseline.PREVIOUS:
+            return period.shifted(-(period.months or 3))
+        return period.shifted(-12)
+
+    def _movement(self, measure: Measure, earlier: Period, later: Period) -> Task:
+        as_rate = self.query.operation is Operation.GROWTH
+        figures = series(self.library, measure, [earlier, later], self.given)
+        if not figures:
+            printed = self._printed_rate(measure, earlier, later) if as_rate else None
+            task = self._task(printed, measure, later) if printed else self._missing(measure, later)
+            return self._worded(task, "growth" if as_rate else "change")
+        old, new = figures
+        key, figure = "change", combine("subtract", new, old)
+        moved = figure.value()
+        if as_rate and not (moved and moved.unit == PERCENT):  # A margin moves by points.
+            key, figure = "growth", combine("growth", new, old)
+        elif self.query.falling and not self.query.extreme and moved and moved.amount < 0:
+            key, figure = "fall", combine("subtract", old, new)
+        task = self._worded(self._task(new, measure, later), key)
+        task = self._worded(task, "since", earlier.year) if later.year - earlier.year > 1 else task
+        return replace(task, program=figure.program, notes=figure.notes)
+
+    def _printed_rate(self, measure: Measure, earlier: Period, later: Period) -> Figure | None:
+        """Reports often give a segment's growth on the year, and not last year's figure."""
+        if measure.op or later.closes - earlier.closes != 12:
+            return None
+        found = self.library.phrase(measure, later, None, Aspect.CHANGE)
+        return found and Figure(programs.fact(found.fact), (found.fact,), found.notes)
+
+    def _pooled(self, key: str, measure: Measure, periods: Sequence[Period]) -> Task:
+        first, last = periods[0], periods[-1]
+        figures = series(self.library, measure, [first, last] if key == "cagr" else periods, self.given)
+        task = self._worded(self._task(figures[-1], measure, last) if figures else self._missing(measure, last), key)
+        task = self._worded(task, "span", first.year, last.year) if first.year != last.year else task
+        if not figures:
+            return task
+        if key == "cagr":
+            years = Figure(programs.constant(Decimal(last.closes - first.closes) / 12))
+            figure = combine("cagr", *figures[::-1], years)
+        elif key == "multiple":
+            figure = combine("divide", *figures[::-1])
+        else:
+            figure = combine("average" if key == "mean" else "add", *figures)
+        return replace(task, program=figure.program, notes=figure.notes)
+
+    def _task(self, figure: Figure, measure: Measure, period: Period | None) -> Task:
+        own = [fact.period for fact in figure.facts if fact.period and period and fact.period.closes == period.closes]
+        if period and own:  # As the documents have it: a balance's day, or a flow's span.
+            months = 0 if all(each.is_instant for each in own) else to_date(period).months
+            period = Period(period.year, period.month, months, own[0].end)
+        subject = subjects.of_figure(figure, measure, self.query.language)
+        return self._on_basis(Task(subject, self.entity, period, figure.program, notes=figure.notes))
+
+    def _missing(self, measure: Measure, period: Period | None) -> Task:
+        return self._on_basis(Task(subjects.of_measure(measure, self.query.language), self.entity, period))
+
+    def _on_basis(self, task: Task) -> Task:
+        return self._worded(task, "guidance") if self.query.basis.guidance else task
+
+    def _worded(self, task: Task, key: str, *years: int) -> Task:
+        return replace(task, subject=subjects.worded(key, self.query.language, task.subject, *map(str, years)))
