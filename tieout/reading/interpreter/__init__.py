@@ -7,7 +7,8 @@ from tieout.domain.blocks import Block, Table, Text
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import FootingCheck, Profile, Reading
 from tieout.reading.datasets import as_dataset
-from tieout.reading.interpreter.agreement import reconcile
+from tieout.reading.interpreter.agreement import reconcile, set_aside_other_companies
+from tieout.reading.interpreter.cues import TITLE, plain
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.footing import Lines, foot
 from tieout.reading.interpreter.grid import Band, Grid, lay_out
@@ -33,6 +34,7 @@ def interpret(
     profile = read_profile(blocks, grids, settings, filename, company)
     roles = find_roles(grids, settings, profile, filename)
     figures, checks = _read_tables(grids, roles, settings, profile)
+    roles |= dict.fromkeys(set_aside_other_companies(figures, settings), Role())
 
     cutter = Cutter(document_id)
     passage_of: dict[int, Mapping[int, int] | Sequence[int]] = {}
@@ -68,7 +70,7 @@ def _read_tables(
         """Sums carry on through a repeated header, and through a statement that is printed as several tables."""
         at, band = entry
         role = roles[at]
-        return (role.statement, role.consolidation) if role.title else at, tuple(band.headers.values())
+        return TITLE.pattern.findall(plain(role.title)) or at, settings[at].restated, tuple(band.headers.values())
 
     figures: list[Figure] = []
     checks: list[FootingCheck] = []

@@ -9,12 +9,15 @@ from tieout.domain.document import FootingCheck
 from tieout.domain.fact import Aspect, Consolidation, Footing, Statement
 from tieout.domain.quantity import Quantity
 from tieout.finance import metrics
-from tieout.reading.interpreter.cues import COLUMN, ROW, SCOPE, residue
+from tieout.reading.interpreter.cues import COLUMN, ROW, SCOPE, TITLE, residue
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.outline import SHORT, Setting
 from tieout.reading.interpreter.statements import PRIMARY
 
 Key = tuple[str, int, int, bool]
+_NO_KEY = ("", 0, 0, False)
+_NEARBY = 6
+"""How many blocks away a sentence may be, and still be about a table."""
 
 
 def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[FootingCheck]:
@@ -40,6 +43,27 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
             _keep_parts_from_the_whole(group, verdicts, settings[block], bool(stated))
     _name_revenue_parts(figures)
     return checks
+
+
+def set_aside_other_companies(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[int]:
+    """Statements that contradict earlier ones are an investee's or a guarantor's. Gives the numbers of their blocks."""
+    stated: dict[Key, list[Figure]] = defaultdict(list)
+    others = []
+    for block, table in groupby((each for each in figures if each.statement in PRIMARY), lambda each: each.block):
+        keyed = [(figure, _key(figure)) for figure in table]
+        verdicts = [bool(_twins(figure, stated[key])) for figure, key in keyed if key and stated[key]]
+        first = keyed[0][0]
+        if len(verdicts) < 2 or 4 * sum(verdicts) > len(verdicts) or first.basis.restated:
+            for figure, key in keyed:
+                if key:
+                    stated[key].append(figure)
+            continue
+        others.append(block)
+        names = (text for text in settings[block].lead if residue(text) and not TITLE(text) and len(text) < SHORT)
+        name = next(names, first.caption)
+        for figure, _ in keyed:
+            figure.statement, figure.basis = None, replace(figure.basis, segment=name, consolidation=None)
+    return others
 
 
 def _key(figure: Figure) -> Key | None:
@@ -91,17 +115,35 @@ def _part_named(figure: Figure) -> str | None:
 
 
 def _adopt_scales(figures: Sequence[Figure], stated: dict[Key, list[Figure]]) -> None:
-    """A table that states no scale is in the statements', if it repeats two of their figures digit for digit."""
-    votes: dict[int, list[Quantity]] = defaultdict(list)
-    unscaled = [figure for figure in figures if figure.quantity.scale is None and figure.column is not None]
-    for figure in unscaled:
-        if figure.statement not in PRIMARY and figure.quantity.amount and (key := _key(figure)):
-            same = (each.quantity for each in stated.get(key, ()) if each.quantity.printed == figure.quantity.amount)
-            votes[figure.block] += [quantity for quantity in same if quantity.scale is not None][:1]
-    for figure in unscaled:
-        quantity, found = figure.quantity, votes.get(figure.block, [])
-        if len(found) > 1 and (quantity.is_money or figure.metric) and quantity.unit in (None, found[0].unit):
-            figure.quantity = Quantity(quantity.amount.scaleb(found[0].scale or 0), found[0].unit, found[0].scale)
+    """A table that states no scale has the one in which a statement, or a sentence beside it, repeats its figures."""
+    told: dict[int, list[Quantity]] = defaultdict(list)
+    for figure in figures:
+        if figure.column is None and figure.quantity.is_money and (figure.quantity.scale or 0) > 0:
+            told[figure.block].append(figure.quantity)
+    unscaled = (figure for figure in figures if figure.quantity.scale is None and figure.column is not None)
+    for block, group in groupby(unscaled, lambda figure: figure.block):
+        cells = list(group)
+        nearby = [quantity for at in range(block - _NEARBY, block + _NEARBY) for quantity in told.get(at, ())][:30]
+        votes = {
+            (power, known.unit)
+            for cell in cells[:200]
+            for known in (*nearby, *(each.quantity for each in stated.get(_key(cell) or _NO_KEY, ())))
+            for power in _repeating_scales(cell.quantity, known)
+        }
+        if len(votes) == 1:
+            ((power, unit),) = votes
+            for cell in cells:
+                if cell.quantity.unit == unit or (cell.quantity.unit is None and not any(map(residue, cell.headers))):
+                    cell.quantity = Quantity(cell.quantity.amount.scaleb(power), unit, power)
+
+
+def _repeating_scales(printed: Quantity, known: Quantity) -> list[int]:
+    """Those at which the printed digits are the known figure. Fewer than three digits match too easily."""
+    if known.scale is None or min(len(each.amount.as_tuple().digits) for each in (printed, known)) < 3:
+        return []
+    power = known.amount.adjusted() - printed.amount.adjusted()
+    same = _unsigned(replace(printed, amount=printed.amount.scaleb(power))).agrees_with(_unsigned(known))
+    return [power] if same and power in (0, 3, 4, 6, 8, 9) else []
 
 
 def _keep_parts_from_the_whole(

@@ -21,15 +21,16 @@ _LEGAL_EN = re.compile(
     rf"([a-z\d][a-z\d&'.,() -]{{0,60}}[ ,]{_ENDING}\.?)(?: and subsidiaries|$|\s?[-–—:|]|(?= .*\d{{4}}))"
 )
 _PROPER = r"((?:[A-Z\d][\w&'’.-]{0,24},? (?:(?:&|of|and|de) )?){0,6}(?:[A-Z\d][\w&'’.-]{0,24}|plc))"
-_LISTED = re.compile(rf"{_PROPER},? (?:\([^()]{{0,60}}\) )?\((?i:{any_of(_WORDS['exchanges'])}) ?: ?([A-Z.]{{1,6}})")
+_LISTED = re.compile(rf"{_PROPER},? (?:\([^()]{{0,60}}\) )?\((?i:{any_of(_WORDS['exchanges'])}) ?: ?(?P<code>[A-Z.]{{1,6}})")
+_TRADED = re.compile(rf"\b(?P<code>[A-Z]{{1,5}}) (?i:{any_of(_WORDS['markets'])})")
 _ANNOUNCES = re.compile(rf"{_PROPER},? (?i:{any_of(_WORDS['announces'])})")
 _CODE = re.compile(r"'?([A-Z]{1,5}(?:\.[A-Z])?|\d{4,6})(?![\w-])")
-_CODE_IN_NAME = re.compile(r"(?<![\da-z])[03689]\d{5}(?![\da-z])")
+_CODE_IN_NAME = re.compile(r"(?<![\da-z])(?!20[0-3]\d[01]\d)\d{6}(?![\da-z])")
 
 
 def find_company(front: Front, filename: str, given: str | None) -> tuple[str | None, tuple[str, ...]]:
     found = next((name for name in _candidates(front, filename) if 1 < len(name) <= NAME_CHARACTERS), None)
-    listed = (match[2] for line in front.lines if (match := _LISTED.search(line[:400])))
+    listed = (match["code"] for line in front.lines for each in (_LISTED, _TRADED) if (match := each.search(line[:400])))
     codes = [code[1] for text in front.fields["code"][:3] if (code := _CODE.match(text.strip()))] or [*listed][:1]
     if not codes and any(map(has_hanzi, front.lines)):
         codes = _CODE_IN_NAME.findall(" ".join((file_title(filename), *front.lines[:1])))[:1]
@@ -60,10 +61,10 @@ def _candidates(front: Front, filename: str) -> Iterator[str]:
             yield re.split(r"\d-\d{3,6}", before)[-1].strip(" _")
     yield from (name for line in lines[:8] if len(line) < 120 and (name := _legal_name(line)))
     yield from (name.strip() for name in front.fields["company"])
-    for pattern in (_LISTED, _ANNOUNCES):
-        found = (match[1] for line in lines[:20] if (match := pattern.search(line[:400])))
-        yield from sorted(filter(residue, found), key=lambda name: split_name(name)[1] is None)
-    yield from (name for line in lines[8:20] if len(line) < 80 and has_hanzi(line) and (name := _legal_name(line)))
+    yield from (match[1] for line in lines[:20] if (match := _LISTED.search(line[:400])))
+    announcing = (match[1] for line in lines[:20] if (match := _ANNOUNCES.search(line[:400])))
+    yield from sorted(filter(residue, announcing), key=lambda name: split_name(name)[1] is None)
+    yield from (name for line in lines[8:20] if len(line) < 80 and (name := _legal_name(line)))
     yield from front.fields["record"]
     yield from (name for line in lines[:2] if (name := _before_title(line)))
     stem = file_title(filename)
@@ -74,7 +75,7 @@ def _candidates(front: Front, filename: str) -> Iterator[str]:
 def _legal_name(line: str) -> str | None:
     folded = aligned(line)
     match = (_LEGAL_ZH if has_hanzi(line) else _LEGAL_EN).match(folded)
-    if not match or _OTHERS.search(match[1]) or not residue(match[1]):
+    if not match or _OTHERS.search(match[1]):
         return None
     name = line[match.start(1) : match.end(1)]
     is_proper = all(word[0].isupper() or len(word) < 4 or not word[0].isalpha() for word in name.split())

@@ -1,17 +1,22 @@
 """A cell's period, from its column, its row and what is said around the table."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from tieout.domain.document import Kind, Profile
 from tieout.domain.fact import Aspect
 from tieout.domain.period import Period
 from tieout.finance.periods import Clue, resolve, spellings
+from tieout.finance.spelling import any_of
+from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import ROW, SCOPE, plain, residue
 from tieout.reading.interpreter.grid import Band, Row
 from tieout.reading.interpreter.outline import SHORT, caption
 
 _NOTHING = Clue()
+_AS_OF = re.compile(any_of(load("tables")["as_of"]))
 _PERIODIC = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY)
 
 
@@ -53,22 +58,25 @@ class Dating:
 
     def _resolve(self, clue: Clue) -> Period | None:
         calendar, report = self._profile.calendar, self._profile.period
-        if not clue.has_year:
-            years = {each.year for each in self._context if each.year}
-            if clue == _NOTHING or (len(years) > 1 and not clue.edge):
-                return None
-            clue = clue._replace(year=years.pop()) if len(years) == 1 and not clue.edge else clue
+        named = {period for each in self._context if each.year and (period := resolve(each, calendar))}
+        if not clue.has_year and (clue == _NOTHING or (len(named) > 1 and not clue.edge)):
+            return None
         if clue.year and not (clue.month or clue.closes):
-            named = {resolve(each, calendar) for each in self._context if each.year and (each.month or each.closes)}
-            same_year = [period for period in named if period and period.year == clue.year]
+            same_year = [period for period in named if period.year == clue.year and (period.end or period.month < 12)]
             if len(same_year) == 1 and clue == Clue(clue.year):
                 return same_year[0]
             clue = clue.over(_shared([each for each in self._context if each.year is None or not same_year]))
         elif clue.month and not clue.months:
-            clue = clue._replace(months=_shared([each for each in self._context if each.month in (None, clue.month)]).months)  # fmt: skip
+            lengths = [each for each in self._context if each.month in (None, clue.month) and each.months]
+            clue = clue._replace(months=_shared(lengths).months)
         if clue == Clue(clue.year) and report and report.month < 12 and max(self._years, default=0) == report.year:
             return None  # A year that is not over stands for some part of it, and nothing says which.
-        return resolve(clue, calendar, report)
+        # 本期 and 期初 count from the report's period; "Q1" from a year named above the table.
+        is_relative = clue.back is not None or clue.edge or clue.to_date
+        anchor = report if (report and is_relative) or len(named) != 1 else named.pop()
+        if anchor and anchor.is_instant:
+            anchor = replace(anchor, months=anchor.month)
+        return resolve(clue, calendar, anchor)
 
     def _borrow_from_the_left(self, band: Band, aspects: dict[int, Aspect]) -> None:
         """A change is of the latest period before it, the next change alike of the one before that, and so on."""
@@ -169,11 +177,18 @@ def _as_quarter(clue: Clue) -> Clue:
 def _context(texts: Sequence[str]) -> list[Clue]:
     """The clues of the nearest text that has any. Prose that does not introduce the table is passed over."""
     for text in texts[:6]:
-        if len(text) > SHORT or text.endswith((".", "。")):
-            text = caption((text,))
-        if found := spellings(plain(text)):
-            return [spelling.clue for spelling in found]
+        words = plain(caption((text,)) if len(text) > SHORT or text.endswith((".", "。")) else text)
+        found = [clue for start, _, clue in spellings(words) if _is_of_accounts(clue, words[:start])]
+        if found:
+            return found
     return []
+
+
+def _is_of_accounts(clue: Clue, before: str) -> bool:
+    """The day on which a file was exported or a meeting held is not the day of its figures."""
+    if clue.day is None or clue.months or _AS_OF.search(before[-40:]):
+        return True
+    return (clue.day >= 25 or clue.day <= 3) and not (before.rstrip().endswith(":") and residue(before[-20:]))
 
 
 def _shared(clues: Sequence[Clue]) -> Clue:

@@ -75,9 +75,9 @@ def _table_fields(table: Table) -> list[tuple[str, str]]:
 
 def _only_value_below(name: Cell, cells: Sequence[Cell], field: str) -> str | None:
     values = [cell.text for cell in cells if cell.column == name.column and cell.row > name.row]
-    if field == "code" and len(values) < 30:
+    if field == "code" and "symbol" in name.text.lower() and len(values) < 30:
         return next(iter(values), None)
     # A day's listing may carry a mark ("XD…"), so a long column is taken to be of the name that fills nearly all of it.
     usual = max(values[:5], key=values.count, default=None)
-    alone = field == "alias" and len(values) == 1
+    alone = len(values) == 1 and field in ("alias", "code") and any("交易所" in cell.text for cell in cells[:12])
     return usual if usual and (alone or (len(values) > 3 and values.count(usual) > 0.8 * len(values))) else None

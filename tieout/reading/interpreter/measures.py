@@ -39,13 +39,14 @@ _IN_SCALE = re.compile(
     rf"(?! of (?!{_UNIT}))(?:[^().]|(?<=u)\.|(?<=u\.s)\.){{0,200}}"
 )
 _TRAILING = re.compile(rf"(?:{_CURRENCY} ?(?:{_SCALE}|{_SHORT})|(?<![a-z\d])(?:{_SCALE}|'000s?|[$£€%]))$")
+_FUSED = re.compile(rf"\b({'|'.join(load('units')['currencies']).lower()}|in)(?=(?:m|bn|k|thousands|millions)\b)")
 _HINT = re.compile(r"[(:$£€%']|illion|thousand|crore|lakh|000|元|单位|^.{1,12}$")
 
 
 @lru_cache(maxsize=20_000)
 def stated(text: str) -> Measure:
     """What a caption, header or label declares. A figure in prose ("a $3 billion market") declares nothing."""
-    words = plain(text).replace("‘", "'")
+    words = _FUSED.sub(r"\1 ", plain(text).replace("‘", "'").replace("(1,000)", "(000)"))
     if not _HINT.search(words):
         return NONE
     found = NONE
@@ -57,6 +58,12 @@ def stated(text: str) -> Measure:
     if found == NONE and (trailing := _TRAILING.search(words[-30:])) and not _follows_figure(words, trailing[0]):
         return _read(trailing[0])
     return found
+
+
+@lru_cache(maxsize=20_000)
+def is_unit(text: str) -> bool:
+    """Whether it declares a unit and says nothing else."""
+    return len(text) < 100 and _is_only_units(_EXCEPT.split(plain(text).replace("(", " ").replace(")", " "))[0])
 
 
 def _follows_figure(words: str, ending: str) -> bool:
@@ -81,7 +88,7 @@ def _read(phrase: str) -> Measure:
         share_scale = _tokens(rest[0]).scale or 0
     elif share_scale is None and head.isascii() and (main.unit in (None, "shares") or "$" in head):
         share_scale = main.scale
-    if main.scale is None and main.unit and "$" not in head and not any(word in head for word in _WORDS["names_only"]):
+    if main.scale is None and main.unit and not any(word in head for word in _WORDS["names_only"]):
         main = main._replace(scale=0)
     return main._replace(share_scale=0 if main.scale == 0 else share_scale)
 

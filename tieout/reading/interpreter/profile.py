@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from tieout.domain.blocks import Block, Text
@@ -10,11 +11,10 @@ from tieout.domain.document import Kind, Profile
 from tieout.domain.fact import Aspect
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.finance.periods import Clue, find_periods, resolve
-from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import HANZI
 from tieout.reading.interpreter.company import find_company
-from tieout.reading.interpreter.cues import KIND, plain
+from tieout.reading.interpreter.cues import KIND, Cues, plain
 from tieout.reading.interpreter.dating import column_clue
 from tieout.reading.interpreter.fiscal import find_calendar
 from tieout.reading.interpreter.front import Front, file_title, read_front
@@ -24,11 +24,11 @@ from tieout.reading.interpreter.outline import Setting
 from tieout.reading.interpreter.passages import is_question
 
 _WORDS = load("documents")
-_SIGNED = re.compile(any_of(_WORDS["dates"]["signed"]))
-_APPROVED = re.compile(any_of(_WORDS["dates"]["approved"]))
+_DATES = Cues("documents", "dates")
 _HANZI = re.compile(f"[{HANZI}]")
 _DATELINE = re.compile(r"\s?[-–—(/]")
 _LONGEST_TITLE = 160
+_EARLIEST_YEAR = 1990
 _LATEST_SIGNING = timedelta(days=550)
 
 
@@ -49,8 +49,10 @@ def read_profile(
     calendar = find_calendar(front.lines, texts, headers)
     kind, title = _kind(front, texts, filename)
     period = _period(kind, title, front, headers, calendar, language)
-    signed = _signed(texts, front, calendar.end_of(period) if period else None, kind)
-    title = title or next((line for line in front.lines[:1] if len(line) <= _LONGEST_TITLE), None)
+    # A signature block is often set as a small table.
+    signatures = [" ".join(cell.text for cell in line) for grid in grids.values() if not any(band.headers for band in grid.bands) for line in grid.lines.values() if len(line) < 5]  # fmt: skip
+    signed = _signed(texts, signatures, calendar.end_of(period) if period else None, kind)
+    title = title or next((text for text in texts[:1] if len(text) <= _LONGEST_TITLE), None)
     return Profile(company, aliases, title, kind, period, calendar, signed, language, _currency(grids, settings))
 
 
@@ -73,44 +75,41 @@ def _period(
 ) -> Period | None:
     if kind is Kind.QA or (kind is Kind.ANNOUNCEMENT and language == "en"):
         return None
-    stated_spans = [
-        period
-        for line in front.lines[:20]
-        for _, _, period in find_periods(line[:400], calendar)
-        if period.end and period.months >= 3
-    ]
-    titled = [
-        period
-        for line in ([title] if title else []) + ([] if kind is Kind.OTHER else front.lines[:6])
-        for _, _, period in find_periods(line[:_LONGEST_TITLE], calendar)[:1]
-        if period.months >= 3
-    ]
     reported = [period for clue in headers if clue.day and (period := resolve(clue, calendar)) and period.months >= 3]
-    if language == "zh" and titled:
-        period = titled[0]
-    elif kind is Kind.EARNINGS and reported:
-        period = _latest(reported)
-    elif (
-        found := (stated_spans if kind is not Kind.OTHER else []) or titled or ([_latest(reported)] if reported else [])
-    ):
-        period = found[0]
+    cover = [] if kind is Kind.OTHER else [each for line in front.lines[:20] for each in _periods(line, calendar)]
+    titled = [each for each in (*_periods(title or "", calendar), *cover[:3]) if each.months >= 3 and not each.end]
+    dated = [each for each in cover if each.end and each.months >= 3]
+    # A cover may print its date apart from the words "quarter ended".
+    matched = [each for each in reported if each.end in {named.end for named in cover}]
+    if language == "zh":
+        found = titled or dated
+    elif kind is Kind.EARNINGS:
+        found = _latest(reported) or dated or titled
     else:
+        found = dated or _latest(matched) or titled or _latest(reported)
+    if not found:
         return None
+    period = found[0]
     if kind is Kind.INTERIM and period.months == 12:
         return Period(period.year, 6, 6)
     # A Chinese quarterly report's statements run from the start of the year.
-    return Period(period.year, period.month, period.month, period.end) if language == "zh" and kind is Kind.QUARTERLY else period  # fmt: skip
+    return replace(period, months=period.month) if language == "zh" and kind is Kind.QUARTERLY else period
 
 
-def _latest(periods: Sequence[Period]) -> Period:
+def _periods(line: str, calendar: FiscalCalendar) -> list[Period]:
+    """The year of a law ("Act of 1934") is none of them."""
+    return [period for _, _, period in find_periods(line[:400], calendar) if period.year >= _EARLIEST_YEAR]
+
+
+def _latest(periods: Sequence[Period]) -> list[Period]:
     """The last to close: the whole year if it ends one, else the quarter."""
-    return max(periods, key=lambda each: (each.closes, each.months == each.month == 12, -each.months))
+    return sorted(periods, key=lambda each: (each.closes, each.months == each.month == 12, -each.months))[-1:]
 
 
-def _signed(texts: Sequence[str], front: Front, closed: date | None, kind: Kind) -> date | None:
+def _signed(texts: Sequence[str], signatures: Sequence[str], closed: date | None, kind: Kind) -> date | None:
     if kind is Kind.QA:
         return None
-    for candidates in (_cued_dates(texts), _dateline(front), _bare_dates([*texts[-6:], *texts[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
+    for candidates in (_cued_dates([*texts, *signatures]), _dateline(texts[:20]), _bare_dates([*texts[-6:], *texts[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
         # A forecast or a correction may be out before or long after its period ends; a report cannot.
         free = closed is None or kind in (Kind.EARNINGS, Kind.CORRECTION, Kind.ANNOUNCEMENT)
         fitting = [day for day in candidates if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))]  # fmt: skip
@@ -121,19 +120,16 @@ def _signed(texts: Sequence[str], front: Front, closed: date | None, kind: Kind)
 
 def _cued_dates(texts: Sequence[str]) -> Iterator[date]:
     for text in texts:
-        if "20" not in text and "二" not in text and "19" not in text:
-            continue
-        folded = aligned(text[:600])
-        if _APPROVED.search(folded):
-            yield from (day for _, _, day in _days(text[:600]))
-        elif len(text) < 300 and (cue := _SIGNED.search(folded)):
-            yield from (day for start, _, day in _days(text) if 0 <= start - cue.end() < (4 if cue[0] != "date of report" else 50))  # fmt: skip
+        if len(text) < 600 and ("20" in text or "二" in text) and (cues := _DATES(text)):
+            for start, _, day in _days(text):
+                if "approved" in cues or _DATES(f"{'…' * (start > 26)}{text[max(start - 26, 0) : start]}_"):
+                    yield day
 
 
-def _dateline(front: Front) -> Iterator[date]:
+def _dateline(texts: Sequence[str]) -> Iterator[date]:
     """ "Reno, Nevada, February 8, 2023 – …"."""
-    for line in front.lines:
-        yield from (day for start, end, day in _days(line[:120]) if start < 70 and _DATELINE.match(line, end))
+    for line in texts:
+        yield from (day for start, end, day in _days(line[:120]) if start < 70 and len(line) > 80 and _DATELINE.match(line, end))
 
 
 def _bare_dates(texts: Sequence[str]) -> Iterator[date]:

@@ -1,5 +1,6 @@
 """A cell's unit and scale. The nearest statement wins, and a table's scale never reaches rates or counts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -7,10 +8,11 @@ from typing import NamedTuple
 
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.finance import metrics
-from tieout.reading.interpreter.cues import MEASURE
+from tieout.reading.interpreter.cues import MEASURE, plain
 from tieout.reading.interpreter.measures import NONE, Measure, stated
 
 _UNITS = {"percent": PERCENT, "shares": "shares", "people": "people"}
+_RATE_IN_NAME = re.compile(r"\d\s?%")
 _KINDS = ("percent", "per_share", "duration", "shares", "count", "ratio")
 
 
@@ -35,14 +37,19 @@ def hint(texts: Sequence[str]) -> Hint:
 
 
 def _kind(text: str, cues: frozenset[str], measure: Measure) -> str | None:
+    words = plain(text)
     if measure.per == "share":
         return "per_share"
     if measure.unit and not measure.unit.isupper():
         return {PERCENT: "percent", "shares": "shares"}.get(measure.unit, "count")
-    if "shares" in cues and ("per_share" not in cues or text.lower().find("shares") < text.lower().find("per share")):
-        return "shares" if "percent" not in cues else "percent"
-    if "percent" in cues and any(character.isdigit() for character in text.partition("%")[0][-2:]):
-        cues -= {"percent"}  # A rate within a name: "5% notes".
+    if "par" in cues:
+        return "money"
+    if _RATE_IN_NAME.search(words):
+        cues -= {"percent"}
+    if "shares" in cues and "percent" not in cues:
+        # "Shares used in earnings per share" are shares; "Proceeds from shares" and "Price per share of…" are not.
+        first = next((name for phrase in MEASURE.pattern.findall(words) for name in MEASURE.names(phrase)), None)
+        cues -= {"per_share"} if first == "shares" else {"shares"} if first == "money" else set()
     kind = next((kind for kind in _KINDS if kind in cues), None)
     return kind if kind == "per_share" or not measure.scale else "money"
 

@@ -14,7 +14,7 @@ from tieout.domain.quantity import PERCENT, Quantity
 from tieout.finance import metrics, numbers, periods
 from tieout.finance.spelling import aligned
 from tieout.reading.interpreter.clauses import WORD, Slot, Token, cues_of, name, slots
-from tieout.reading.interpreter.cues import BASIS, MEASURE, ROW
+from tieout.reading.interpreter.cues import BASIS, MEASURE
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.outline import Setting
 from tieout.reading.interpreter.passages import box_of, is_question
@@ -230,4 +230,4 @@ def _metric(item: _Item, quantity: Quantity) -> str | None:
     if metric is None or (item.aspect is Aspect.LEVEL and not (quantity.unit and unit_fits(quantity, metric))):
         return None
     # "Cash used in investing activities was $75 million" leaves the sign to the reader.
-    return None if "used" in item.label and "total" in ROW(item.label) else metric
+    return None if "used" in item.label else metric

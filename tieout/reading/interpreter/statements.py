@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tieout.domain.document import Profile
 from tieout.domain.fact import Consolidation, Statement
 from tieout.finance import metrics
+from tieout.finance.companies import split_name
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 from tieout.reading.interpreter.cues import NUMBERING, SCOPE, TITLE, plain, residue
@@ -17,7 +18,7 @@ from tieout.reading.interpreter.outline import SHORT, Setting, caption
 PRIMARY = (Statement.INCOME, Statement.BALANCE, Statement.CASH_FLOW)
 _ANCHORS = {Statement(name): frozenset(ids) for name, ids in load("tables")["anchors"].items()}
 _COMPANY_WORDS = re.compile(
-    r"\b(?:inc|corp|corporation|co|ltd|limited|plc|subsidiar\w+|companies|its|loss)\b|编制|有限"
+    r"\b(?:inc|corp|corporation|co|ltd|limited|plc|subsidiar\w+|companies|its|loss|deficit|shares)\b|编制|有限"
 )
 
 
@@ -35,12 +36,12 @@ def find_roles(
     last = Role()
     for at, grid in grids.items():
         setting = settings[at]
-        stubs = [cell.text for band in grid.bands[:1] for number in band.header_rows for cell in grid.lines[number][:1]]
-        titles = [*stubs, *setting.lead[:6], *([file_title(filename)] if len(grids) == 1 else [])]
+        heads = [grid.lines[number][0].text for band in grid.bands[:1] for number in band.header_rows]
+        titles = [*heads, *setting.lead[:6], *([file_title(filename)] if len(grids) == 1 else [])]
         role = next((role for text in titles if (role := _titled(text, profile))), None)
         if role is None and last.statement in (*PRIMARY, Statement.EQUITY) and _goes_on(setting):
             role = last
-        if role is None or not _has_lines_of(grid, role.statement):
+        if role is None or not _has_lines_of(grid, role.statement) or _is_excerpt(role, setting):
             role = Role(Statement.HIGHLIGHTS if _is_highlights(setting) else None)
         if setting.of_parent and role.consolidation is None:
             role = role._replace(consolidation=Consolidation.PARENT)
@@ -58,11 +59,15 @@ def _titled(text: str, profile: Profile) -> Role | None:
         return None
     rest = re.sub(r"\([^()]*\)", " ", NUMBERING.sub("", plain(text), count=1))
     for name in filter(None, (profile.company, *profile.aliases)):
-        rest = rest.replace(fold(name).rstrip("."), " ")
+        rest = rest.replace(fold(name).rstrip("."), " ").replace(split_name(name)[0], " ")
     if "parenthetical" in plain(text) or residue(_COMPANY_WORDS.sub(" ", TITLE.pattern.sub(" ", rest))):
         return None
     whose = next((each for each in Consolidation if each.value in cues), None)
     return Role(statement, whose, text)
+
+
+def _is_excerpt(role: Role, setting: Setting) -> bool:
+    return role.consolidation is None and "part" in SCOPE(caption(setting.lead))
 
 
 def _goes_on(setting: Setting) -> bool:

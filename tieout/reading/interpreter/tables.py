@@ -11,14 +11,20 @@ from tieout.domain.period import Period
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.finance import metrics
 from tieout.finance.periods import Clue, resolve
+from tieout.finance.vocabulary import load
+from tieout.reading.interpreter.cells import DASH
 from tieout.reading.interpreter.cues import BASIS, COLUMN, MEASURE, ROW, SCOPE, residue
 from tieout.reading.interpreter.dating import Dating, row_clue
 from tieout.reading.interpreter.figure import Figure
-from tieout.reading.interpreter.grid import DASH, Band, Row
-from tieout.reading.interpreter.measures import NONE, stated
+from tieout.reading.interpreter.grid import Band, Row
+from tieout.reading.interpreter.measures import NONE, is_unit, stated
 from tieout.reading.interpreter.outline import Setting, caption
 from tieout.reading.interpreter.quantities import Hint, hint, measured, unit_fits
 from tieout.reading.interpreter.statements import PRIMARY, Role
+
+
+_BY_PART = frozenset(load("tables")["by_part"])
+_NO_PART = frozenset({"total", "less", "plus", "cost", "difference"})
 
 
 class Column(NamedTuple):
@@ -44,6 +50,7 @@ class Line(NamedTuple):
     aspect: Aspect
     cues: frozenset[str]
     sign: str | None
+    part: str | None
 
 
 class BandReader:
@@ -51,8 +58,15 @@ class BandReader:
         self._band, self._block, self._role, self._profile = band, block, role, profile
         title = role.title or caption(setting.lead)
         self._caption = f"{title} {band.stub}".strip() if residue(band.stub) and band.stub not in title else title
-        self._measure = stated(band.stub).over(setting.measure)
+        scales = {stated(text) for headers in band.headers.values() for text in headers if is_unit(text) and "in" in text.lower()}
+        self._measure = stated(band.stub).over(scales.pop() if len(scales) == 1 else NONE).over(setting.measure)
         self._columns = {column: _column(headers) for column, headers in band.headers.items()}
+        if role.statement in PRIMARY and len({column.narrows for column in self._columns.values()}) == 1:
+            # Words over all of a statement's columns are its title.
+            self._columns = {
+                number: _column(tuple(text for text in column.headers if not residue(text)))._replace(headers=column.headers)
+                for number, column in self._columns.items()
+            }
         aspects = {number: column.aspect for number, column in self._columns.items()}
         self._dating = Dating(band, aspects, setting.lead, profile)
         self._cues = BASIS(self._caption) & {"guidance", "adjusted", "restated", "original"}
@@ -82,12 +96,17 @@ class BandReader:
             context = Statement.CASH_FLOW
         metric = metrics.identify(row.label, row.parents, context) if row.values else None
         texts = (row.label, *reversed(row.parents))
-        told = hint(texts)
+        told = hint((row.unit, *texts) if row.unit else texts)
+        if metric is None and self._role.statement in (Statement.BALANCE, Statement.CASH_FLOW) and told.kind != "percent":
+            told = told if told.kind in ("per_share", "shares") and len(row.label) < 40 else told._replace(kind="money")
+        part = None
+        if metric is None and row.values and (metric := _heading_metric(row, context)):
+            part = row.label
         if metric and told.kind != "percent":
             told = told._replace(kind=metrics.METRICS[metric].unit)
         sign = next((quantity.unit for _, quantity in row.values if quantity.is_money), None)
         cues = frozenset(cue for text in texts for cue in BASIS(text)) - {"parent", "consolidated"}
-        return Line(row, metric, told, row_clue(row), _row_aspect(row, metric), cues, sign)
+        return Line(row, metric, told, row_clue(row), _row_aspect(row, metric), cues, sign, part)
 
     def _figure(self, line: Line, cell: Cell, printed: Quantity) -> Figure | None:
         row, column = line.row, self._columns[cell.column]
@@ -122,7 +141,9 @@ class BandReader:
             return None, None
         if line.metric and not column.metric:
             if not column.narrows:
-                return line.metric, None
+                return line.metric, line.part
+            if line.part:
+                return None, None
             is_result = metrics.METRICS[line.metric].statement is Statement.INCOME
             return (line.metric, column.narrows) if is_result or "part" in SCOPE(self._caption) else (None, None)
         if column.metric and not line.metric:
@@ -143,7 +164,7 @@ class BandReader:
             )
         elif not self._percent_columns.setdefault(cell.column, False):
             pass
-        elif "," not in cell.text and not line.sign:  # A column of percentages prints the sign on its first row only.
+        elif "," not in cell.text and not line.sign and column.headers:  # A column of percentages prints the sign on its first row only.
             kind = "percent"
         if column.aspect is Aspect.SHARE and not printed.is_money and kind in (None, "ratio", "money"):
             kind = "percent"
@@ -201,6 +222,14 @@ def _column(headers: tuple[str, ...]) -> Column:
     return Column(headers, aspect, told, basis, metric, " ".join(worded), part)
 
 
+def _heading_metric(row: Row, statement: Statement | None) -> str | None:
+    """That of the heading, where the row names a part of the company: "Revenue" over "Europe"."""
+    if not row.parents or not residue(row.label) or ROW(row.label) & _NO_PART or COLUMN(row.label) or MEASURE(row.label):
+        return None
+    metric = metrics.identify(row.parents[-1], (), statement)
+    return metric if metric in _BY_PART and row.label.isascii() else None
+
+
 def _row_aspect(row: Row, metric: str | None) -> Aspect:
     if metric:
         return Aspect.LEVEL
@@ -212,6 +241,8 @@ def _row_aspect(row: Row, metric: str | None) -> Aspect:
 def _dash_is_zero(quantity: Quantity, aspect: Aspect, line: Line) -> bool:
     """Among amounts a dash is nil. In place of a rate, a change or a day's quote it means that there is none."""
     is_quote = line.clue.day is not None and not residue(line.row.label)
+    if not line.row.label and all(printed is DASH for _, printed in line.row.values):
+        return False
     return aspect is not Aspect.CHANGE and not quantity.per and not is_quote and line.hint.kind != "ratio"
 
 

@@ -1,0 +1,63 @@
+"""What a single cell holds: a figure, a dash, a year, a reference, or words."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+
+from tieout.domain.blocks import Cell
+from tieout.domain.quantity import Quantity
+from tieout.finance.numbers import parse_number
+from tieout.finance.periods import spellings
+from tieout.finance.vocabulary import load
+from tieout.reading.interpreter.clauses import WORD
+from tieout.reading.interpreter.cues import plain
+
+DASH = Quantity(Decimal(0), scale=None)
+"""Stands for a printed dash, and is told from a printed zero by identity."""
+
+_WORDS = load("tables")
+_BLANKS, _ZEROS = frozenset(_WORDS["blanks"]), frozenset(_WORDS["zeros"])
+_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:\(\w\)|\*+)){0,3}")
+_REFERENCE = re.compile(r"[一二三四五六七八九十\d()\[\]、.,' -]{0,12}(?<!-\d\d)|\d\d?\s?[(.]?[a-z]{1,3}\)?")
+_FIGURE_LIKE = re.compile(r"[-$£€(\s]{0,5}\d[\d,.\s()$%-]{2,60}[a-z\s()]{0,8}")
+_LONGEST_FIGURE = 40
+
+
+def read(cell: Cell) -> Quantity | None:
+    """The figure as printed."""
+    if len(cell.text) > _LONGEST_FIGURE:
+        return None
+    return parse_number(cell.text) or (cell.tag.quantity if cell.tag else _read_words(cell.text))
+
+
+@lru_cache(maxsize=20_000)
+def _read_words(text: str) -> Quantity | None:
+    """A dash; or a change in words, like 减少0.45个百分点."""
+    words = plain(text)
+    if words.strip("$£€¥% ") in _ZEROS:
+        return DASH
+    verb = None if words.isascii() else WORD.pattern.match(words)
+    cues = WORD.names(verb[0]) & {"rise", "fall"} if verb else None
+    if verb and cues and (quantity := parse_number(words[verb.end() :].removeprefix("了").replace(" ", ""))):
+        return quantity if "rise" in cues else replace(quantity, amount=-abs(quantity.amount))
+    return None
+
+
+def is_year(cell: Cell) -> bool:
+    return cell.tag is None and _YEAR.fullmatch(cell.text) is not None
+
+
+def is_blank(cell: Cell) -> bool:
+    """It says only that there is nothing to say: "n/a", 不适用."""
+    return plain(cell.text) in _BLANKS
+
+
+def is_reference(cell: Cell) -> bool:
+    """A note's number, a rank or a code, beside the label."""
+    return _REFERENCE.fullmatch(plain(cell.text)) is not None and not spellings(cell.text)
+
+
+def is_garbled(cell: Cell) -> bool:
+    """Figures that cannot be read, like two fused in one cell. They are no label or header either."""
+    return _FIGURE_LIKE.fullmatch(cell.text) is not None and read(cell) is None and not spellings(cell.text)
