@@ -1,11 +1,12 @@
 """Finds the one fact for a company, a name, a period and a basis."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from tieout.agents.planner.authority import Authority, Unsettled, same_size, table_of
-from tieout.agents.planner.matching import Phrase, is_total, telling
+from tieout.agents.planner.labels import is_cell, is_total, telling
+from tieout.agents.planner.matching import Phrase
 from tieout.domain.document import Document
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
 from tieout.domain.period import Period
@@ -18,7 +19,7 @@ from tieout.finance.metrics import METRICS, Metric, identify, label_words
 # A match must beat any that gives another figure by this much.
 _MARGIN = 0.15
 # A row this much worse than the best is another row, even if only it has the period.
-_NEAR = 0.6
+_NEAR = 0.8
 
 
 class Found(NamedTuple):
@@ -42,7 +43,7 @@ class Library:
         self._prints: dict[str, list[Fact]] = {}
 
     def of_cells(self, query: Query) -> "Library":
-        cells = tuple(fact for fact in self.facts if fact.source.column is not None)
+        cells = tuple(fact for fact in self.facts if is_cell(fact))
         return Library(query, None, Evidence(tuple(self.authority.documents.values()), cells))
 
     def _is_eligible(self, fact: Fact) -> bool:
@@ -88,7 +89,7 @@ class Library:
             return self.phrase(measure, period, scope) if measure.text and not is_listed else None
         if self.query.basis.restated:
             prints = [new for new in prints if any(self.authority.revises(new, old) for old in prints)]
-        prints = _preferring(_preferring(prints, is_formal), lambda fact: is_formal(fact) or _is_cell(fact))
+        prints = _preferring(_preferring(prints, is_formal), lambda fact: is_formal(fact) or is_cell(fact))
         pool = self._in_best_report(prints, period, scope)
         if not pool:
             return None
@@ -128,15 +129,15 @@ class Library:
     ) -> Found | None:
         """Anything else that a row or a sentence names."""
         matches = self.matches(measure, aspect)
-        dated = [(score, fact) for score, fact in matches if _covers(self._period_of(fact), period, None)]
-        if not dated or dated[0][0] < matches[0][0] - _NEAR:
+        near = [(score, fact) for score, fact in matches if score > matches[0][0] - _NEAR]
+        scores = {fact.id: score for score, fact in near}
+        dated = [fact for _, fact in near if _covers(self._period_of(fact), period, None)]
+        # Where the period's own report leaves the name in doubt, a report that prints less does not settle it.
+        chosen = _clear_best(self._in_best_report(dated, period, None), scores)
+        chosen = chosen and _clear_best(self._in_best_report(dated, period, scope), scores)
+        if chosen is None:
             return None
-        leaders = [fact for score, fact in dated if score > dated[0][0] - _MARGIN]
-        pool = self._in_best_report(leaders, period, scope)
-        if not pool or not all(same_size(fact, pool[0]) for fact in pool):
-            return None
-        chosen = _finest(pool[0], pool)
-        rows = [fact for fact in leaders if telling(fact.label) == telling(chosen.label)]
+        rows = [fact for fact in dated if telling(fact.label) == telling(chosen.label)]
         return self._current(chosen, [fact for fact in rows if fact is chosen or self.authority.corrects(fact)])
 
     def _in_best_report(self, facts: Sequence[Fact], period: Period | None, scope: str | None) -> list[Fact]:
@@ -163,13 +164,15 @@ def _preferring(facts: list[Fact], is_preferred: Callable[[Fact], bool]) -> list
     return [fact for fact in facts if is_preferred(fact)] or facts
 
 
+def _clear_best(ranked: Sequence[Fact], scores: Mapping[str, float]) -> Fact | None:
+    leaders = [fact for fact in ranked if scores[fact.id] > scores[ranked[0].id] - _MARGIN]
+    is_agreed = leaders and all(same_size(fact, leaders[0]) for fact in leaders)
+    return _finest(leaders[0], ranked) if is_agreed else None
+
+
 def _finest(chosen: Fact, pool: Sequence[Fact]) -> Fact:
     alike = [fact for fact in pool if fact.quantity.agrees_with(chosen.quantity)]
     return min([chosen, *alike], key=lambda fact: fact.quantity.resolution)
-
-
-def _is_cell(fact: Fact) -> bool:
-    return fact.source.column is not None
 
 
 def _is_whole(fact: Fact, metric: Metric) -> bool:

@@ -5,154 +5,116 @@ that the asker did not: 应收账款 is not 应收账款坏账准备.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.agents.planner.authority import table_of
+from tieout.agents.planner.labels import fields, headings, is_cell, is_total, listed, mentions, printed, spaced, telling
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
-from tieout.finance import metrics, periods, synonyms
+from tieout.finance import synonyms
 from tieout.finance.formulas import FORMULAS, stand_ins
-from tieout.finance.numbers import find_numbers
+from tieout.finance.metrics import METRICS, identify
 from tieout.finance.synonyms import Atoms, atoms
-from tieout.finance.vocabulary import load
 
-_LEAST_OF_LABEL = 0.55
-_LEAST_OF_SENTENCE_LABEL = 0.3
-_LEAST_OF_HEADER = 0.5
-_SECTIONS_READ = 2
+# How much of a label the asker must have said.
+_MOST = 0.55
+_HALF = 0.5
+_SOME = 0.3
 _OR = re.compile("[、或]")
-_CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
 
 
-def spaced(words: Iterable[str]) -> str:
-    return f" {' '.join(words)} "
+class _Word(NamedTuple):
+    """The spellings of which one must be found: as the asker put it, and in other words."""
 
+    literal: list[str]
+    other: list[str]
 
-@cache
-def listed(name: str) -> frozenset[str]:
-    return frozenset(spaced(atoms(word)) for word in load("matching")[name])
-
-
-@lru_cache(maxsize=50_000)
-def _printed(text: str) -> str:
-    return spaced(atoms(text))
-
-
-@lru_cache(maxsize=50_000)
-def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
-    """A label's words, and the places of those that tell it from other labels."""
-    for start, end, _ in reversed(periods.spellings(text)):
-        text = f"{text[:start]} {text[end:]}"
-    words = atoms(metrics.bare(text))
-    idle = {
-        at
-        for length in (1, 2, 3)
-        for start in range(len(words) - length + 1)
-        if spaced(words[start : start + length]) in listed("neutral")
-        for at in range(start, start + length)
-    }
-    return words, tuple(at for at in range(len(words)) if at not in idle)
-
-
-def is_total(fact: Fact) -> bool:
-    return any(word in _printed(fact.label) for word in listed("totals"))
-
-
-def _pairs(words: Atoms, at: int) -> list[str]:
-    """What must be found for a word to count as found: itself, or for a hanzi, a pair that it is in."""
-    if words[at].isascii() or len(words) == 1:
-        return [spaced(words[at : at + 1])]
-    return [spaced(words[start : start + 2]) for start in (at - 1, at) if 0 <= start < len(words) - 1]
-
-
-@cache
-def _names(key: str) -> tuple[str, ...]:
-    found: list[str] = []
-    for each in (key, *stand_ins(key)):
-        if metric := metrics.METRICS.get(each):
-            found += [*metric.labels, *metric.within, *metric.asked]
-        found += FORMULAS[each].names if each in FORMULAS else ()
-    return tuple(_printed(name) for name in found if "*" not in name)
+    def is_in(self, text: str) -> bool:
+        return any(way in text for way in self.literal) or any(way in text for way in self.other)
 
 
 class Phrase:
     def __init__(self, measure: Measure, unit: str | None, aspect: Aspect = Aspect.LEVEL) -> None:
         """`aspect` asks for a printed share or rate of change of what is named."""
-        self._metrics = (measure.metric, *stand_ins(measure.metric)) if measure.metric else ()
-        self._names = _names(measure.metric) if measure.metric else ()
-        self._aspect = aspect
-        self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure) or unit or _unit_by_ending(measure)
         words = atoms(measure.text)
-        others = [(start, end, [_printed(other) for other in group]) for start, end, group in synonyms.find(words)]
-        implied = (
-            [*listed("rates")]
-            if self._unit == "percent"
-            else [*listed("per_share")]
-            if self._unit == "per_share"
-            else []
-        )
-        implied += listed("changes") if aspect is Aspect.CHANGE else ()
-        self._said = "|".join(
-            [spaced(words), *self._names, *implied, *(other for *_, group in others for other in group)]
-        )
-        self._needed = [list(_ways(qualifier, words, others)) for qualifier in measure.qualifiers]
+        self._text, self._aspect = spaced(words), aspect
+        self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure, unit)
+        self._metrics = (measure.metric, *stand_ins(measure.metric)) if measure.metric else ()
+        self._names = [name for key in self._metrics for name in _names(key, self._text)]
+        alike = [(start, end, list(map(printed, group))) for start, end, group in synonyms.find(words)]
+        self._needed = [list(_words(qualifier, words, alike)) for qualifier in measure.qualifiers]
+        implied = {"percent": listed("rates"), "per_share": listed("per_share")}.get(self._unit or "", frozenset())
+        implied |= listed("changes") if aspect is Aspect.CHANGE else frozenset()
+        self._phrases = [*implied, *self._names, *(other for *_, group in alike for other in group)]
+        self._said = "|".join((self._text, *implied, *self._names))
+        self._shares: dict[str, float] = {}
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
         """The facts that may be the one named, the likeliest first."""
-        scored = [(score, fact) for fact in facts if (score := self.score(fact))]
-        tables = {table_of(fact) for _, fact in scored if fact.source.column is not None}
+        scored = [(score, fact) for fact in facts if self._fits_unit(fact) and (score := self._score(fact))]
+        tables = {table_of(fact) for _, fact in scored if is_cell(fact)}
         cells = [fact for fact in facts if table_of(fact) in tables]
         # A caption that lists a table's rows or columns does not make every cell each of them.
         for qualifier in self._needed:
-            naming = [fact for fact in cells if _holds(_fields(fact).placed, qualifier)]
+            naming = [fact for fact in cells if _holds(fields(fact).placed, qualifier)]
             named, ids = {table_of(fact) for fact in naming}, {fact.id for fact in naming}
             scored = [(score, fact) for score, fact in scored if fact.id in ids or table_of(fact) not in named]
         return sorted(scored, key=lambda each: -each[0])
 
-    def score(self, fact: Fact) -> float | None:
-        """None if it is not the figure named; otherwise higher is better."""
-        if not self._fits_unit(fact):
+    def _score(self, fact: Fact) -> float | None:
+        own, _, everything = fields(fact)
+        if not all(_holds(everything, qualifier) for qualifier in self._needed) or self._says_otherwise(fact):
             return None
-        own, _, everything = _fields(fact)
-        if not all(_holds(everything, qualifier) for qualifier in self._needed):
-            return None
-        is_headed = fact.metric in self._metrics or any(name in own for name in self._names)
-        if fact.source.column is None and not is_headed:  # "Dividends of $1.36 per share" are dividends per share.
-            is_headed = any(name.isascii() and all(f" {word} " in own for word in name.split()) for name in self._names)
+        is_headed = self._is_headed(fact)
         if self._names and not is_headed and not any(name in everything for name in self._names):
             return None
-        if any(word in own and word not in self._said for word in listed("decisive")):
-            return None
-        in_own = [any(way in own for way in ways) for qualifier in self._needed for ways in qualifier]
-        is_qualified = all(in_own)
+        words = [word for qualifier in self._needed for word in qualifier]
+        in_own = [word.is_in(own) for word in words]
+        is_part = all(in_own) and bool(self._names) and not is_headed
         in_own += [is_headed] * 2 if self._names else []
         recall = sum(in_own) / max(len(in_own), 1)
-        if fact.source.column is None:
-            is_named = (
-                is_headed
-                if self._names and not self._needed
-                else any(_holds(own, each) for each in self._needed) or is_headed
-            )
-            precision = self._of_sentence(fact, recall) if is_named else None
+        if is_cell(fact):
+            precision = self._of_cell(fact, recall, is_part=is_part)
         else:
-            precision = self._of_cell(fact, recall, is_part=is_qualified and bool(self._names) and not is_headed)
-        return precision and precision + recall
+            is_named = is_headed or any(_holds(own, qualifier) for qualifier in self._needed)
+            precision = self._of_sentence(fact, recall) if is_named else None
+        is_literal = all(any(way in everything for way in word.literal) for word in words)
+        return precision and precision + recall + 0.2 * is_literal
+
+    def _is_headed(self, fact: Fact) -> bool:
+        own = fields(fact).own
+        if fact.metric in self._metrics or any(name in own for name in self._names):
+            return True
+        # "Dividends of $1.36 per share" are dividends per share.
+        scattered = (name.split() for name in self._names if name.isascii() and not is_cell(fact))
+        return any(all(f" {word} " in own for word in words) for words in scattered)
+
+    def _says_otherwise(self, fact: Fact) -> bool:
+        own = fields(fact).own
+        if any(word in own and not self._has_said(word) for word in listed("decisive")):
+            return True
+        is_balance = is_cell(fact) and any(mentions(printed(header), "balances") for header in fact.headers)
+        return is_balance and mentions(self._text, "flows") and not mentions(self._text, "balances")
+
+    def _has_said(self, phrase: str) -> bool:
+        return phrase in self._said or any(phrase in other for other in self._phrases)
 
     def _of_cell(self, fact: Fact, recall: float, *, is_part: bool) -> float | None:
         """`is_part` says that the row is one of those that the table's metric is broken into."""
         label = self._said_of(fact.label)
         headers = min(map(self._said_of, fact.headers), default=1.0)
         parents = [self._said_of(parent) for parent in fact.parents]
-        if headers < _LEAST_OF_HEADER or (not recall and not is_total(fact)):
+        heading = max((self._said_of(each) for each in headings(fact) if telling(each)[1]), default=0.0)
+        is_named = label == 1 and bool(telling(fact.label)[1])
+        if headers < (_HALF if is_named else _MOST) or (not recall and not (is_total(fact) and heading >= _MOST)):
             return None
         # A segment or a holder is often called by part of its name, and its row may be labelled with a mere attribute.
-        is_told = any(telling(header)[1] and self._said_of(header) == 1 for header in fact.headers)
+        is_told = any(telling(header)[1] and self._said_of(header) >= _MOST for header in fact.headers)
         is_named_in_part = label > 0 and (is_part or is_told or fact.label == fact.basis.segment)
-        is_named_above = is_told and bool(parents) and parents[-1] >= _LEAST_OF_LABEL
-        if label < _LEAST_OF_LABEL and not (self._needed and (is_named_in_part or is_named_above)):
+        is_named_above = is_told and max(parents, default=0) >= _MOST
+        if label < _MOST and not (self._needed and (is_named_in_part or is_named_above)):
             return None
         if fact.basis.segment not in (None, fact.label) and not (
             self._needed and self._said_of(fact.basis.segment or "")
@@ -163,25 +125,29 @@ class Phrase:
     def _of_sentence(self, fact: Fact, recall: float) -> float | None:
         """The words next to the figure must be the asker's, unless its clause holds all that the asker said."""
         words, places = telling(fact.label)
-        has_label = sum(len(words[at]) for at in places) > 1
-        label = self._said_of(fact.label) if has_label else 0.5
-        least = _LEAST_OF_SENTENCE_LABEL if recall == 1 else _LEAST_OF_LABEL
-        return 2 * label + 0.8 if label >= least and (self._needed or not fact.basis.segment) else None
+        label = self._said_of(fact.label) if sum(len(words[at]) for at in places) > 1 else _HALF
+        is_enough = label >= (_SOME if recall == 1 else _MOST) and (self._needed or not fact.basis.segment)
+        return 2 * label + 0.8 if is_enough else None
 
     def _said_of(self, text: str) -> float:
-        """How much of a label the asker said; of "质押、标记或冻结", one is enough."""
-        if len(options := _OR.split(text)) > 1 and "或" in text:
-            return max(map(self._said_of, filter(None, options)), default=1.0)
+        """How much of a label the asker said. Of "质押、标记或冻结", one is enough."""
+        if text not in self._shares:
+            options = filter(None, _OR.split(text)) if "或" in text else (text,)
+            self._shares[text] = max(map(self._share, options), default=1.0)
+        return self._shares[text]
+
+    def _share(self, text: str) -> float:
         words, places = telling(text)
-        said = sum(any(pair in self._said for pair in _pairs(words, at)) for at in places)
-        return said / len(places) if places else 1.0
+        whole = spaced(words)
+        said = "|".join((self._said, *(phrase for phrase in self._phrases if phrase in whole)))
+        return sum(any(pair in said for pair in _pairs(words, at)) for at in places) / len(places) if places else 1.0
 
     def _fits_unit(self, fact: Fact) -> bool:
         quantity = fact.quantity
         if (fact.aspect is Aspect.CHANGE) != (self._aspect is Aspect.CHANGE):
             return False
         if quantity.unit == PERCENT:
-            return self._unit == "percent" or (not self._unit and any(word in self._said for word in listed("rates")))
+            return self._unit == "percent" or (not self._unit and mentions(self._text, "rates"))
         match self._unit:
             case "percent":
                 return False
@@ -190,64 +156,52 @@ class Phrase:
             case "per_share":
                 return quantity.per is not None
             case "people" | "shares":
-                return quantity.unit == self._unit or (quantity.unit is None and fact.source.column is not None)
+                return quantity.unit == self._unit or (quantity.unit is None and is_cell(fact))
         return self._unit != "count" or not quantity.is_money
 
 
-def _unit_of(measure: Measure) -> str | None:
-    """What the metric is measured in. Qualifiers can change that, as in 收入的比例, but not for a ratio or a count."""
-    if measure.metric in metrics.METRICS:
-        unit = metrics.METRICS[measure.metric].unit
-        is_rate = any(word in _printed(measure.text) for word in listed("rates"))
-        return None if measure.qualifiers and (unit == "money" or is_rate) and unit != "percent" else unit
-    return "percent" if measure.metric in FORMULAS and FORMULAS[measure.metric].unit == PERCENT else None
+def _unit_of(measure: Measure, asked: str | None) -> str | None:
+    """By how the name ends (…费, …股), else by its metric, else by what the question says."""
+    text, metric = printed(measure.text), METRICS.get(measure.metric or "")
+    if (metric and metric.unit == "percent") or (
+        measure.metric in FORMULAS and FORMULAS[measure.metric].unit == PERCENT
+    ):
+        return "percent"
+    if metric and not measure.qualifiers:
+        return metric.unit
+    last = printed(measure.qualifiers[-1]) if measure.qualifiers else ""
+    by_ending = [unit for unit in ("money", "shares") if any(last.endswith(ending) for ending in listed(unit))]
+    if by_ending and asked in (None, "money") and not mentions(text, "rates"):
+        return asked or by_ending[0]
+    is_counted = metric and metric.unit != "money" and not mentions(text, "rates") and asked != "percent"
+    return metric.unit if metric and is_counted else asked
 
 
-def _unit_by_ending(measure: Measure) -> str | None:
-    last = _printed(measure.qualifiers[-1]) if measure.qualifiers else ""
-    return "money" if any(last.endswith(ending) for ending in listed("money")) else None
+def _names(key: str, said: str = "") -> Iterator[str]:
+    """As reports print it, and as this asker put it."""
+    metric = METRICS.get(key)
+    yield from (printed(name) for name in ((*metric.labels, *metric.within) if metric else ()) if "*" not in name)
+    yield from map(printed, FORMULAS[key].names if key in FORMULAS else ())
+    yield from (name for name in map(printed, metric.asked if metric else ()) if name in said)
 
 
-def _ways(qualifier: str, words: Atoms, others: list[tuple[int, int, list[str]]]) -> Iterator[list[str]]:
-    """For each of a qualifier's words, the spellings of which one must be found."""
-    own, key = atoms(qualifier), metrics.identify(qualifier)
+def _pairs(words: Atoms, at: int) -> list[str]:
+    """What must be found for a word to count as found: itself, or for a hanzi, a pair that it is in."""
+    if words[at].isascii() or len(words) == 1:
+        return [spaced(words[at : at + 1])]
+    return [spaced(words[start : start + 2]) for start in (at - 1, at) if 0 <= start < len(words) - 1]
+
+
+def _words(qualifier: str, words: Atoms, alike: list[tuple[int, int, list[str]]]) -> Iterator[_Word]:
+    own, key = atoms(qualifier), identify(qualifier)
     begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
     for offset in range(len(own)):
-        ways = _pairs(own, offset) + list(_names(key) if key else ())
+        literal, other = _pairs(own, offset), list(_names(key)) if key else []
         if begins is not None:
-            ways += _pairs(words, begins + offset)
-            ways += [other for start, end, group in others if start <= begins + offset < end for other in group]
-        yield ways
+            literal += _pairs(words, begins + offset)
+            other += [each for start, end, group in alike if start <= begins + offset < end for each in group]
+        yield _Word(literal, other)
 
 
-class _Fields(NamedTuple):
-    own: str
-    """The words of a fact's row and column, or of its clause."""
-    placed: str
-    """With the rows above it."""
-    everything: str
-    """With its caption and section, and the earlier part of its sentence."""
-
-
-@lru_cache(maxsize=20_000)
-def _fields(fact: Fact) -> _Fields:
-    *earlier, clause = _clauses(fact) if fact.source.column is None else [""]
-    units = load("matching")["units"]
-    implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
-    own = "|".join(map(_printed, (fact.label, *fact.headers, fact.basis.segment or "", clause, *implied)))
-    placed = "|".join((own, *map(_printed, fact.parents)))
-    around = (fact.caption, *fact.source.section[-_SECTIONS_READ:], *earlier)
-    return _Fields(own, placed, "|".join((placed, *map(_printed, around))))
-
-
-def _clauses(fact: Fact) -> list[str]:
-    """Its sentence, as far as the clause that holds the figure."""
-    clauses = _CLAUSE_END.split(fact.source.quote)
-    for at, clause in enumerate(clauses):
-        if any(abs(mention.quantity.amount) == abs(fact.quantity.amount) for mention in find_numbers(clause)):
-            return clauses[: at + 1]
-    return [*clauses, ""]
-
-
-def _holds(text: str, qualifier: list[list[str]]) -> bool:
-    return all(any(way in text for way in ways) for ways in qualifier)
+def _holds(text: str, qualifier: Sequence[_Word]) -> bool:
+    return all(word.is_in(text) for word in qualifier)

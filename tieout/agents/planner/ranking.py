@@ -1,58 +1,56 @@
-"""Which row of a table is largest: "which segment grew fastest?", 哪个产品毛利率最高."""
+"""The rivals in "which segment grew fastest?" and 哪个产品毛利率最高: the rows of one breakdown."""
 
 from collections import defaultdict
+from decimal import Decimal
 
+from tieout.agents.planner.labels import headings, is_cell, mentions, printed
 from tieout.agents.planner.lookup import Library
-from tieout.agents.planner.matching import listed, spaced
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.query import Measure
 from tieout.finance.formulas import inputs
-from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
 
 
 def rivals(among: str, library: Library, measure: Measure, period: Period | None) -> list[Measure]:
-    """The measure for each row of the one breakdown that is of the kind asked about."""
+    """The measure for each row of the breakdown that is of the kind asked about; none if that is in doubt."""
     if not measure.metric or measure.qualifiers:
         return []
-    wanted = inputs(measure.metric)
+    wanted, kinds = inputs(measure.metric), _kinds(among)
     tables: dict[tuple[object, ...], dict[str, Fact]] = defaultdict(dict)
     for fact in library.facts:
-        name = fact.basis.segment
         is_dated = period is None or (fact.period and fact.period.closes == period.closes)
-        if (
-            name
-            and is_dated
-            and fact.metric in wanted
-            and fact.aspect is Aspect.LEVEL
-            and fact.source.column is not None
-        ):
-            tables[fact.source.document_id, fact.source.block, fact.parents][name] = fact
-    kind = _kind(among)
+        name = fact.basis.segment
+        if name and is_dated and fact.metric in wanted and fact.aspect is Aspect.LEVEL and is_cell(fact):
+            if not mentions(printed(name), "not_ranked") and kinds & _kind_of_row(fact):
+                tables[fact.source.document_id, fact.source.block, fact.parents, fact.metric][name] = fact
     for report in library.reports(period):
-        own = [rows for (document, *_), rows in tables.items() if document == report.id]
-        fitting = [rows for rows in own if len(rows) > 1 and _is_of_kind(next(iter(rows.values())), kind)]
-        if fitting:
-            names = [
-                name
-                for name in max(fitting, key=len)
-                if not any(word in spaced(atoms(name)) for word in listed("not_ranked"))
-            ]
-            return [Measure(name, measure.metric, (name,)) for name in names]
+        own = [rows for (document, *_), rows in tables.items() if document == report.id and len(rows) > 1]
+        if own := [rows for rows in own if not _overlap(rows, library)]:
+            return [Measure(name, measure.metric, (name,)) for name in max(own, key=len)]
     return []
 
 
-def _kind(among: str) -> list[str]:
-    groups = [[spaced(atoms(word)) for word in kind["words"]] for kind in load("matching")["kinds"]]
-    return next((words for words in groups if any(word in spaced(atoms(among)) for word in words)), [])
+def _kinds(text: str) -> set[str]:
+    return {
+        kind
+        for kind, words in load("matching")["kinds"].items()
+        if any(printed(word) in printed(text) for word in words)
+    }
 
 
-def _is_of_kind(fact: Fact, kind: list[str]) -> bool:
-    """The nearest heading that names any kind decides."""
-    every = [spaced(atoms(word)) for group in load("matching")["kinds"] for word in group["words"]]
-    for heading in (*reversed(fact.parents), *fact.headers, fact.caption, *reversed(fact.source.section)):
-        text = spaced(atoms(heading))
-        if any(word in text for word in every):
-            return any(word in text for word in kind)
-    return False
+def _kind_of_row(fact: Fact) -> set[str]:
+    """The nearest heading that names one kind decides. Under one that names several, the row's own name must."""
+    for heading in (*reversed(fact.parents), *fact.headers, *headings(fact)):
+        if kinds := _kinds(heading):
+            is_mixed = "region" in kinds and len(kinds) > 1
+            return _kinds(fact.basis.segment or "") if is_mixed else kinds
+    return set()
+
+
+def _overlap(rows: dict[str, Fact], library: Library) -> bool:
+    """Rows that come to much more than the whole are several breakdowns, or include their own subtotals."""
+    first = next(iter(rows.values()))
+    wholes = [fact for fact in library.prints(first.metric or "") if fact.period == first.period]
+    total = sum(fact.quantity.amount for fact in rows.values())
+    return first.metric == "revenue" and bool(wholes) and total > wholes[0].quantity.amount * Decimal("1.4")

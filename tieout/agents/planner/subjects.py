@@ -3,7 +3,7 @@
 from functools import reduce
 
 from tieout.agents.planner.figures import Figure
-from tieout.agents.planner.matching import telling
+from tieout.agents.planner.labels import is_cell, telling
 from tieout.domain.query import Measure, Query
 from tieout.finance import metrics
 from tieout.finance.vocabulary import load
@@ -56,19 +56,16 @@ def _trimmed(measure: Measure) -> str:
 
 
 def of_figure(figure: Figure, asked: Measure, language: str) -> str:
+    """A cell that was matched loosely goes by its own row, column and table, so that the reader sees which it is."""
     measure = figure.measure or asked
-    if measure.op or not measure.qualifiers or len(figure.facts) > 1 or figure.measure is None:
+    if figure.measure is None or measure.op or not measure.qualifiers or len(figure.facts) > 1:
         return of_measure(measure, language)
-    fact = figure.facts[0]
+    (fact,) = figure.facts
     names = [metrics.bare(text).strip() for text in (fact.label, *fact.headers) if telling(text)[1]]
-    printed = " ".join(dict.fromkeys(names))
-    if (
-        fact.source.column is None
-        or not telling(fact.label)[1]
-        or len(printed) > _LONGEST
-        or has_hanzi(printed) != (language == "zh")
-    ):
+    cell = ("" if language == "zh" else " ").join(dict.fromkeys(names))
+    if not is_cell(fact) or not telling(fact.label)[1] or len(cell) > _LONGEST or has_hanzi(cell) != (language == "zh"):
         return of_measure(measure, language)
-    if measure.metric and fact.metric != measure.metric and len(names) == 1:
-        return of_measure(measure, language)
-    return printed
+    if len(names) > 1 or (measure.metric and fact.metric == measure.metric and not fact.basis.segment):
+        return cell
+    table = metrics.name(measure.metric, language) if measure.metric else metrics.bare(fact.caption).strip()
+    return worded("of", language, cell, table) if 0 < len(table) <= _LONGEST / 2 and table not in cell else cell

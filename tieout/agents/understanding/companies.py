@@ -182,7 +182,7 @@ def _join_words(tokens: Tokens) -> list[Token]:
 def _one_name(first: Token, second: Token) -> bool:
     if first.text.isascii() and second.text.isascii():
         return first.text[0].isupper() and second.text[0].isupper()
-    is_unknown = not first.has("known") and not second.has("known")
+    is_unknown = first.kinds == second.kinds == {"word"}
     return is_unknown and first.end == second.start and not first.text.isascii() and not second.text.isascii()
 
 

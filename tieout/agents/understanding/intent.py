@@ -17,35 +17,41 @@ def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
     """What the cues say before the periods and measures are known."""
     everything = [*tokens, *asides]
     scales, decimals = only(everything, "scale"), only(everything, "decimals")
-    statements = {kind for kind in STATEMENTS if has(everything, kind)}
+    statements = [Statement(kind) for kind in STATEMENTS if has(everything, kind)]
+    sets_apart = has(tokens, "between", "divide", "gap") or _contrasts(tokens)
     query = replace(
         query,
         basis=_basis(everything, tokens),
         unit=_unit(tokens, asides),
         scale=scales[-1].value if scales else None,
         decimals=decimals[-1].value if decimals else 0 if has(everything, "whole") else None,
-        statement=Statement(statements.pop()) if len(statements) == 1 else None,
-        wants_reason=has(tokens, "reason") and not has(tokens, "explain"),
+        statement=statements[0] if len(statements) == 1 else None,
         wants_figure=has(tokens, "figure") or bool(scales or decimals),
-        between=(
-            has(tokens, "between", "divide")
-            or any(not t.has("filler") for t in only(tokens, "against"))
-            or has(tokens, "gap")
-        )
-        and not has(tokens, "year_ago", "previous", "which"),
+        between=sets_apart and not has(tokens, "year_ago", "previous", "which"),
         falling=has(tokens, "falling") and all(token.has("falling") for token in only(tokens, "change", "growth")),
     )
-    comparatives = [token for token in only(tokens, "largest", "smallest") if len(token.text) > 1]
-    if (has(tokens, "which", "compare") and has(tokens, "largest", "smallest")) or (comparatives and has(tokens, "or")):
-        smallest = only(tokens, "largest", "smallest")[-1].has("smallest")
-        after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), len(tokens)) :]
-        among = next((token.text for token in only(after_which, "category")), None)
-        query = replace(query, extreme="smallest" if smallest != query.falling else "largest", among=among)
     operation = _operation(query, tokens)
     asks_how = (
         has(tokens, "manner") and operation is Operation.VALUE and not has(tokens, "figure", "compare", "against")
     )
-    return replace(query, operation=operation, wants_reason=query.wants_reason or asks_how)
+    wants_reason = (has(tokens, "reason") or asks_how) and operation is not Operation.EXPLAIN
+    return _with_extreme(replace(query, operation=operation, wants_reason=wants_reason), tokens)
+
+
+def _contrasts(tokens: Tokens) -> bool:
+    """ "From" sets two things apart only where something else says so."""
+    return any(not token.has("filler") for token in only(tokens, "against"))
+
+
+def _with_extreme(query: Query, tokens: Tokens) -> Query:
+    ends = only(tokens, "largest", "smallest")
+    offers_choice = has(tokens, "or") and any(len(token.text) > 1 and not token.has("minus") for token in ends)
+    if not ends or not (has(tokens, "which", "compare") or offers_choice):
+        return query
+    after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), 0) :]
+    kinds = [] if has(tokens, "every_year", "every_quarter") else only([*after_which, *reversed(tokens)], "category")
+    extreme = "smallest" if ends[-1].has("smallest") != query.falling else "largest"
+    return replace(query, extreme=extreme, among=kinds[0].text if kinds else None)
 
 
 def _basis(everything: Tokens, tokens: Tokens) -> Basis:
@@ -76,32 +82,24 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         return Operation.CAGR
     if has(tokens, "trend") and not has(tokens, "growth", "average", "sum"):
         return Operation.TREND
-    moves = [
-        token for token in only(tokens, "growth", "change", "year_ago", "previous") if not _in_divisor(token, tokens)
-    ]
-    if moves:
-        in_money = query.unit in ("money", "count") or query.scale is not None
-        as_rate = (
-            query.unit == "percent"
-            or has(moves, "growth")
-            or (not any(not t.text.isascii() for t in only(moves, "change")) and has(moves, "year_ago", "previous"))
-        )
-        return Operation.GROWTH if as_rate and not in_money else Operation.CHANGE
-    if any(not _in_divisor(token, tokens) for token in only(tokens, "average")):
-        return Operation.AVERAGE
-    return Operation.SUM if has(tokens, "sum") else Operation.VALUE
-
-
-def _in_divisor(token: Token, tokens: Tokens) -> bool:
-    """ "Revenue over average assets" asks for no average."""
-    before = [each for each in tokens if each.start < token.start]
-    operators = [at for at, each in enumerate(before) if each.has("slash", "over", "plus", "times")]
-    return (
-        bool(operators)
-        and has(before[: operators[-1]], "metric")
-        and not has(before[operators[-1] :], "metric")
-        and has(tokens[len(before) :], "metric")
+    cues = [token for at, token in enumerate(tokens) if not _in_operand(tokens, at)]
+    if not has(cues, "growth", "change", "year_ago", "previous"):
+        return Operation.AVERAGE if has(cues, "average") else Operation.SUM if has(cues, "sum") else Operation.VALUE
+    is_amount = query.unit in ("money", "count") or query.scale is not None
+    is_rate = (
+        query.unit == "percent"
+        or has(cues, "growth")
+        or (has(cues, "year_ago", "previous") and not has(cues, "amount"))
     )
+    return Operation.GROWTH if is_rate and not is_amount else Operation.CHANGE
+
+
+def _in_operand(tokens: Tokens, at: int) -> bool:
+    """ "Revenue over average assets" asks for no average."""
+    if not tokens[at].has("average", "change"):
+        return False
+    before = only(tokens[:at], "metric", "slash", "over", "plus", "times")
+    return len(before) > 1 and not before[-1].has("metric") and has(tokens[at:], "metric")
 
 
 def with_cues_as_words(query: Query, tokens: Tokens) -> list[Token]:
@@ -123,7 +121,7 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
 
 def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
     """Any named thing can be sold, but only a company as a whole earns or employs."""
-    others = [token for token in only(tokens, "metric", "word") if not token.has("weak")]
+    others = [token for token in only(tokens, "metric", "word") if not token.has("weak") and token is not verb]
     return not has(others, "metric") and (verb.value == "revenue" or not others) and not query.wants_reason
 
 
@@ -149,7 +147,7 @@ def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation
     adds = count > 1 or len(query.entities) > 1 or any(measure.op == "add" for measure in query.measures)
     if operation is not Operation.VALUE and (operation is not Operation.SUM or adds):
         return operation
-    contrasts = has(tokens, "compare") or any(not token.has("filler") for token in only(tokens, "against"))
+    contrasts = has(tokens, "compare") or _contrasts(tokens)
     if query.unit == "ratio" and query.between and (count == 2 or len(query.entities) == 2):
         return Operation.RATIO
     if query.extreme or (contrasts and several):
@@ -166,7 +164,12 @@ def _wants_figure(query: Query, tokens: Tokens) -> bool:
         return False
     names_one = has(tokens, "metric") or any(leaf.metric for measure in query.measures for leaf in measure.leaves)
     most_words = 0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS
-    return query.wants_figure or bool(query.definitions) or (names_one and len(only(tokens, "word")) <= most_words)
+    return (
+        query.wants_figure
+        or bool(query.definitions)
+        or has(tokens[-2:], "quantity")
+        or (names_one and len(only(tokens, "word")) <= most_words)
+    )
 
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:

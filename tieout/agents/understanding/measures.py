@@ -46,7 +46,7 @@ class Parser:
             right = replace(self, in_formula=True).parse(tokens[at + 1 :], level + 1, depth + 1)
             if len(right) == 1:
                 return [_operation(op, each, right[0], spell(_spoken(tokens))) for each in left]
-        found = self.parse(tokens, level + 1, depth)
+        found = self.parse([token for token in tokens if level or not token.has("share")], level + 1, depth)
         if places and tokens[places[-1]].has("share"):
             return [share_of_whole(measure, spell(_spoken(tokens))) for measure in found or [LAST]]
         return found
@@ -95,6 +95,8 @@ def name(tokens: Tokens) -> Measure:
     """The last metric is the head, as in "研发费用里的折旧"; every other content word qualifies it."""
     if any(token.has("metric") and not token.has("weak") for token in tokens):
         tokens = [token.made("filler") if token.has("weak") else token for token in tokens]
+    elif has(tokens, "word") and has(tokens, "weak") and not _scattered(tokens):
+        tokens = [token.made("word") if token.has("weak") else token for token in tokens]
     if key := _scattered(tokens):
         return Measure(spell(_spoken(tokens)), key)
     metrics = only(tokens, "metric")
@@ -111,12 +113,12 @@ def name(tokens: Tokens) -> Measure:
 
 
 def _scattered(tokens: Tokens) -> str | None:
-    """An English name whose words a sentence has pulled apart: "how much stock did it buy back?" """
+    """A name whose words a sentence has pulled apart: "how much stock did it buy back?", 付了多少利息."""
     content = [token.text for token in only(tokens, *_CONTENT)]
-    if len(content) < 2 or not all(text.isascii() for text in content):
+    if not has(tokens, "word"):
         return None
     extras = ["", *(token.text for token in only(tokens, "filler"))]
-    return next(filter(None, (metric_named(" ".join([*content, extra])) for extra in extras)), None)
+    return next(filter(None, (metric_named(" ".join([extra, *content])) for extra in extras)), None)
 
 
 def _compounded(measure: Measure, head: Token) -> Measure:
@@ -144,11 +146,11 @@ def literal(tokens: Tokens, parsed: Sequence[Measure]) -> Measure | None:
 
 
 def share_of_whole(part: Measure, text: str) -> Measure:
-    """海外收入占比 is of all revenue; 销售费用占比 of revenue, and 存货占比 of all assets."""
+    """海外收入占比 is of all revenue, 销售费用占比 of revenue, and 存货占比 of all assets. Any other must be printed."""
     metric = METRICS.get(part.metric or "")
-    whole = part.metric if part.qualifiers else "total_assets" if metric and metric.instant else "revenue"
-    if part.op or whole is None:
-        return Measure(text, op="percent", args=(part, Measure()))
+    whole = part.metric if part.qualifiers else None
+    if metric and not part.qualifiers:
+        whole = {"money": "total_assets" if metric.instant else "revenue", "people": "employees"}.get(metric.unit)
     return Measure(text, op="percent", args=(part, Measure(metric=whole)))
 
 

@@ -164,7 +164,7 @@ def _cues() -> dict[str, Any]:
         node_of(phrase)["value "] = scale
     for key, phrases in words["implied"].items():
         for phrase in phrases:
-            node_of(phrase).setdefault("", set()).add("verb")
+            node_of(phrase).setdefault("", {"word"}).add("verb")
             node_of(phrase)["value "] = key
     for group in load("synonyms")["groups"]:
         for phrase in group:

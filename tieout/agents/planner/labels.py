@@ -1,0 +1,91 @@
+"""The words that a fact is known by, in a form that a question's words can be sought in."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from tieout.domain.fact import Fact
+from tieout.finance import metrics, periods
+from tieout.finance.numbers import find_numbers
+from tieout.finance.synonyms import Atoms, atoms
+from tieout.finance.vocabulary import load
+
+_SECTIONS_READ = 2
+_LONGEST_NEUTRAL = 4
+_CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
+
+
+class Fields(NamedTuple):
+    own: str
+    """The words of a fact's row and column, or of its clause."""
+    placed: str
+    """With the rows above it."""
+    everything: str
+    """With its caption and section, and the earlier part of its sentence."""
+
+
+def spaced(words: Iterable[str]) -> str:
+    """Words between spaces, so that `in` finds a run of whole ones."""
+    return f" {' '.join(words)} "
+
+
+@lru_cache(maxsize=50_000)
+def printed(text: str) -> str:
+    return spaced(atoms(text))
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(map(printed, load("matching")[name]))
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether spaced text holds any word of a list in matching.toml."""
+    return any(word in text for word in listed(name))
+
+
+@lru_cache(maxsize=50_000)
+def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
+    """A label's words, and the places of those that tell it from other labels."""
+    for start, end, _ in reversed(periods.spellings(text)):
+        text = f"{text[:start]} {text[end:]}"
+    words = atoms(metrics.bare(text))
+    spans = ((start, start + length) for start in range(len(words)) for length in range(1, _LONGEST_NEUTRAL + 1))
+    idle = {at for start, end in spans if spaced(words[start:end]) in listed("neutral") for at in range(start, end)}
+    places = [at for at in range(len(words)) if at not in idle]
+    while places and spaced(words[places[-1] : places[-1] + 1]) in listed("neutral_endings"):
+        places.pop()
+    return words, tuple(places)
+
+
+def is_total(fact: Fact) -> bool:
+    return mentions(printed(fact.label), "totals")
+
+
+def is_cell(fact: Fact) -> bool:
+    return fact.source.column is not None
+
+
+def headings(fact: Fact) -> tuple[str, ...]:
+    """What its table is called, the nearest first."""
+    return (fact.caption, *reversed(fact.source.section[-_SECTIONS_READ:]))
+
+
+@lru_cache(maxsize=20_000)
+def fields(fact: Fact) -> Fields:
+    *earlier, clause = [""] if is_cell(fact) else _clauses(fact)
+    units = load("matching")["units"]
+    implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
+    own = "|".join(map(printed, (fact.label, *fact.headers, fact.basis.segment or "", clause, *implied)))
+    placed = "|".join((own, *map(printed, fact.parents)))
+    return Fields(own, placed, "|".join((placed, *map(printed, (*headings(fact), *earlier)))))
+
+
+def _clauses(fact: Fact) -> list[str]:
+    """Its sentence, as far as the clause that holds the figure."""
+    clauses = _CLAUSE_END.split(fact.source.quote)
+    for at, clause in enumerate(clauses):
+        if any(abs(mention.quantity.amount) == abs(fact.quantity.amount) for mention in find_numbers(clause)):
+            return clauses[: at + 1]
+    return [*clauses, ""]
