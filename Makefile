@@ -4,7 +4,7 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 .PHONY: install demo test lint
 
 install: $(UV)
-	$(UV) sync --locked --inexact --quiet
+	$(UV) sync --locked --inexact --quiet $(EXTRAS)
 
 demo: install
 	.venv/bin/tieout demo

@@ -37,6 +37,7 @@ class Case:
     answer: object = None
     value: str | None = None
     scale: str = ""
+    derivation: str | None = None
     pages: list[int] = field(default_factory=list)
     history: list[str] = field(default_factory=list)
     evidence: list[dict] = field(default_factory=list)

@@ -9,6 +9,8 @@ from tieout.domain.document import Profile
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold, has_hanzi
 
+_CODE = re.compile(r"[A-Z]{2,5}|\d{5,6}")
+
 
 @cache
 def _endings() -> list[tuple[str, str]]:
@@ -27,9 +29,8 @@ def split_name(name: str) -> tuple[str, str | None]:
     return words, None
 
 
-def _is_code(name: str) -> bool:
-    """A ticker or a stock code, which outlives a change of name."""
-    return name.isascii() and name.isalnum() and name == name.upper() and 3 <= len(name) <= 6
+def _first_word(name: str) -> str:
+    return split_name(name)[0].partition(" ")[0]
 
 
 class Companies:
@@ -38,6 +39,7 @@ class Companies:
     def __init__(self, profiles: Iterable[Profile], aliases: Mapping[str, str]) -> None:
         self._own: dict[str, set[tuple[str, str | None]]] = defaultdict(set)
         self._other: dict[str, set[tuple[str, str | None]]] = defaultdict(set)
+        self._stems: set[tuple[str, str]] = set()
         for company, names in {(profile.company, profile.aliases) for profile in profiles}:
             if company:
                 self._enter(self._own, company, company)
@@ -47,15 +49,15 @@ class Companies:
             if company := self.named(target):
                 self._enter(self._other, name, company)
 
-    @staticmethod
-    def _enter(names: dict[str, set[tuple[str, str | None]]], name: str, company: str) -> None:
+    def _enter(self, names: dict[str, set[tuple[str, str | None]]], name: str, company: str) -> None:
         stem, form = split_name(name)
-        names[stem].add((company, form))
+        self._stems.add((stem, company))
+        names[stem.replace(" ", "")].add((company, form))  # Letter-spaced covers split words at random.
 
     @staticmethod
     def _find(names: dict[str, set[tuple[str, str | None]]], name: str) -> set[str]:
         stem, form = split_name(name)
-        return {company for company, its in names.get(stem, ()) if form == its or None in (form, its)}
+        return {company for company, its in names.get(stem.replace(" ", ""), ()) if form == its or None in (form, its)}
 
     def named(self, name: str) -> str | None:
         """The one company that goes by exactly this name."""
@@ -68,8 +70,7 @@ class Companies:
             return {company}
         stem = split_name(name)[0]
         start = stem if has_hanzi(stem) else f"{stem} "
-        known = (*self._own.items(), *self._other.items())
-        return {company for key, entries in known if stem and f"{key} ".startswith(start) for company, _ in entries}
+        return {company for known, company in self._stems if stem and f"{known} ".startswith(start)}
 
     def subject_of(self, profile: Profile) -> str | None:
         """The name under which a new document's company is already known, or else its own."""
@@ -77,10 +78,12 @@ class Companies:
             return None
         if known := self.named(profile.company):
             return known
-        # Short names are shared by look-alikes, so two aliases count as a match only if they are a code.
-        found = {
+        found = {company for name in profile.aliases for company in self._find(self._own, name)}
+        # Look-alikes share short names, so two aliases match only as a code, which outlives a change of name.
+        found |= {
             company
-            for name in profile.aliases
-            for company in self._find(self._own, name) or (self._find(self._other, name) if _is_code(name) else ())
+            for code in filter(_CODE.fullmatch, profile.aliases)
+            for company in self._find(self._other, code)
+            if code.isdigit() or _first_word(company) == _first_word(profile.company)  # Exchanges reuse tickers.
         }
         return found.pop() if len(found) == 1 else profile.company
