@@ -1,7 +1,7 @@
 """Which candidates answer a training question. The sets give values, not cells, so programs are found by value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -9,6 +9,7 @@ from eval.accuracy.cases import CONVENTIONS, Case, Conventions
 from eval.accuracy.scoring import RIGHT, is_gold, score
 from eval.ranker.dialogues import NOW, Dialogue
 from eval.ranker.generate import Question
+from tieout.agents.planner import rules
 from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate, Enumerator
 from tieout.agents.planner.ranker.matching import Match
 from tieout.agents.planner.ranker.scene import Scene
@@ -73,7 +74,7 @@ class Example:
 
 def scene_of(dialogue: Dialogue, question: Question, conversation: Conversation | None) -> Scene:
     query = understand(question["question"], dialogue.evidence.documents, {}, NOW, conversation)
-    return Scene(query, dialogue.evidence, conversation)
+    return Scene(query, dialogue.evidence, conversation, rules.plan(query, dialogue.evidence, conversation))
 
 
 def after(scene: Scene, given: Candidate | None) -> Conversation:
@@ -82,14 +83,14 @@ def after(scene: Scene, given: Candidate | None) -> Conversation:
     return Conversation(scene.query, results + new, answered=bool(new))
 
 
-def label(dialogue: Dialogue) -> Iterator[Example]:
-    """Each turn follows the right answers to the turns before it."""
+def label(dialogue: Dialogue, declined: Container[int] = ()) -> Iterator[Example]:
+    """Each turn follows the right answers to the turns before it, save for those `declined`."""
     conversation = None
-    for question in dialogue.turns:
+    for turn, question in enumerate(dialogue.turns):
         scene, gold = scene_of(dialogue, question, conversation), Gold(question, dialogue.source)
         meant = _search(scene, gold) if scene.matches and gold.case.kind != "unanswerable" else None
         yield Example(dialogue, gold, scene, meant)
-        conversation = after(scene, meant)
+        conversation = after(scene, None if turn in declined else meant)
 
 
 def _search(scene: Scene, gold: Gold) -> Candidate | None:

@@ -6,6 +6,7 @@ python -m eval.ranker.train DATA
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,8 +48,32 @@ PROGRAMS = {
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 0.3,
     "lambda_l2": 3,
-    "rising": ("least_relevance", "mean_relevance", "lead", "lead_ratio", "cover", "own_cover", "cues_met"),
-    "falling": ("left", "left_to_rivals", "left_beside_label", "qualifiers_left", "cues_unmet", "years_outside"),
+    "rising": (
+        "least_relevance",
+        "mean_relevance",
+        "lead",
+        "lead_ratio",
+        "cover",
+        "own_cover",
+        "cues_met",
+        "first_cue_met",
+        "rules_agree",
+        "near_cover",
+        "years_held",
+        "least_precision",
+    ),
+    "falling": (
+        "left",
+        "left_to_rivals",
+        "left_beside_label",
+        "qualifiers_left",
+        "cues_unmet",
+        "years_outside",
+        "unprompted",
+        "left_in_table",
+        "time_left",
+        "unknown_beside_label",
+    ),
 }
 CONFIDENCE = {
     "objective": "binary",
@@ -159,10 +184,17 @@ def converse(dialogue: Dialogue, model: Model) -> Iterator[Attempt]:
         conversation = after(scene, given)
 
 
+def with_gaps(dialogues: Sequence[Dialogue]) -> Iterator[Example]:
+    """Conversations again, from a turn on that went unanswered."""
+    for number, dialogue in enumerate(each for each in dialogues if len(each.turns) > 1):
+        gap = number % min(len(dialogue.turns) - 1, 2)
+        yield from islice(label(dialogue, {gap}), gap + 1, gap + 3)
+
+
 def train(dialogues: Sequence[Dialogue]) -> tuple[Model, list[Attempt]]:
     """The model, and an attempt at every question by a model that never saw its document."""
     labelled = [example for dialogue in dialogues for example in label(dialogue)]
-    examples = [example for example in labelled if example.scene.matches]
+    examples = [example for example in (*labelled, *with_gaps(dialogues)) if example.scene.matches]
     facts = train_facts(examples)
     programs, choices = train_programs(examples, facts)
     confidence = train_confidence(examples, choices)

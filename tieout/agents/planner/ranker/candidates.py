@@ -10,13 +10,14 @@ from tieout.agents.planner.ranker.matching import Match
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.wording import Words, union
 from tieout.domain.errors import CalculationError
+from tieout.domain.fact import Aspect
 from tieout.domain.plan import Program, Result
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.finance import programs
 
 CHANGE_CUES = ("change", "increase", "decrease", "growth", "return", "difference")
 SHARE_CUES = ("percent", "share", "as_share")
-RATIO_CUES = (*SHARE_CUES, "ratio", "divide", "over", "per", "margin", "average")
+RATIO_CUES = (*SHARE_CUES, "ratio", "divide", "over", "per", "margin", "rate", "average")
 SUM_CUES = ("sum", "total", "including", "and", "later", "to")
 # These give names or several figures, so their `program` only gathers the facts.
 SELECTIONS = ("above", "below", "largest", "smallest", "names", "each")
@@ -53,7 +54,7 @@ class Enumerator:
         self.earlier = [
             self._earlier(*each) for each in scene.earlier if len(each.matches) > 1 or each.result.program.args
         ]
-        self.constants = [self._constant(*each) for each in scene.wording.numbers if each[0].upper is None][:3]
+        self.constants = [self._constant(*each) for each in scene.wording.numbers if self._is_operand(*each)][:3]
 
     def candidates(self) -> list[Candidate]:
         found = (*self._lookups(), *self._pairs(), *self._aggregates(), *self._two_steps(), *self._selections())
@@ -70,7 +71,7 @@ class Enumerator:
         operands = [self.facts[match] for match in self.best]
         pairs = sorted(combinations(operands, 2), key=lambda pair: -pair[0].relevance * pair[1].relevance)
         pairs = pairs[: self.pairs_kept]
-        pairs += [(each, self.facts[old]) for each in operands[:2] if (old := self.scene.before(each.matches[0]))]
+        pairs += [(each, self.facts[other]) for each in operands[:3] for other in self._partners(each.matches[0])]
         pairs += [(given, each) for given in self.earlier + self.constants for each in operands[:4]]
         pairs += combinations(self.earlier + self.constants, 2)
         for one, other in pairs:
@@ -79,26 +80,41 @@ class Enumerator:
                 yield from self._binary(other, one)
                 yield from self._symmetric(one, other)
 
+    def _partners(self, match: Match) -> list[Match]:
+        """What a fact is often held against without the question naming it."""
+        scene = self.scene
+        partners = [scene.before(match), *scene.series(match)[:1]] if self.has(*CHANGE_CUES) else []
+        partners += scene.totals_over(match) if self.has(*SHARE_CUES) else []
+        partners += [other for other in scene.rows[match.row] if other.fact.quantity.per != match.fact.quantity.per][:1]
+        partners += scene.earlier[0].matches[:2] if scene.earlier else ()
+        return [other for other in partners if other and other is not match]
+
     def _binary(self, left: Candidate, right: Candidate) -> Iterator[Candidate | None]:
-        if self.has(*CHANGE_CUES, "minus", "against"):
+        comparable = _comparable(left, right)
+        if comparable and self.has(*CHANGE_CUES, "minus", "against"):
             yield self._call("difference", left, right)
             yield self._on_sizes("difference", left, right)
-        if self.has("growth", "return") or (self.has(*CHANGE_CUES, "largest") and self.has(*SHARE_CUES, "margin")):
+        is_rate = self.has("growth", "return") or (self.has(*CHANGE_CUES) and self.has(*SHARE_CUES, "rate"))
+        if comparable and is_rate and "earlier" not in (left.op, right.op):
             yield self._on_sizes("growth", left, right) or self._call("growth", left, right)
             if self.has("decrease") and left.quantity.amount < right.quantity.amount:
                 yield self._call("decline", left, right)
-        if self.has(*RATIO_CUES):
+        if self.has(*RATIO_CUES) or (left.op == "earlier" and is_rate):
             yield self._divide(left, right)
+            if left.op == "fact" and left.quantity.amount < 0 < right.quantity.amount:
+                yield self._divide(self._call("size", left), right)
 
     def _symmetric(self, one: Candidate, other: Candidate) -> Iterator[Candidate | None]:
         rates = [each.quantity.unit == PERCENT or each.quantity.per is not None for each in (one, other)]
         if self.has("product") or rates[0] != rates[1]:
             yield self._call("product", one, other)
-        if self.has(*SUM_CUES) and one.op != "fact" and not set(one.matches) & set(other.matches):
+        if self.has("sum", "including", "total") and one.op != "fact" and _comparable(one, other):
             yield self._call("sum", one, other)
 
     def _aggregates(self) -> Iterator[Candidate | None]:
         for group in self.groups:
+            if len({match.is_total_row for match in group}) > 1 and len({match.column for match in group}) == 1:
+                continue  # It would count the parts twice.
             if self.has(*SUM_CUES):
                 yield self._over("sum", group)
             if self.has("average"):
@@ -143,19 +159,21 @@ class Enumerator:
                 yield self._call("difference", other, one)
 
     def _selections(self) -> Iterator[Candidate | None]:
-        picks = self.has("which", "which_period", "kinds")
+        picks, counts = self.has("which", "which_period", "kinds"), self.has("count", "count_periods")
         for group in self.groups:
             facts = [self.facts[match] for match in group]
-            for side in filter(self.has, ("above", "below")):
+            for side in filter(self.has, ("above", "below") if picks or counts else ()):
                 for limit in self.constants:
-                    op = f"count_{side}" if self.has("count", "number") else side
+                    op = f"count_{side}" if counts else side
                     yield self._call(op, _in_scale_of(limit, facts[0]), *facts)
-            if self.has("count"):
+            if not all(match.in_table for match in group) and (picks or counts):
+                continue
+            if (self.has("count_periods") or (counts and picks)) and not self.has("above", "below"):
                 yield self._call("count", *facts)
             yield from (self._call(op, *facts) for op in ("largest", "smallest") if self.has(op) and picks)
-            if picks and not self.has("above", "below", "largest", "smallest"):
+            if picks and not counts and not self.has("above", "below", "largest", "smallest"):
                 yield self._call("names", *facts)
-            if self.has("each", "and") and len(group) <= 4 and not picks and not self.has(*CHANGE_CUES[:1], "count"):
+            if self.has("each", "and") and len(group) <= 4 and not (picks or counts or self.has("change")):
                 yield self._call("each", *facts)
 
     def _divide(self, top: Candidate | None, bottom: Candidate | None) -> Candidate | None:
@@ -192,9 +210,21 @@ class Enumerator:
         words = union(match.words for match in matches)
         return Candidate("earlier", result.program, result.quantity, matches, (), words, age)
 
+    def _is_operand(self, number: Quantity, words: Words) -> bool:
+        """Not so the 5 of "more than 5 years", which names a column."""
+        in_name = any(words & match.own for match in self.best[:4])
+        with_cue = self.has("minus", "divide", "over", "product", "sum", "above", "below")
+        return number.upper is None and not in_name and (number.is_money or number.unit == PERCENT or with_cue)
+
     def _constant(self, number: Quantity, words: Words) -> Candidate:
         unit = number.unit if number.is_money or number.unit == PERCENT else None
         return Candidate("constant", programs.constant(number.amount, unit), number, words=words)
+
+
+def _comparable(one: Candidate, other: Candidate) -> bool:
+    """Not a result and one of its own inputs, nor a figure and a printed change in one."""
+    aspects = [{match.fact.aspect is Aspect.CHANGE for match in each.matches} for each in (one, other)]
+    return not set(one.matches) & set(other.matches) and len(aspects[0] | aspects[1]) == 1
 
 
 def _program(op: str, args: Sequence[Program]) -> Program:

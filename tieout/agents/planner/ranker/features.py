@@ -8,8 +8,8 @@ from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.relevance import years_held
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.wording import CUES, Wording, Words, first, union
-from tieout.domain.fact import Aspect
-from tieout.domain.quantity import PERCENT
+from tieout.domain.fact import Aspect, Footing
+from tieout.domain.quantity import PERCENT, Quantity
 
 _CHANGES = ("change", "increase", "decrease", "difference")
 # The cues that each operation answers to. A cue of these that nothing in a candidate answers to counts against it.
@@ -18,16 +18,16 @@ _ANSWERS = {
     "size": ("absolute",),
     "earlier": (),
     "difference": (*_CHANGES, "minus", "points"),
-    "growth": (*_CHANGES, "growth", "return", "percent"),
-    "decline": ("decrease", "change", "growth", "percent"),
-    "percent": (*SHARE_CUES, "divide"),
-    "ratio": (*SHARE_CUES, "ratio", "divide"),
+    "growth": (*_CHANGES, "growth", "return"),
+    "decline": ("decrease", "change", "growth"),
+    "percent": (*SHARE_CUES, "divide", "over", "margin"),
+    "ratio": (*SHARE_CUES, "ratio", "divide", "over"),
     "product": ("product",),
     "sum": ("sum", "total", "including"),
     "average": ("average",),
-    "count": ("count", "kinds"),
-    "count_above": ("count", "above", "kinds"),
-    "count_below": ("count", "below", "kinds"),
+    "count": ("count", "count_periods", "kinds"),
+    "count_above": ("count", "count_periods", "above", "kinds"),
+    "count_below": ("count", "count_periods", "below", "kinds"),
     "above": ("above", "which", "which_period", "kinds"),
     "below": ("below", "which", "which_period", "kinds"),
     "largest": ("largest", "which", "which_period", "kinds"),
@@ -35,6 +35,9 @@ _ANSWERS = {
     "names": ("which", "which_period", "kinds"),
     "each": ("each",),
 }
+# The same for an earlier answer, by its operator.
+_ANSWERED = {"subtract": _CHANGES, "add": _ANSWERS["sum"], "average": ("average",), "divide": ("ratio",)}
+_HARMLESS = ("total", "count", "kinds", "absolute", "including")
 _DEMANDING = (*dict.fromkeys(cue for cues in _ANSWERS.values() for cue in cues), "prose", "suppose")
 _FAMILIES = {
     "lookup": ("fact", "size"),
@@ -68,7 +71,14 @@ class Describer:
             matches = candidate.matches
             self.known[facts] = self.question | self._choice(matches) | self._words(matches) | self._layout(matches)
         flags = _FAMILY_FLAGS[candidate.op]
-        return self.known[facts] | flags | self._cues(candidate) | self._order(candidate) | self._history(candidate)
+        return (
+            self.known[facts]
+            | flags
+            | self._rivals(candidate)
+            | self._cues(candidate)
+            | self._order(candidate)
+            | self._history(candidate)
+        )
 
     def _question(self) -> dict[str, float]:
         wording = self.wording
@@ -112,6 +122,11 @@ class Describer:
             "own_cover": 1 - wording.share(~own),
             "left": wording.weight(left),
             "left_to_rivals": wording.weight(left & scene.named),
+            "left_in_table": wording.weight(union(scene.named_in[match.block] for match in matches) & ~own),
+            "near_cover": wording.share(own | union(match.context.words for match in matches)),
+            "least_claimed": min(_claimed(wording, match, matches) for match in matches),
+            "cover_gained": wording.weight(own) - max(wording.weight(match.own) for match in matches),
+            "cover_behind": max(wording.weight(match.own) for match in self.ranked[:8]) - wording.weight(own),
             "left_beside_label": wording.weight(left & (named >> 1 | named << 1)),
             "unknown_beside_label": wording.weight(~scene.mentioned & (named >> 1 | named << 1)),
             "qualifiers_left": sum(bool(each & ~words) for each in wording.qualifiers),
@@ -124,6 +139,7 @@ class Describer:
             "years_outside": sum(not match.years & wording.range for match in dated) if wording.years else -1,
             "range_left": len(wording.range - years),
             "years_in_table": years_held(wording, scene.series(matches[0])),
+            "is_range": years == wording.range and len(matches) == len(years) > 1,
             "numeral": (len(matches) in wording.numerals) if wording.numerals else 0.5,
         }
 
@@ -143,7 +159,19 @@ class Describer:
             "totals": sum(match.is_total for match in matches) / len(matches),
             "printed_changes": sum(match.fact.aspect is Aspect.CHANGE for match in matches) / len(matches),
             "repeats_figure": len({match.fact.quantity.printed for match in matches}) < len(matches),
+            "foots": any(match.fact.footing is Footing.FOOTS for match in matches),
             "scale_unknown": any(match.fact.quantity.scale is None for match in matches),
+        }
+
+    def _rivals(self, candidate: Candidate) -> dict[str, float]:
+        """Whether the rules, or a figure that the document prints, say the same."""
+        quantity = candidate.quantity
+        printed = [match.fact.quantity for match in self.ranked[:8] if match not in candidate.matches]
+        twins = [each for each in printed if abs(abs(each.amount) - abs(quantity.amount)) <= each.resolution / 2]
+        return {
+            "rules_agree": (1 if agrees(candidate, self.scene.by_rules) else -1) if self.scene.by_rules else 0,
+            "printed_too": any(each.amount == quantity.amount for each in twins),
+            "printed_rounded": any(abs(each.amount) != abs(quantity.amount) for each in twins),
         }
 
     def _cues(self, candidate: Candidate) -> dict[str, float]:
@@ -151,17 +179,19 @@ class Describer:
         cues = self.wording.cues
         named = union(longest_run(match.label.words) | match.headers.words & ~cues["to"] for match in candidate.matches)
         named |= union(part.words for part in candidate.parts if part.op == "constant")
-        answered = {cue for part in (candidate, *candidate.parts) for cue in _ANSWERS.get(part.op, ())}
-        if candidate.quantity.unit == PERCENT and candidate.op != "difference":
-            answered.update(SHARE_CUES)
+        answered = {cue for part in (candidate, *candidate.parts) for cue in _answers(part)}
+        if candidate.quantity.unit == PERCENT and all(match.is_percent for match in candidate.matches):
+            answered.update((*SHARE_CUES, "margin"))
         if any(match.fact.aspect is Aspect.CHANGE for match in candidate.matches):
-            answered.update(CHANGE_CUES)
-        free = [cue for cue in self.demanding if cues[cue] & ~named]
+            answered.update(cue for cue in CHANGE_CUES if cue != "growth" or candidate.quantity.unit == PERCENT)
+        free = sorted((cue for cue in self.demanding if cues[cue] & ~named), key=lambda cue: first(cues[cue] & ~named))
+        pressing = [cue for cue in free if cue not in _HARMLESS]
         return {f"cue_{cue}": bool(cues[cue] & ~named) for cue in CUES} | {
             "cues_met": sum(cue in _ANSWERS[candidate.op] for cue in free),
-            "cues_unmet": sum(cue not in answered for cue in free if cue != "total"),
+            "cues_unmet": sum(cue not in answered for cue in pressing),
             "cues_named": len(self.demanding) - len(free),
-            "percent_change": bool((cues["percent"] << 1 & union(cues[cue] for cue in _CHANGES)) or cues["growth"]),
+            "first_cue_met": (pressing[0] in _ANSWERS[candidate.op]) if pressing else 0.5,
+            "unprompted": any(not set(free) & set(_ANSWERS[part.op]) for part in _steps(candidate)),
             "figures_left": (self.wording.figures & ~candidate.words).bit_count(),
             "constants": sum(part.op == "constant" for part in candidate.parts),
             "steps": sum(bool(part.parts) for part in candidate.parts if part.op != "size"),
@@ -187,6 +217,10 @@ class Describer:
             "size": float(min(size, 1000)),
             "left_led_by": _leader(wording, here),
             "right_led_by": _leader(wording, there),
+            "left_relevance": left.relevance,
+            "right_relevance": right.relevance,
+            "part_of_total": _part_of(self.scene, left, right),
+            "right_is_revenue": any(match.fact.metric == "revenue" for match in right.matches),
             "right_is_base": _leader(wording, there) - _leader(wording, here),
             "right_is_total": any(m.is_total for m in right.matches) - any(m.is_total for m in left.matches),
             "right_is_percent": (right.quantity.unit == PERCENT) - (left.quantity.unit == PERCENT),
@@ -219,11 +253,39 @@ _UNORDERED: dict[str, float] = dict.fromkeys(
     (
         *("later_first", "mentioned_first", "printed_first", "size", "left_led_by", "right_led_by", "right_is_base"),
         *("right_is_total", "right_is_percent", "right_is_constant", "left_age", "right_age", "right_is_start"),
+        *("left_relevance", "right_relevance", "part_of_total", "right_is_revenue"),
     ),
     0,
 )
 # How strongly each cue marks what follows it as the base of a comparison.
 _LEADERS = {"as_share": 3, "divide": 3, "against": 3, "minus": 3, "over": 2, "from": 2, "per": 2, "share": 2, "to": 1}
+
+
+def agrees(candidate: Candidate, figures: Sequence[Quantity]) -> bool:
+    given = candidate.parts if candidate.op == "each" else () if candidate.op in SELECTIONS else (candidate,)
+    return {round(float(each.quantity.amount), 6) for each in given} == {
+        round(float(each.amount), 6) for each in figures
+    }
+
+
+def _answers(candidate: Candidate) -> tuple[str, ...]:
+    return _ANSWERED.get(candidate.program.op, ()) if candidate.op == "earlier" else _ANSWERS.get(candidate.op, ())
+
+
+def _steps(candidate: Candidate) -> list[Candidate]:
+    return [each for each in (candidate, *candidate.parts) if len(each.parts) > 1]
+
+
+def _claimed(wording: Wording, match: Match, among: Sequence[Match]) -> float:
+    """How many words speak of this fact and of no other among these."""
+    alone = (match.own | match.when) & ~union(other.own | other.when for other in among if other is not match)
+    return wording.weight(alone) + bool(alone & (wording.time | wording.cues["total"] | wording.figures))
+
+
+def _part_of(scene: Scene, part: Candidate, whole: Candidate) -> float:
+    """1 for a cell over its nearest total, less for one further off."""
+    totals = scene.totals_over(part.matches[-1]) if part.matches and whole.op == "fact" else []
+    return 1 / (1 + totals.index(whole.matches[0])) if totals and whole.matches[0] in totals else 0
 
 
 def _sign(number: int) -> int:

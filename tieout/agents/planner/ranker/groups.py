@@ -22,7 +22,7 @@ def groups(scene: Scene, best: Sequence[Match]) -> list[Group]:
         recent = [match for each in scene.earlier[:turns] for match in each.matches]
         found += [recent, recent + list(best[:1])]
     unique = dict.fromkeys(tuple(sorted(set(group), key=_place)) for group in found)
-    fitting = [group for group in unique if 1 < len(group) <= _LARGEST and len({m.is_percent for m in group}) == 1]
+    fitting = [group for group in unique if 1 < len(group) <= _LARGEST and _alike(group)]
     return sorted(fitting, key=lambda group: -min(match.relevance for match in group))
 
 
@@ -34,6 +34,11 @@ def parallel(scene: Scene, pair: Group, best: Sequence[Match]) -> Iterator[Group
             yield from ((match, twin) for twin in scene.rows[other.row] if twin.column == match.column)
         elif one.row == other.row and match.column == one.column and match is not one:
             yield from ((match, twin) for twin in scene.rows[match.row] if twin.column == other.column)
+
+
+def _alike(group: Group) -> bool:
+    """Of one kind, and from one table or from sentences alone."""
+    return len({(match.is_percent, match.fact.aspect, match.in_table and match.block) for match in group}) == 1
 
 
 def _place(match: Match) -> tuple[object, ...]:
@@ -56,7 +61,7 @@ def _section(scene: Scene, match: Match) -> list[Match]:
 def _across(scene: Scene, match: Match) -> list[Match]:
     kind = match.is_percent, match.fact.aspect
     row = [other for other in scene.rows[match.row] if (other.is_percent, other.fact.aspect) == kind]
-    return [other for other in row if other.is_total_row or not other.is_total]
+    return [other for other in row if not other.is_total_column]
 
 
 def _parts_of(scene: Scene, line: Sequence[Match], match: Match) -> Iterator[Sequence[Match]]:
@@ -68,5 +73,5 @@ def _parts_of(scene: Scene, line: Sequence[Match], match: Match) -> Iterator[Seq
     for size in wording.numerals:
         yield line[:size]
         yield line[-size:]
-    if wording.has("later"):
+    if wording.has("later") or (wording.has("by") and wording.years):
         yield from (line[:size] for size in range(2, 6))

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.agents.planner.ranker.wording import IDLE, VOCABULARY, Wording, Words, first
 from tieout.domain.fact import Fact
 from tieout.domain.quantity import PERCENT
+from tieout.finance.numbers import Mention, find_numbers
 from tieout.finance.periods import find_periods
 from tieout.finance.words import terms
 
 _TIME = frozenset(terms(" ".join(VOCABULARY["time"])))
 _TOTALS = frozenset(terms(" ".join(VOCABULARY["totals"])))
+_REACH = 140
 
 
 class Terms(NamedTuple):
@@ -46,7 +49,9 @@ class Match:
     parents: Overlap
     headers: Overlap
     context: Overlap
-    """A cell's caption, or a figure's sentence."""
+    """A cell's caption, or the words next to a figure in its sentence."""
+    wider: Words
+    """What the rest of its sentence accounts for."""
     own: Words
     """What its label, parents, headers and metric account for."""
     when: Words
@@ -57,7 +62,7 @@ class Match:
 
     @property
     def words(self) -> Words:
-        return self.own | self.when | self.context.words
+        return self.own | self.when | self.context.words | self.wider
 
     @property
     def in_table(self) -> bool:
@@ -81,11 +86,15 @@ class Match:
 
     @property
     def is_total_row(self) -> bool:
-        return not self.fact.label or not _TOTALS.isdisjoint(self.label.terms.every)
+        return self.in_table and (not self.fact.label or not _TOTALS.isdisjoint(self.label.terms.every))
+
+    @property
+    def is_total_column(self) -> bool:
+        return not _TOTALS.isdisjoint(self.headers.terms.every)
 
     @property
     def is_total(self) -> bool:
-        return self.is_total_row or not _TOTALS.isdisjoint(self.headers.terms.every)
+        return self.is_total_row or self.is_total_column
 
     @property
     def closes(self) -> int:
@@ -108,8 +117,31 @@ def match_all(wording: Wording, facts: Sequence[Fact]) -> list[Match]:
 
 
 def _texts(fact: Fact) -> tuple[str, str, str, str]:
-    context = fact.source.quote if fact.source.column is None else " | ".join((*fact.source.section[-1:], fact.caption))
+    in_table = fact.source.column is not None
+    context = " | ".join((*fact.source.section[-1:], fact.caption)) if in_table else _beside(fact)
     return fact.label, " | ".join(fact.parents), " | ".join(fact.headers), context
+
+
+def _beside(fact: Fact) -> str:
+    return _stretches(fact.source.quote).get(abs(fact.quantity.printed), "")
+
+
+@lru_cache(maxsize=5_000)
+def _stretches(sentence: str) -> dict[Decimal, str]:
+    """The words around each figure, up to the next figures. Those of one list, "$1, $2 and $3", share them."""
+    lists: list[list[Mention]] = []
+    for mention in find_numbers(sentence):
+        if lists and len(terms(sentence[lists[-1][-1].end : mention.start])) <= 1:
+            lists[-1].append(mention)
+        else:
+            lists.append([mention])
+    starts, ends = [0, *(each[-1].end for each in lists)], [*(each[0].start for each in lists), len(sentence)]
+    found: dict[Decimal, str] = {}
+    for at, mentions in enumerate(lists):
+        before, after = sentence[starts[at] : ends[at]], sentence[starts[at + 1] : ends[at + 1]]
+        for mention in mentions:
+            found.setdefault(abs(mention.quantity.printed), f"{before[-_REACH:]} | {after[: _REACH // 2]}")
+    return found
 
 
 def _overlap(wording: Wording, text: Terms) -> Overlap:
@@ -122,12 +154,12 @@ def _match(wording: Wording, fact: Fact, label: Overlap, parents: Overlap, heade
     own = label.words | parents.words | headers.words | wording.metrics.get(fact.metric or "", 0)
     years = label.terms.years | headers.terms.years | ({fact.period.year} if fact.period else parents.terms.years)
     when = own & wording.time | (wording.words_for(fact.period) if fact.period else 0)
-    match = Match(fact, label, parents, headers, context, own, when, years)
+    in_table = fact.source.column is not None
+    wider = 0 if in_table else wording.find(read(fact.source.quote).every)
+    match = Match(fact, label, parents, headers, context, wider, own, when, years)
     timely = 0.5 if not years or not wording.years else bool(years & wording.range)
-    named = (
-        wording.share(own) + wording.share(match.words) / 2 + max(label.precision, 0) + max(headers.precision, 0) / 3
-    )
-    match.guess = named + timely / 2 + match.in_table / 4
+    shares = wording.share(own) + (wording.share(own | context.words) + wording.share(match.words)) / 4
+    match.guess = shares + max(label.precision, 0) + max(headers.precision, 0) / 3 + timely / 2 + in_table / 4
     return match
 
 

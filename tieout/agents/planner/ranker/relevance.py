@@ -6,11 +6,25 @@ from collections.abc import Sequence
 from tieout.agents.planner.ranker.forest import Features
 from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.scene import Scene
-from tieout.agents.planner.ranker.wording import Wording, union
+from tieout.agents.planner.ranker.wording import Wording, each_of, first, union
 from tieout.domain.fact import Aspect, Consolidation
 
 # Each is also given as its distance from the best of the shortlist.
-_COMPETING = ("guess", "cover", "own_cover", "label_cover", "label_precision", "header_fit", "label_fit", "time", "run")
+_COMPETING = (
+    "guess",
+    "cover",
+    "own_cover",
+    "label_cover",
+    "label_precision",
+    "header_fit",
+    "label_fit",
+    "time",
+    "run",
+    "rarity",
+    "near_cover",
+    "carried_cover",
+)
+_NAMING_CUES = ("change", "increase", "decrease", "growth", "percent", "average", "margin", "rate", "ratio", "per")
 
 
 def describe_facts(scene: Scene) -> list[Features]:
@@ -20,6 +34,9 @@ def describe_facts(scene: Scene) -> list[Features]:
         question | _names(scene, match, rivals) | _time(scene, match) | _kind(scene, match) | _history(scene, match)
         for match in scene.shortlist
     ]
+    leader = max(scene.shortlist, key=lambda match: match.guess - match.is_total)
+    for match, row in zip(scene.shortlist, rows, strict=True):
+        row |= _beside(scene, match, leader)
     for name in _COMPETING:
         best = max(row[name] for row in rows)
         for row in rows:
@@ -35,6 +52,9 @@ def _question(scene: Scene) -> dict[str, float]:
         "asks_change": wording.has("change", "increase", "decrease", "growth", "return"),
         "asks_difference": wording.has("difference", "minus"),
         "asks_percent": wording.has("percent", "growth"),
+        "asks_growth": wording.has("growth", "return"),
+        "asks_part": wording.has("percent", "share", "as_share"),
+        "asks_margin": wording.has("margin"),
         "asks_share": wording.has("share", "as_share", "ratio", "divide"),
         "asks_average": wording.has("average"),
         "asks_total": wording.has("total", "sum"),
@@ -68,12 +88,30 @@ def _names(scene: Scene, match: Match, rivals: Counter[int]) -> dict[str, float]
         "unaccounted": wording.weight(scene.named & ~match.words),
         "outdone": max((wording.weight(other & ~own) for other in rivals if other & own == own), default=0),
         "rivals": rivals[own],
+        "near_cover": wording.share(own | match.context.words),
+        "wider_weight": wording.weight(match.wider & ~own & ~match.context.words),
+        "rarity": sum(wording.weight(word) / sum(bool(word & other) for other in rivals) for word in each_of(own)),
+        "left_in_table": wording.weight(scene.named_in[match.block] & ~match.own),
+        "place": (first(own) - 1 & wording.content).bit_count() / wording.content.bit_count() if own else -1,
+        "ends_question": bool(own) and own.bit_length() == wording.content.bit_length(),
+        "cue_in_name": bool(match.own & union(wording.cues[cue] for cue in _NAMING_CUES)),
         "alone_for": wording.weight(own & ~union(other for other in rivals if other != own)),
         "metric": match.fact.metric in wording.metrics,
         "uses_total": bool(match.own & wording.cues["total"]),
         "row_best": max(other.guess for other in scene.rows[match.row]) - match.guess,
         "column_best": max(other.guess for other in scene.columns[match.column]) - match.guess,
         "block_best": max(other.guess for other in scene.shortlist if other.block == match.block) - match.guess,
+    }
+
+
+def _beside(scene: Scene, match: Match, leader: Match) -> dict[str, float]:
+    """How it lies to the fact that looks best."""
+    return {
+        "leaders_row": match.row == leader.row,
+        "leaders_column": match.column == leader.column,
+        "leaders_total": match in scene.totals_over(leader),
+        "adds_to_leader": scene.wording.weight(match.own & ~leader.own),
+        "precedes_leader": match is scene.before(leader),
     }
 
 
@@ -109,7 +147,10 @@ def _kind(scene: Scene, match: Match) -> dict[str, float]:
         "per_unit": fact.quantity.per is not None,
         "printed_change": fact.aspect is Aspect.CHANGE,
         "printed_share": fact.aspect is Aspect.SHARE,
-        "total": match.is_total,
+        "total_row": match.is_total_row,
+        "total_column": match.is_total_column,
+        "revenue": match.fact.metric == "revenue",
+        "bare": not match.in_table and fact.quantity.unit is None and not fact.quantity.scale,
         "last_row": match is scene.columns[match.column][-1],
         "last_column": match is scene.rows[match.row][-1],
         "first_column": match is scene.rows[match.row][0],
@@ -130,4 +171,8 @@ def _history(scene: Scene, match: Match) -> dict[str, float]:
         "months_since_last": min(max(match.closes - last[0].closes, -36), 36) if last else 0,
         "last_size": len(last),
         "carried_over": scene.carried_over(match),
+        "carried_cover": len(scene.last_topic & (match.label.terms.naming | match.context.terms.naming)),
+        "year_again": bool(
+            scene.conversation and match.years & {each.year for each in scene.conversation.query.periods}
+        ),
     }

@@ -5,10 +5,11 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple
 
+from tieout.agents.calculator import calculate
 from tieout.agents.planner.ranker.matching import Match, match_all, read
 from tieout.agents.planner.ranker.wording import Wording, Words, union
 from tieout.domain.period import FiscalCalendar
-from tieout.domain.plan import Conversation, Evidence, Result
+from tieout.domain.plan import Conversation, Evidence, Plan, Result
 from tieout.domain.query import Query
 
 _SHORTLIST = 48
@@ -23,7 +24,9 @@ class Earlier(NamedTuple):
 
 
 class Scene:
-    def __init__(self, query: Query, evidence: Evidence, conversation: Conversation | None) -> None:
+    def __init__(
+        self, query: Query, evidence: Evidence, conversation: Conversation | None, by_rules: Plan | None = None
+    ) -> None:
         self.query, self.evidence, self.conversation = query, evidence, conversation
         profiles = [document.profile for document in evidence.documents]
         names = sorted({name for each in profiles for name in (each.company, *each.aliases) if name})
@@ -34,6 +37,8 @@ class Scene:
         self.columns = self._grouped(lambda match: match.column)
         self.items = self._grouped(lambda match: match.item)
         self.earlier = self._earlier()
+        self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
+        self.last_topic = read(f"{conversation.query.topic} {conversation.query.text}" if conversation else "").naming
 
     @cached_property
     def shortlist(self) -> list[Match]:
@@ -41,28 +46,44 @@ class Scene:
         recent = [match for each in self.earlier for match in each.matches]
         near = [other for match in recent[:2] for other in (*self.series(match), *self.columns[match.column])]
         best = sorted(self.matches, key=lambda match: -match.guess - self.carried_over(match))
-        return list(dict.fromkeys(recent + near[: _SHORTLIST // 2] + best))[:_SHORTLIST]
+        totals = [total for match in best[:4] for total in self.totals_over(match)]
+        return list(dict.fromkeys(recent + near[: _SHORTLIST // 2] + totals + best))[:_SHORTLIST]
 
     @cached_property
     def named(self) -> Words:
-        """The words that some fact's own names account for."""
-        return union(match.own for match in self.matches)
+        """The words that the names of some cell account for."""
+        return union(self.named_in.values())
+
+    @cached_property
+    def named_in(self) -> dict[tuple[str, int], Words]:
+        """By table."""
+        words: dict[tuple[str, int], Words] = defaultdict(int)
+        for match in self.matches:
+            words[match.block] |= match.own if match.in_table else 0
+        return words
 
     @cached_property
     def mentioned(self) -> Words:
         """The words that occur anywhere in the evidence."""
-        return self.named | union(self.around.values()) | union(match.words for match in self.matches)
-
-    @cached_property
-    def around(self) -> dict[tuple[str, int], Words]:
-        """The words that each passage holds."""
-        passages = self.evidence.passages
-        return {(each.document_id, each.number): self.wording.find(read(each.text).every) for each in passages}
+        prose = union(self.wording.find(read(passage.text).every) for passage in self.evidence.passages)
+        return prose | union(match.words for match in self.matches)
 
     def carried_over(self, match: Match) -> float:
         """How much of its label the last question said."""
         names = match.label.terms.naming
-        return len(names & read(self.conversation.query.text).every) / len(names) if self.conversation and names else 0
+        return len(names & self.last_topic) / len(names) if names else 0
+
+    def totals_over(self, match: Match) -> list[Match]:
+        """What a cell may be a part of: the next total below it, the last row, and its row's total."""
+        if not match.in_table:
+            return []
+        column = [other for other in self.columns[match.column] if other.is_percent == match.is_percent]
+        below = [other for other in column[column.index(match) + 1 :] if other.is_total_row]
+        beside = [
+            other for other in self.rows[match.row] if other.is_total_column and other.closes in (0, match.closes)
+        ]
+        beside = beside or [other for other in self.rows[match.row] if other.is_total_column]
+        return [other for other in dict.fromkeys(below[:1] + column[-1:] + beside[:1]) if other is not match]
 
     def series(self, match: Match) -> list[Match]:
         """The same item in every period, oldest first."""

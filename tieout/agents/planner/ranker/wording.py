@@ -5,7 +5,7 @@ A set of the question's words is a `Words`: an integer with a bit for each word,
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
 
@@ -43,6 +43,12 @@ def first(words: Words) -> Words:
     return words & -words
 
 
+def each_of(words: Words) -> Iterator[Words]:
+    while words:
+        yield first(words)
+        words &= words - 1
+
+
 class Wording:
     def __init__(self, query: Query, calendar: FiscalCalendar = FiscalCalendar(), names: Iterable[str] = ()) -> None:
         """`names` are the company's, which no fact need account for."""
@@ -60,10 +66,10 @@ class Wording:
         self.cues, self.numerals = self._cues()
         self.years = frozenset(period.year for period, _ in self.periods)
         self.range = self._range()
-        self.qualifiers = [self._span(*each.span()) for each in self._search(VOCABULARY["qualifiers"])]
         self.figures = union(words for _, words in self.numbers)
         company = self._phrases(names)
         self.content = self._where(str.isalnum) & ~(union(self.cues.values()) | self.time | self.figures | company)
+        self.qualifiers = [self._span(*each.span()) & self.content for each in self._search(VOCABULARY["qualifiers"])]
 
     def weight(self, words: Words) -> float:
         """How many words that name figures are among these. Two hanzi count as one."""
@@ -111,6 +117,7 @@ class Wording:
             cues[_CLASS_OF[key(found[0])]] |= self._span(*found.span())
             if found[0] in VOCABULARY["numerals"]:
                 numerals.add(VOCABULARY["numerals"][found[0]])
+        _join_growth(cues)
         return cues, numerals
 
     def _range(self) -> frozenset[int]:
@@ -133,6 +140,16 @@ class Wording:
 
     def _where(self, test: Callable[[str], bool]) -> Words:
         return sum(1 << at for at, found in enumerate(self._found) if test(found[0][0]))
+
+
+def _join_growth(cues: dict[str, Words]) -> None:
+    """A "percentage increase" or an "increase, in percent" is a growth rate; a "change in the percentage of" is not."""
+    changes = cues["change"] | cues["increase"] | cues["decrease"] | cues["difference"]
+    before_change = cues["percent"] & (changes >> 1 | (changes >> 2 | changes >> 3) & (cues["of"] >> 1))
+    standing_alone = cues["percent"] & ~(cues["of"] >> 1) & ~(cues["growth"] >> 1) if changes else 0
+    joined = before_change or standing_alone
+    cues["growth"] |= joined
+    cues["percent"] &= ~joined
 
 
 def union(sets: Iterable[Words]) -> Words:
