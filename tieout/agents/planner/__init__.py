@@ -30,6 +30,9 @@ def plan(
     by_rules = (
         rules.plan(query, evidence, conversation) if wants_figure or query.operation is Operation.EXPLAIN else Plan()
     )
+    if _gives_figures(by_rules) and ranker.can_check(by_rules, query, evidence):
+        checked = ranker.plan(query, evidence, conversation, by_rules, abstain=abstain)
+        return checked or _or_sentences(Plan(), query, evidence)
     if _gives_figures(by_rules) or query.unknown_entities:
         return by_rules if by_rules.tasks else _nothing(query)
     if not query.wants_reason and (ranked := ranker.plan(query, evidence, conversation, abstain=abstain)):
