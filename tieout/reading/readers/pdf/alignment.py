@@ -1,6 +1,8 @@
 """The columns and rows of an unruled table, from where its phrases stand."""
 
-from itertools import pairwise
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from statistics import median
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.columns import Columns
@@ -13,6 +15,7 @@ Row = dict[int, list[Run]]
 
 
 def build_grid(header: list[Line], body: list[Line], drawing: Drawing) -> Grid:
+    body = _with_whole_labels([line for line in body if line.text not in cues.PREFIXES])
     columns = Columns.of(body, header)
     entries = read_header(header, columns, drawing)
     header_rows = max((entry.row + 1 for entry in entries), default=0)
@@ -23,8 +26,22 @@ def build_grid(header: list[Line], body: list[Line], drawing: Drawing) -> Grid:
         if len(row) == 1 and 0 not in row and not cues.is_amount(entries[-1].text):
             _spread(entries[-1], columns)
     area = enclose(entry.area for entry in entries)
-    edges = [area.left, *(right for _, right in columns.extents)]
+    sides = [area.left, *(right for _, right in columns.extents)]
+    edges = list(accumulate(sides, lambda before, x: max(x, before + 0.1)))
     return Grid(entries, edges, area, header_rows + len(rows), ruled=False, header_rows=header_rows)
+
+
+def _with_whole_labels(body: list[Line]) -> list[Line]:
+    """Words that stand where other rows' labels do are part of their own row's label."""
+    ends = sorted(line.phrases[0].right for line in body if len(line.phrases) > 1 and line.left < body[0].left + 30)
+    if len(ends) < 5:
+        return body
+    for line in body:
+        if len(line.phrases) > 2 and (second := line.phrases[1]).left < ends[-3] and not cues.is_figure(second.text):
+            line.phrases[:2] = [
+                replace(line.phrases[0], text=f"{line.phrases[0].text} {second.text}", right=second.right)
+            ]
+    return body
 
 
 def _spread(entry: Entry, columns: Columns) -> None:
@@ -44,19 +61,31 @@ def _text(runs: list[Run]) -> str:
 
 def _rows(body: list[Line], columns: Columns, drawing: Drawing) -> list[Row]:
     printed = [columns.place(line) for line in body]
-    room = max((row[0][-1].right for row in printed if 0 in row), default=0)
-    room = max(room, columns.extents[min(1, len(columns.extents) - 1)][0] - 4 * body[0].size)
+    gaps = [0, *((line.base - above.base) / line.size for above, line in pairwise(body))]
+    pitch = median([gap for gap, above in zip(gaps[1:], printed, strict=False) if _has_figures(above)] or [0])
+    longest = max((row[0][-1].right for row in printed if 0 in row), default=0)
+    figures_start = columns.extents[min(1, len(columns.extents) - 1)][0] - 3 * body[0].size
     rows = printed[:1]
-    for index in range(1, len(body)):
-        row, above = printed[index], rows[-1]
-        following = printed[index + 1] if index + 1 < len(body) else {}
-        gap = (body[index].base - body[index - 1].base) / body[index].size
-        if gap < 1.6 and _is_same_row(above, row, following, gap, room) and not _is_parted(above, row, drawing):
+    for row, gap, following in zip(printed[1:], gaps[1:], [*printed[2:], {}], strict=False):
+        # Lines set closer than rows are probably wrap, even well short of the figures.
+        room = longest if gap < 0.88 * pitch else figures_start
+        above = rows[-1]
+        if gap < 1.6 and (
+            _finishes_label(above, row)
+            or (_is_same_row(above, row, following, gap, room) and not _is_parted(above, row, drawing))
+        ):
             for column, runs in row.items():
                 above.setdefault(column, []).extend(runs)
-        else:
+        elif row:
             rows.append(row)
     return rows
+
+
+def _finishes_label(above: Row, row: Row) -> bool:
+    """Whether the words alone show that a label without figures goes on in this line."""
+    if list(above) != [0] or 0 not in row or above[0][-1].text.endswith((":", "：")) or cues.ITEM.match(row[0][0].text):
+        return False
+    return _starts_small(row[0][0].text) or cues.is_unfinished(_text(above[0]))
 
 
 def _has_figures(row: Row) -> bool:
@@ -77,11 +106,12 @@ def _is_same_row(above: Row, row: Row, following: Row, gap: float, room: float) 
     label, rest = above[0][-1], row[0][0]
     if label.text.endswith((":", "：")) or cues.ITEM.match(rest.text):
         return False
-    unfinished = cues.is_unfinished(" ".join(run.text for run in above[0]))
     if len(above) > 1:  # The figures stand on the label's first line.
+        unfinished = cues.is_unfinished(_text(above[0]))
         goes_on_below = 0 in following and following[0][0].text[0].islower() and not unfinished
         return not _has_figures(row) and (unfinished or _starts_small(rest.text)) and not goes_on_below
-    return unfinished or _starts_small(rest.text) or _is_full(label, rest, room)
+    capitals = label.text.isupper() and rest.text.isupper() and _has_figures(row) and abs(label.left - rest.left) < 2
+    return _is_full(label, rest, room) or (capitals and len(label.text) > 24)
 
 
 def _starts_small(text: str) -> bool:
@@ -93,7 +123,7 @@ def _is_full(label: Run, rest: Run, room: float) -> bool:
     """Whether the next word would not have fitted on the label's line."""
     word = 1 if cues.is_wide(rest.text[0]) else len(rest.text.partition(" ")[0]) + 1
     width = (rest.right - rest.left) * word / len(rest.text)
-    long = label.right - label.left > 8 * label.size
+    long = label.right - label.left > 10 * label.size
     return long and label.right + width > room and label.bold == rest.bold and rest.left > label.left - 1
 
 

@@ -19,7 +19,7 @@ class Columns:
         boundary = min(row[1].left for row in rows)
         left = min(line.left for line in body)
         labels_end = max((row[0].right for row in rows if row[0].right < boundary), default=left)
-        if all(cues.is_amount(row[0].text) and row[0].text[0] == "$" for row in rows):
+        if all(cues.is_amount(row[0].text) and (len(rows) == 1 or not row[0].text[0].isdigit()) for row in rows):
             labels_end = boundary = left = left - 1
         columns = cls([(left, labels_end)])
         lone_figures = [line.phrases for line in body if len(line.phrases) == 1 and cues.is_amount(line.text)]
@@ -45,7 +45,7 @@ class Columns:
                 row[0] = [phrase]
             elif phrase.text not in cues.PREFIXES:
                 row.setdefault(self.nearest(phrase), []).append(phrase)
-        return row or {0: line.phrases}
+        return row
 
     def _take(self, phrases: list[Run]) -> None:
         """Widen the columns by a row's phrases. One that bridges two columns changes neither."""

@@ -11,16 +11,18 @@ BLANKS = frozenset(_WORDS["blanks"])
 PREFIXES = frozenset(_WORDS["prefixes"])
 SUFFIXES = frozenset(_WORDS["suffixes"])
 CONNECTIVES = frozenset(_WORDS["connectives"])
-CONTINUED = re.compile("|".join(f"(?i:{pattern.removeprefix('(?i)')})" for pattern in _WORDS["continued"]))
-NEVER_RUNNING = re.compile("|".join(f"(?i:{pattern.removeprefix('(?i)')})" for pattern in _WORDS["never_running"]))
+CONTINUED = re.compile("|".join(_WORDS["continued"]), re.IGNORECASE)
+NEVER_RUNNING = re.compile("|".join(_WORDS["never_running"]), re.IGNORECASE)
+INTRODUCES = re.compile("|".join(_WORDS["introduces"]), re.IGNORECASE)
 ITEM = re.compile("|".join(_WORDS["items"]))
 HEADINGS = [(re.compile(pattern), int(level)) for pattern, level in _WORDS["headings"].items()]
 
 YEAR = re.compile(r"(?<![\d,.$])(19|20)\d\d(?!\d|[,.]\d)")
 _SIGNS = r"[-+−–—(（<>~$€£¥￥₹ ]"
 _FIGURE = re.compile(
-    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?[)?]?"
+    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*(?<!,)|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?[)?]?"
 )
+_HEADS_COLUMN = re.compile(r"(19|20)\d\d\*?|\(?\D{0,3}000\)?")
 _WHOLE_NUMBER = re.compile(r"[-−(（]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?[%％]?[)）]?")
 _BROKEN_NUMBER = re.compile(r"(?<=\d\.) (?=\d)|(?<=\d) (?=[.,]\d)|(?<=\d,) (?=\d{3}\b)")
 _SPACED_HANZI = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}])")
@@ -33,8 +35,8 @@ def is_figure(text: str) -> bool:
 
 
 def is_amount(text: str) -> bool:
-    """A figure that is not a year."""
-    return is_figure(text) and not (len(text) == 4 and YEAR.match(text))
+    """A figure that is neither a year nor a unit such as £000."""
+    return is_figure(text) and not _HEADS_COLUMN.fullmatch(text)
 
 
 def is_whole_number(text: str) -> bool:

@@ -12,6 +12,7 @@ from tieout.reading.readers.pdf.native import INT, POINTER, Floats, Matrix
 from tieout.reading.readers.pdf.shapes import Area, Drawing, Rule, merge_rules
 
 THICKEST_RULE = 3.2
+_TALLEST_ROW = 60
 _RECTANGLE_SEGMENTS = 5
 _WHITE = 0xFFFFFF
 
@@ -20,23 +21,23 @@ def read_drawing(page: int, upright: Matrix) -> Drawing:
     count = native.function("FPDFPage_CountObjects", INT, POINTER)(page)
     objects = native.each_index("FPDFPage_GetObject", POINTER, page, range(count))
     drawing = Drawing()
-    marks = np.vstack([np.zeros((0, 5)), *_marks(objects, upright, drawing)])
-    left, top, right, bottom, colour = marks.T
+    marks = np.vstack([np.zeros((0, 6)), *_marks(objects, upright, drawing)])
+    left, top, right, bottom, colour, stroked = marks.T
     width, height = right - left, bottom - top
     shade = (np.minimum(width, height) > THICKEST_RULE) & (colour != _WHITE)
     # Padding is filled in strips as thin as rules, in the colour of the cell.
     pale = [value for value in set(colour[shade].tolist()) if int(value) >> 8 & 0xFF > 0x90]
-    inked = ~shade & ~np.isin(colour, [_WHITE, *pale])
+    inked = ~shade & (colour != _WHITE) & ((stroked > 0) | ~np.isin(colour, pale))
     across = np.column_stack(((top + bottom) / 2, left, right))[inked & (width > height)]
     down = np.column_stack(((left + right) / 2, top, bottom))[inked & (height > width) & (height > THICKEST_RULE)]
     drawing.horizontals = merge_rules(list(map(Rule._make, across.tolist())), gap=1.6)
     drawing.verticals = merge_rules(list(map(Rule._make, down.tolist())), gap=THICKEST_RULE)
-    drawing.shades = list(map(Area._make, marks[shade & (width > 6 * height), :4].tolist()))
+    drawing.shades = list(map(Area._make, marks[shade & (height < _TALLEST_ROW), :4].tolist()))
     return drawing
 
 
 def _marks(objects: list[int], matrix: Matrix, drawing: Drawing) -> Iterator[Floats]:
-    """Rows of left, top, right, bottom and colour for every line and filled rectangle."""
+    """Rows of left, top, right, bottom, colour and whether it is stroked, for every line and filled rectangle."""
     kinds = np.array(native.each("FPDFPageObj_GetType", INT, objects))
     if paths := list(compress(objects, (kinds == pdfium.FPDF_PAGEOBJ_PATH).tolist())):
         yield from _path_marks(paths, matrix)
@@ -61,11 +62,11 @@ def _path_marks(paths: list[int], matrix: Matrix) -> Iterator[Floats]:
         colours[chosen] = np.where(alpha == 0, _WHITE, red << 16 | green << 8 | blue)
     segments = np.array(native.each("FPDFPath_CountSegments", INT, paths))
     simple = (segments <= _RECTANGLE_SEGMENTS) & (~stroked | (sides.min(axis=1) <= THICKEST_RULE))
-    yield np.column_stack((boxes, colours))[simple]
+    yield np.column_stack((boxes, colours, stroked))[simple]
     # Smaller than this, a path of many segments is a letter or an icon.
     for index in np.flatnonzero(~simple & (colours != _WHITE) & (sides.max(axis=1) > 15)).tolist():
         pieces = _pieces(paths[index], int(segments[index]), matrix, bool(stroked[index]))
-        yield np.column_stack((pieces, np.full(len(pieces), colours[index])))
+        yield np.column_stack((pieces, np.tile((colours[index], stroked[index]), (len(pieces), 1))))
 
 
 def _pieces(path: int, count: int, matrix: Matrix, stroked: bool) -> Floats:

@@ -117,6 +117,7 @@ def _spaces_and_breaks(
     # A last letter that is set slightly apart, as after a link target, still belongs to its word.
     spaces &= typed | (gap > 0.19 * height) | ~(np.append(breaks[1:], True) & _NO_WORD[after])
     breaks |= _ENDS_FIGURE[before] & ((spaces & _STARTS_FIGURE[after]) | _CURRENCY[after])
+    breaks |= _CURRENCY[after] & (gap > 0.3 * height)
     if verticals:
         centre, middle = (left + right) / 2, (top + bottom) / 2
         at, start, end = np.array(sorted(verticals)).T

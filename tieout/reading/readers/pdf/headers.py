@@ -111,7 +111,9 @@ def _shared_out(
         if not all(span.start <= mine.start and mine.stop <= span.stop for span, mine in zip(spans, own, strict=True)):
             continue
         groups = [texts[span.start : span.stop] for span in spans]
-        repeats = len(groups) > 1 and all(group == groups[0] for group in groups)
+        # Headings that are all alike are the upper lines of single columns, unless they date them.
+        distinct = phrases[0].text != phrases[-1].text or cues.YEAR.search(groups[0][0])
+        repeats = len(groups) > 1 and distinct and all(group == groups[0] for group in groups)
         if all(groups[0]) and (repeats or all(_is_bare_year(text) for text in texts[first:])):
             return spans
     return None
@@ -125,30 +127,17 @@ def _is_bare_year(text: str) -> bool:
 def _centred_span(phrase: Run, own: list[range], index: int, columns: Columns, below: dict[int, _Heading]) -> range:
     """The widest run of columns that it is centred over, unless it is just the upper line of one column's heading."""
     mine = own[index]
-    under = below.get(mine.start)
-    if (under is None or under.span == mine) and _offset(phrase, mine, columns) < 0.45:
-        years = under is not None and len(mine) == 1 and _is_bare_year(under.text) and len(own) == 1
-        if not years and (under is not None or len(mine) == 1):
-            return mine
-    lowest = own[index - 1].stop if index else 1
-    highest = own[index + 1].start if index + 1 < len(own) else len(columns.extents)
+    lowest = (own[index - 1].stop + mine.start) // 2 if index else 1
+    highest = (mine.stop + own[index + 1].start + 1) // 2 if index + 1 < len(own) else len(columns.extents)
     candidates = [
-        range(start, stop)
-        for start in range(lowest, mine.start + 1)
-        for stop in range(mine.stop, highest + 1)
-        if not any(
-            abs(other.centre_column - column) < abs((mine.start + mine.stop - 1) / 2 - column) - 0.5
-            for other in map(_Middle, own)
-            for column in (start, stop - 1)
-        )
+        range(start, stop) for start in range(lowest, mine.start + 1) for stop in range(mine.stop, highest + 1)
     ]
+    under = below.get(mine.start)
+    if (under.span == mine if under else len(mine) == 1) and _offset(phrase, mine, columns) < 0.45:
+        years = {column for column, heading in below.items() if _is_bare_year(heading.text)}
+        candidates = [span for span in candidates if years.issuperset(span)]
     centred = [span for span in candidates if _offset(phrase, span, columns) * len(span) < 0.3]
     return max(centred, key=len, default=mine)
-
-
-class _Middle:
-    def __init__(self, span: range) -> None:
-        self.centre_column = (span.start + span.stop - 1) / 2
 
 
 def _offset(phrase: Run, span: range, columns: Columns) -> float:

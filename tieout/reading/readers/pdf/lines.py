@@ -1,5 +1,6 @@
 """Runs gathered into printed lines, and each line into the phrases that wide gaps set apart."""
 
+import math
 import re
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,9 +12,12 @@ from tieout.reading.readers.pdf.shapes import Run
 
 _MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡#①-⑳]{1,3})[)\]）]?,? ?){1,5}|[(),]")
 _LETTER_MARKS = re.compile(r"(?:\([a-z]\) ?)+")
-_LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
-WORD_GAP = 0.75
-"""The widest gap within a phrase, in ems."""
+_RANGE_END = re.compile(r"[-–]( |$)")
+_LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}|\.{2,3}$")
+# The widest gaps within a phrase, in ems.
+_WORD_GAP = 0.75
+_GAP_BEFORE_MONEY = 0.36
+_GAP_IN_RANGE = 0.4
 
 
 @dataclass(slots=True)
@@ -91,7 +95,7 @@ def _with_signs(words: list[Run]) -> list[Run]:
         last = joined[-1]
         if last.text in cues.PREFIXES and (cues.is_figure(word.text) or word.text[0].isdigit() or word.text == "("):
             joined[-1] = _joined(last, word, "")
-        elif word.text in cues.SUFFIXES and word.left - last.right < 2.5 * word.size and cues.is_figure(last.text):
+        elif word.text in cues.SUFFIXES and word.left - last.right < 2.5 * word.size and cues.is_amount(last.text):
             joined[-1] = _joined(last, word, " " if word.text[1:].isalpha() else "")
         else:
             joined.append(word)
@@ -100,13 +104,18 @@ def _with_signs(words: list[Run]) -> list[Run]:
 
 def _phrases(words: list[Run]) -> list[Run]:
     phrases = words[:1]
-    for word in words[1:]:
+    last_words = max((index for index, word in enumerate(words) if not cues.is_figure(word.text)), default=0)
+    for index, word in enumerate(words[1:], 1):
         last = phrases[-1]
         gap = (word.left - last.right) / word.size
-        figures = cues.is_figure(last.text)
-        if figures and _LETTER_MARKS.fullmatch(word.text):
+        after_figure = cues.is_figure(last.text)
+        if after_figure and _LETTER_MARKS.fullmatch(word.text):
             continue
-        if gap < WORD_GAP and not (figures and (cues.is_figure(word.text) or word.text in cues.PREFIXES)):
+        if after_figure and (cues.is_figure(word.text) or word.text in cues.PREFIXES):
+            widest = _GAP_IN_RANGE if _RANGE_END.match(word.text) else -math.inf
+        else:
+            widest = _GAP_BEFORE_MONEY if index > last_words and word.text[0] in cues.PREFIXES else _WORD_GAP
+        if gap < widest:
             tight = not word.spaced and gap < 0.45 and (cues.is_wide(last.text[-1]) or cues.is_wide(word.text[0]))
             phrases[-1] = _joined(last, word, "" if tight else " ")
         elif len(phrases) == 1 and gap < 5 and _leads_into(last.text, word.text):

@@ -34,7 +34,14 @@ def heading_level(paragraph: Paragraph, body_size: float) -> int | None:
             plain_title = "，" not in text if chinese else len(text) < 100 and (text.isupper() or text[-1] != ".")
             listed = text[-1].isdigit() and text.rpartition(" ")[2].isdigit() and len(text.split()) > 2
             return level if (paragraph.bold or large or plain_title) and not listed else None
-    if not (paragraph.bold or large) or text[0] in "(（" or text[0].islower() or "：" in text:
+    if (
+        not (paragraph.bold or (large and len(text) < 60))
+        or cues.ITEM.match(text)
+        and not paragraph.bold
+        or text[0] in "(（"
+        or text[0].islower()
+        or "：" in text
+    ):
         return None
     if sum(map(str.isalpha, text)) < max(len(text) / 2, 2) or (text[-1] == "." and len(text) > 60):
         return None
@@ -55,7 +62,12 @@ def _goes_on(paragraph: Paragraph, above: Line, line: Line, left: float, right: 
         return True
     word = 2 if cues.is_wide(first[0]) else len(first.partition(" ")[0]) + 1
     room = right - above.right - (line.phrases[0].right - line.left) * word / len(first)
-    if room > 1.5 * size or above.left > (left + right) / 2 or (above.bold and not line.bold and room > 0):
+    ragged = not ended and not chinese and above.right - above.left > 0.75 * (right - left) and len(before) > 35
+    if (
+        (room > 1.5 * size and not ragged)
+        or above.left > (left + right) / 2
+        or (above.bold and not line.bold and room > 0)
+    ):
         return False
     if len(above.phrases) > 1 and above.phrases[-1].left - above.phrases[-2].right > 4 * size:
         return False

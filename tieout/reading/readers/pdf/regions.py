@@ -15,10 +15,12 @@ def split(runs: list[Run], grids: list[Grid], drawing: Drawing, depth: int = 0) 
     if len(runs) < 6 or depth > 6:
         return [(runs, grids)]
     left, right = min(run.left for run in runs), max(run.right for run in runs)
-    for gutter in _gutters(runs, left, right):
+    for gutter in _gutters(runs, left, right) + [
+        grid.area.right + _GUTTER for grid in grids if grid.area.right < right - 60
+    ]:
         for top, bottom in _clear_bands(runs, grids, drawing, gutter):
             band = [run for run in runs if top < run.base < bottom]
-            if not _are_columns(band, gutter, left, right):
+            if not (_are_columns(band, gutter, left, right) or _flanks_grid(band, grids, gutter)):
                 continue
             parts: list[Region] = [([], []) for _ in range(4)]
             for run in runs:
@@ -43,9 +45,10 @@ def _gutters(runs: list[Run], left: float, right: float) -> list[float]:
 
 def _clear_bands(runs: list[Run], grids: list[Grid], drawing: Drawing, x: float) -> Iterator[tuple[float, float]]:
     """The stretches of the page over which nothing crosses the gutter that ends at `x`."""
-    crossing = [(run.top, run.bottom) for run in runs if run.left < x and run.right > x - _GUTTER + 2]
+    crossing = [(run.top, run.bottom) for run in runs if run.left < x and run.right > x - 1]
     crossing += [(at, at) for at, start, end in drawing.horizontals if start < x - 2 * _GUTTER and end > x + _GUTTER]
     crossing += [(grid.area.top, grid.area.bottom) for grid in grids if grid.area.left < x - 10 < grid.area.right]
+    crossing += [(shade.top, shade.bottom) for shade in drawing.shades if shade.left < x - 1 < shade.right]
     top = -1.0
     for start, end in [*sorted(crossing), (1e9, 1e9)]:
         if start - top > 25:
@@ -62,6 +65,14 @@ def _are_columns(band: list[Run], x: float, left: float, right: float) -> bool:
     return all(kinds)
 
 
+def _flanks_grid(band: list[Run], grids: list[Grid], x: float) -> bool:
+    """Whether text stands beside a ruled table."""
+    return any(
+        sum(grid.area.top < run.base < grid.area.bottom and (run.left > x) != (grid.area.right > x) for run in band) > 2
+        for grid in grids
+    )
+
+
 def _kind(runs: list[Run], left: float, right: float) -> str:
     lines: dict[int, list[Run]] = {}
     for run in runs:
@@ -74,11 +85,17 @@ def _kind(runs: list[Run], left: float, right: float) -> str:
         inked = sum(run.right - run.left for run in line)
         if inked > 0.7 * (right - left) and inked > 12 * first.size and not cues.is_figure(last.text):
             prose += 1
-        elif _is_wordy(first) and (cues.is_amount(last.text) or last.text in cues.SUFFIXES):
+        elif _is_wordy(first) and (cues.is_amount(last.text) or last.text in cues.SUFFIXES) and not _alternates(line):
             rows += 1
     if rows >= 3 and rows > prose:
         return "table"
     return "prose" if prose >= 2 and 3 * prose >= len(lines) - 2 * rows else ""
+
+
+def _alternates(line: list[Run]) -> bool:
+    """Whether words follow figures, as they do in the middle of one wide table."""
+    first_figure = min((run.left for run in line if cues.is_amount(run.text)), default=1e9)
+    return any(run.left > first_figure and _is_wordy(run) for run in line)
 
 
 def _in_step(one: list[Run], other: list[Run]) -> bool:

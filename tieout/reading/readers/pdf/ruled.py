@@ -8,7 +8,7 @@ import numpy as np
 
 from tieout.reading.readers.pdf import cues, lines
 from tieout.reading.readers.pdf.lines import Line
-from tieout.reading.readers.pdf.shapes import Area, Drawing, Entry, Grid, Rule, Run, area_of, cluster
+from tieout.reading.readers.pdf.shapes import Area, Drawing, Entry, Grid, Rule, Run, area_of, cluster, merge_rules
 
 TOUCH = 3.0
 _PADDING = 6.0
@@ -27,10 +27,28 @@ def find_grids(runs: list[Run], drawing: Drawing) -> tuple[list[Grid], list[Run]
         outside: list[Run] = []
         for run in runs:
             (inside if ys[0] < run.middle < ys[-1] and xs[0] < run.centre < xs[-1] else outside).append(run)
-        if grid := _fill(inside, xs, ys, _spans(xs, ys, horizontals, verticals)):
+        grid = _fill(inside, xs, horizontals, verticals)
+        if grid is None and (stripes := _stripes(drawing.shades, xs, ys)):
+            grid = _fill(inside, xs, horizontals + stripes, verticals)
+        if grid and not _lacks_labels(grid, outside):
             grids.append(grid)
             runs = outside
     return grids, runs
+
+
+def _lacks_labels(grid: Grid, outside: list[Run]) -> bool:
+    """Whether the rules box in only the figures of a table, whose labels stand to their left."""
+    first = [entry for entry in grid.entries if not entry.column]
+    if 2 * sum(cues.is_amount(entry.text) for entry in first) < len(first):
+        return False
+    return any(grid.area.top < run.middle < grid.area.bottom and run.centre < grid.area.left for run in outside)
+
+
+def _stripes(shades: list[Area], xs: list[float], ys: list[float]) -> list[Rule]:
+    """The sides of shaded rows, which part rows as rules do."""
+    sides = [Rule(y, shade.left, shade.right) for shade in shades for y in (shade.top, shade.bottom)]
+    across = (rule for rule in merge_rules(sides, TOUCH) if rule.start < xs[0] + TOUCH and rule.end > xs[-1] - TOUCH)
+    return [Rule(rule.at, xs[0], xs[-1]) for rule in across if ys[0] < rule.at < ys[-1]]
 
 
 def join_wrapped(before: str, after: str, full: bool) -> str:
@@ -38,7 +56,8 @@ def join_wrapped(before: str, after: str, full: bool) -> str:
     if before in ("-", "−") or after in cues.SUFFIXES:
         return before + after
     if _is_digits(before) and _is_digits(after):
-        return before + after if full and _starts_number(before + after) else f"{before}; {after}"
+        broken = full or not (cues.is_whole_number(before) and cues.is_whole_number(after))
+        return before + after if broken and _starts_number(before + after) else f"{before}; {after}"
     if full and before[-1] in "0123456789,.-/" and after[0] in "0123456789,.%" and not before.isascii():
         return before + after
     return cues.join_lines(before, after)
@@ -108,7 +127,9 @@ def _spans(xs: list[float], ys: list[float], horizontals: list[Rule], verticals:
     return owners
 
 
-def _fill(runs: list[Run], xs: list[float], ys: list[float], owners: list[list[Span]]) -> Grid | None:
+def _fill(runs: list[Run], xs: list[float], horizontals: list[Rule], verticals: list[Rule]) -> Grid | None:
+    ys = _edges(horizontals, verticals)
+    owners = _spans(xs, ys, horizontals, verticals)
     held: dict[Span, list[Run]] = defaultdict(list)
     for run in runs:
         held[owners[bisect_left(ys, run.middle) - 1][bisect_left(xs, run.centre) - 1]].append(run)

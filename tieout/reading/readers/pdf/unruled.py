@@ -59,6 +59,8 @@ class _Region:
         """The table whose first row of data is line `first`, with the lines where it starts and ends."""
         if not _is_data(self.lines[first]):
             return self._table_of_words(first)
+        if self._names_ranges(first):
+            return None
         end = self._body_end(first)
         rows = [line for line in self.lines[first:end] if _is_data(line)]
         boundary = min(line.phrases[1].left for line in rows)
@@ -67,6 +69,13 @@ class _Region:
         if len(rows) == 1 and start == body and sum(map(_is_value, rows[0].phrases)) < 2:
             return None
         return start, build_grid(self.lines[start:body], self.lines[body:end], self.drawing), end
+
+    def _names_ranges(self, index: int) -> bool:
+        """Whether a line such as "1-3 years  3-5 years" is a header."""
+        line = self.lines[index]
+        if any(cues.is_amount(phrase.text) for phrase in line.phrases[1:]):
+            return False
+        return line.bold or not all(map(_is_value, line.phrases[1:])) or self._is_underlined(line.phrases[-1], 0)
 
     def _gap_above(self, index: int) -> float:
         line, above = self.lines[index], self.lines[index - 1]
@@ -82,7 +91,7 @@ class _Region:
                 break
             beyond = [phrase for phrase in line.phrases if phrase.right > boundary + line.size / 2]
             if _is_data(line) or (beyond and beyond[0].left > boundary - 4 * line.size and _is_value(beyond[0])):
-                if index > last + 1 and not _lines_up(beyond, values) and self._gap_above(last + 1) > 1.6:
+                if index > last + 1 and not any(_overlap(one, other) for one in beyond for other in values):
                     break
                 last = index
                 if len(line.phrases) > 1:
@@ -96,8 +105,7 @@ class _Region:
         """Whether words among the columns belong to this table, and are neither prose nor the next one's header."""
         line = self.lines[index]
         if beyond[0] is line.phrases[0] and line.left < values[0].left - 6 * line.size:
-            long_label = line.right < values[-1].left and not line.text.endswith(".")
-            return len(line.phrases) == 1 and long_label and self._gap_above(index) < 2.2
+            return _is_long_label(line, values) and self._gap_above(index) < (3.2 if line.bold else 2.2)
         if any(not _is_value(value) and _overlap(value, beyond[0]) for value in values):
             return self._gap_above(index) < 1.7  # A column of words wraps.
         if len(beyond) == 1:
@@ -136,7 +144,11 @@ class _Region:
             if self._heads_columns(line, boundary, labels_end, in_header):
                 body = body if in_header else index + 1
                 start = index
-            elif line.right > boundary + line.size or (start - index > (1 if in_header else _MOST_LABEL_LINES)):
+            elif start - index > (1 if in_header else _MOST_LABEL_LINES):
+                break
+            elif line.right > boundary + line.size and (
+                in_header or not _is_long_label(line, self.lines[first].phrases)
+            ):
                 break
             elif in_header and self._gap_above(index + 1) > 1.3:
                 break
@@ -151,16 +163,19 @@ class _Region:
         if last.right < boundary - line.size and last.left < labels_end + line.size:
             return False
         if len(line.phrases) > 1:
-            return line.phrases[0].right < boundary + 4 * line.size or line.left > labels_end
+            return _is_spread(line) or line.left > labels_end or line.phrases[0].right < boundary
         if last.left < min(labels_end, boundary - 4 * line.size) or last.text.endswith(("：", "。")):
             return False
         centred = abs(last.centre - (self.left + self.right) / 2) < 1.5 * line.size
-        captions = in_header and ("：" in last.text or (centred and not self._is_underlined(last)))
+        captions = in_header and (
+            "：" in last.text or (centred and not self._is_underlined(last, self.left + line.size))
+        )
         return not captions and last.right > boundary - line.size
 
-    def _is_underlined(self, phrase: Run) -> bool:
+    def _is_underlined(self, phrase: Run, start: float) -> bool:
+        """Whether a rule that begins beyond `start` runs under it."""
         return any(
-            0 < rule.at - phrase.base < phrase.size and self.left + phrase.size < rule.start < phrase.left < rule.end
+            0 < rule.at - phrase.base < phrase.size and start < rule.start < phrase.centre < rule.end
             for rule in self.drawing.horizontals
         )
 
@@ -195,6 +210,13 @@ class _Region:
         if rows < 3:
             return None
         return first, build_grid([], self.lines[first:end], self.drawing), end
+
+
+def _is_long_label(line: Line, values: list[Run]) -> bool:
+    """Whether a line that reaches in among the columns is a label all the same."""
+    reach = values[-1].centre if len(values) > 1 else values[-1].left
+    introduces = line.text.endswith(".") or cues.INTRODUCES.search(line.text)
+    return not _is_spread(line) and line.right < reach and not introduces
 
 
 def _overlap(one: Run, other: Run) -> bool:
