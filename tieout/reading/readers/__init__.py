@@ -13,7 +13,7 @@ from tieout.reading.readers.formats import Format, detect
 # For each format, its quick check and its reader.
 _STEPS = {
     Format.PDF: ("pdf:count_pages", "pdf:read"),
-    Format.IMAGE: ("checks:size", "image:read"),
+    Format.IMAGE: ("image:check", "image:read"),
     Format.HTML: ("checks:marked_up", "html:read"),
     Format.DOCX: ("checks:package", "docx:read"),
     Format.XLSX: ("checks:package", "workbook:read_xlsx"),
