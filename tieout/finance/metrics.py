@@ -118,9 +118,15 @@ def _identify(label: str, parents: Words, statement: Statement | None) -> str | 
         for heading, metric in _headed().get(words, ()):
             if heading in _spaced(label_words(parent)):
                 return metric.id
-    if parents and "".join(words) in vocabulary.load("labels")["dependent"]:
-        return _named(label_words(parents[-1]) + words, statement) or _named(label_words(parents[-1]), statement)
-    return _named(words, statement)
+    own = _named(words, statement)
+    above = label_words(parents[-1]) if parents else ()
+    if not above:
+        return own
+    if "".join(words) in vocabulary.load("labels")["dependent"]:
+        return _named(above + words, statement) or _named(above, statement)
+    # "Net income" under "Diluted earnings per share", and "Net income per share" under "Diluted".
+    per_share = _named(above, statement) if own and own.startswith("net_profit") else _named(words + above, statement)
+    return per_share if per_share and METRICS[per_share].unit == "per_share" else own
 
 
 def _named(words: Words, statement: Statement | None) -> str | None:

@@ -97,7 +97,7 @@ class Desk:
 
     def _baseline(self, measure: Measure, period: Period) -> Period:
         """Unless the question says otherwise, a balance is held against the last year's end, as reports hold it."""
-        balance = is_balance(measure) if measure.leaves[0].metric else period.is_instant
+        balance = is_balance(measure) if any(leaf.metric for leaf in measure.leaves) else period.is_instant
         if balance and self.query.baseline in (None, Baseline.YEAR_START):
             return Period(period.year - 1, 12, 0)
         if self.query.baseline is Baseline.PREVIOUS:

@@ -58,7 +58,7 @@ def series(
 
 
 def is_balance(measure: Measure) -> bool:
-    key = measure.leaves[0].metric or "" if measure.leaves else ""
+    key = next((leaf.metric for leaf in measure.leaves if leaf.metric), "")
     if key in METRICS:
         return METRICS[key].instant
     return key in FORMULAS and is_balance(FORMULAS[key].ways[0])
@@ -175,8 +175,9 @@ class Finder:
                 return next(iter(self.given[int(measure.value or 0) :]), None)
             case "prior":
                 return period and self.find(measure.args[0], period.shifted(-12))
-            case "optional":
-                return self.find(measure.args[0], period)
+            case "optional":  # A figure in the notes may be part of a line that is already counted.
+                figure = self.find(measure.args[0], period)
+                return figure if figure and all(fact.statement for fact in figure.facts) else None
             case "average" | "change":
                 return period and self._over_period(measure, period)
         present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]

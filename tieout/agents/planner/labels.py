@@ -77,7 +77,8 @@ def fields(fact: Fact) -> Fields:
     *earlier, clause = [""] if is_cell(fact) else _clauses(fact)
     units = load("matching")["units"]
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
-    own = "|".join(map(printed, (fact.label, *fact.headers, fact.basis.segment or "", clause, *implied)))
+    across = " ".join((fact.label, *fact.headers[-1:]))  # Row 其他业务 under column 成本 is 其他业务成本.
+    own = "|".join(map(printed, (fact.label, *fact.headers, across, fact.basis.segment or "", clause, *implied)))
     placed = "|".join((own, *map(printed, fact.parents)))
     return Fields(own, placed, "|".join((placed, *map(printed, (*headings(fact), *earlier)))))
 

@@ -15,6 +15,7 @@ from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure, Operation, Query
 from tieout.finance.formulas import stand_ins
 from tieout.finance.metrics import METRICS, Metric, identify, label_words
+from tieout.finance.periods import spellings
 
 # A match must beat any that gives another figure by this much.
 _MARGIN = 0.15
@@ -71,7 +72,9 @@ class Library:
         return bool(own and fact.period and fact.period.closes > own.closes and not fact.basis.guidance)
 
     def _period_of(self, fact: Fact) -> Period | None:
-        return fact.period or self.authority.of(fact).profile.period
+        """A figure with no date is of its report's period, unless its sentence speaks of some time."""
+        is_in_doubt = not is_cell(fact) and spellings(fact.source.quote)
+        return fact.period or (None if is_in_doubt else self.authority.of(fact).profile.period)
 
     def prints(self, key: str) -> list[Fact]:
         """Every print of the whole company's figure for a metric."""
@@ -102,7 +105,7 @@ class Library:
         return self._current(_finest(first, pool), prints)
 
     def _best_rows(self, pool: list[Fact], measure: Measure, metric: Metric) -> list[Fact]:
-        asked = set(label_words(measure.text or metric.names["en"]))
+        asked = set(label_words(measure.text))
         preferences: tuple[Callable[[Fact], bool], ...] = (
             lambda fact: fact.statement is (self.query.statement or metric.statement),
             lambda fact: fact.statement is metric.statement,
@@ -114,7 +117,8 @@ class Library:
         )
         for preference in preferences:
             pool = _preferring(pool, preference)
-        return pool
+        # Of two rows called shareholders' equity, the second includes the minorities.
+        return [min(pool, key=lambda fact: fact.source.row)] if metric.id.endswith("_parent") else pool
 
     def matches(self, measure: Measure, aspect: Aspect = Aspect.LEVEL) -> list[tuple[float, Fact]]:
         if (measure, aspect) not in self._matches:

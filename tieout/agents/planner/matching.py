@@ -53,7 +53,8 @@ class Phrase:
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
         """The facts that may be the one named, the likeliest first."""
-        scored = [(score, fact) for fact in facts if self._fits_unit(fact) and (score := self._score(fact))]
+        facts = list(filter(self._fits_unit, facts))
+        scored = [(score, fact) for fact in facts if (score := self._score(fact))]
         tables = {table_of(fact) for _, fact in scored if is_cell(fact)}
         cells = [fact for fact in facts if table_of(fact) in tables]
         # A caption that lists a table's rows or columns does not make every cell each of them.
@@ -120,13 +121,18 @@ class Phrase:
             self._needed and self._said_of(fact.basis.segment or "")
         ):
             return None
-        return 2 * label + headers + 0.3 * min(parents, default=1.0)
+        if not telling(fact.label)[1] and is_total(fact):  # A total is of whatever its table is about.
+            label, parents = 0.9 * max(heading, *parents, _HALF), [self._said_of(fact.caption)]
+        return 2 * label + headers + 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics)
 
     def _of_sentence(self, fact: Fact, recall: float) -> float | None:
         """The words next to the figure must be the asker's, unless its clause holds all that the asker said."""
         words, places = telling(fact.label)
         label = self._said_of(fact.label) if sum(len(words[at]) for at in places) > 1 else _HALF
-        is_enough = label >= (_SOME if recall == 1 else _MOST) and (self._needed or not fact.basis.segment)
+        if self._needed:
+            is_enough = label >= (_SOME if recall == 1 else _MOST)
+        else:  # "Operating lease income" is not operating income, nor an undated dividend the year's.
+            is_enough = (label == 1 or not places) and fact.period is not None and not fact.basis.segment
         return 2 * label + 0.8 if is_enough else None
 
     def _said_of(self, text: str) -> float:

@@ -20,15 +20,22 @@ def rivals(among: str, library: Library, measure: Measure, period: Period | None
     tables: dict[tuple[object, ...], dict[str, Fact]] = defaultdict(dict)
     for fact in library.facts:
         is_dated = period is None or (fact.period and fact.period.closes == period.closes)
-        name = fact.basis.segment
-        if name and is_dated and fact.metric in wanted and fact.aspect is Aspect.LEVEL and is_cell(fact):
-            if not mentions(printed(name), "not_ranked") and kinds & _kind_of_row(fact):
-                tables[fact.source.document_id, fact.source.block, fact.parents, fact.metric][name] = fact
+        if is_dated and fact.metric in wanted and fact.basis.segment and _is_rival(fact, kinds):
+            key = fact.source.document_id, fact.metric, fact.source.block, fact.parents, fact.period
+            tables[key][fact.basis.segment] = fact
     for report in library.reports(period):
-        own = [rows for (document, *_), rows in tables.items() if document == report.id and len(rows) > 1]
-        if own := [rows for rows in own if not _overlap(rows, library)]:
-            return [Measure(name, measure.metric, (name,)) for name in max(own, key=len)]
+        own = {key: rows for key, rows in tables.items() if key[0] == report.id and len(rows) > 1}
+        if fitting := [key for key, rows in own.items() if not _overlap(rows, library)]:
+            best = max(fitting, key=lambda key: (key[1] == measure.metric, len(own[key])))
+            return [Measure(name, measure.metric, (name,)) for name in own[best]]
     return []
+
+
+def _is_rival(fact: Fact, kinds: set[str]) -> bool:
+    name = fact.basis.segment or ""
+    if fact.aspect is not Aspect.LEVEL or not is_cell(fact) or mentions(printed(name), "not_ranked"):
+        return False
+    return bool(kinds & _kind_of_row(fact)) and ("region" in kinds or _kinds(name) != {"region"})
 
 
 def _kinds(text: str) -> set[str]:

@@ -25,6 +25,7 @@ _MARKS |= dict.fromkeys(".;?!。\n", "stop")
 _SKIPPED = frozenset(
     {"of", "the", "from", "by", "in", "for", "on", "total", "provided", "used", "generated", ",", "%", "的"}
 )
+_YEAR = re.compile(r"20[0-3]\d")
 _LONGEST_NAME = 32
 
 
@@ -106,6 +107,8 @@ def _strength(match: Match) -> tuple[int, bool]:
 
 def _unknown(atoms: Sequence[Atom], at: int) -> Match:
     text = atoms[at].text
+    if _YEAR.fullmatch(text):  # In a question, "2024 employees" is no head count.
+        return Match(1, frozenset({"period"}), periods.Clue(year=int(text)))
     if text[0].isdigit():
         return Match(1, frozenset({"number"}), Decimal(text.replace(",", "")))
     is_verb = at + 1 < len(atoms) and atoms[at + 1].text in "了过着" and not text.isascii()
