@@ -90,6 +90,8 @@ def find_numbers(text: str, *, ranges: bool = False) -> list[Mention]:
     folded = aligned(text)
     found: list[Mention] = []
     for match in _ANYWHERE.finditer(folded):
+        if match["digits"].startswith("00"):  # A code, or the "$000" of a caption.
+            continue
         mention = _mention(match, folded)
         if found and (joined := _range(found[-1], mention, folded, ranges)):
             found[-1] = joined

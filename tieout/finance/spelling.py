@@ -41,9 +41,7 @@ def any_of(phrases: Iterable[str]) -> str:
             node = node.setdefault(character, {})
         node[""] = {}
     branches = [
-        re.escape(first) + _start_of_word(first) + _pattern(rest, first)
-        for first, rest in trie.items()
-        if first
+        re.escape(first) + _start_of_word(first) + _pattern(rest, first) for first, rest in trie.items() if first
     ]
     return f"(?:{'|'.join(branches) or '(?!)'})"
 

@@ -11,7 +11,7 @@ from tieout.reading.interpreter.agreement import reconcile, set_aside_other_comp
 from tieout.reading.interpreter.cues import TITLE, plain
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.footing import Lines, foot
-from tieout.reading.interpreter.grid import Band, Grid, lay_out
+from tieout.reading.interpreter.grid import Band, Grid, lay_out_all
 from tieout.reading.interpreter.hierarchy import set_parents
 from tieout.reading.interpreter.measures import NONE, stated
 from tieout.reading.interpreter.outline import Setting, caption, outline
@@ -26,8 +26,8 @@ def interpret(
     blocks: Sequence[Block], *, document_id: str, edition: int, filename: str, company: str | None = None
 ) -> Reading:
     """`company`, if given, is whose document it is, whatever the document says."""
-    settings = outline(blocks)
-    grids = {at: lay_out(block) for at, block in enumerate(blocks) if isinstance(block, Table)}
+    grids = lay_out_all(blocks)
+    settings = outline(blocks, grids)
     for grid in grids.values():
         for band in grid.bands:
             set_parents(band.rows)

@@ -10,8 +10,7 @@ from tieout.domain.quantity import Quantity
 from tieout.finance.numbers import parse_number
 from tieout.finance.periods import spellings
 from tieout.finance.vocabulary import load
-from tieout.reading.interpreter.clauses import WORD
-from tieout.reading.interpreter.cues import plain
+from tieout.reading.interpreter.cues import WORD, plain
 
 DASH = Quantity(Decimal(0), scale=None)
 """Stands for a printed dash, and is told from a printed zero by identity."""
@@ -20,7 +19,7 @@ _WORDS = load("tables")
 _BLANKS, _ZEROS = frozenset(_WORDS["blanks"]), frozenset(_WORDS["zeros"])
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:\(\w\)|\*+)){0,3}")
 _REFERENCE = re.compile(r"[一二三四五六七八九十\d()\[\]、.,' -]{0,12}(?<!-\d\d)|\d\d?\s?[(.]?[a-z]{1,3}\)?")
-_FIGURE_LIKE = re.compile(r"[-$£€(\s]{0,5}\d[\d,.\s()$%-]{2,60}[a-z\s()]{0,8}")
+_FIGURE_LIKE = re.compile(r"[-$£€(\s]{0,5}\d[\d,.;\s()$%-]{2,60}[a-z\s()]{0,8}")
 _LONGEST_FIGURE = 40
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tieout.domain.period import Period
 from tieout.finance import numbers, periods
-from tieout.reading.interpreter.cues import Cues
+from tieout.reading.interpreter.cues import WORD
 
-WORD = Cues("sentences", "words")
 _TOKEN = re.compile(rf"(?P<cue>{WORD.pattern.pattern})|(?P<mark>[,;:()•])|[a-z][a-z'&-]*|[^\s\"“”.。-]")
 _CONTENT: frozenset[str] = frozenset()
-_BREAK = frozenset({"breaks", "mark"})
+_MARK = frozenset({"breaks", "mark"})
 _FARTHEST = 240
 
 
@@ -18,27 +18,33 @@ class Token(NamedTuple):
     start: int
     end: int
     cues: frozenset[str]
-    """Empty for a word that may be part of a name."""
-    date: periods.Mention | None = None
+    """Empty for a word that may be part of a name. A period has "date", and "baseline" after a word of comparison."""
+    period: Period | None = None
+
+
+Clause = list[Token]
 
 
 class Slot(NamedTuple):
     figure: numbers.Mention
-    lead: list[list[Token]]
+    lead: list[Clause]
     """The clauses since the last figure's tail, each opening with what set it off. The last leads up to this figure."""
-    tail: list[Token]
+    tail: Clause
 
 
-def slots(folded: str, figures: Sequence[numbers.Mention], dates: Sequence[periods.Mention]) -> list[Slot]:
+def parse(
+    folded: str, figures: Sequence[numbers.Mention], dates: Sequence[periods.Mention]
+) -> tuple[list[Slot], list[Token]]:
+    """A slot for each figure, and the tokens of all the periods."""
     edges = [max(figures[0].start - _FARTHEST, 0), *(at for figure in figures for at in figure[:2]), len(folded)]
-    gaps = [_clauses(_tokens(folded, start, end, dates)) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    found = []
+    tokens = [_tokens(folded, start, end, dates) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    gaps = [_clauses(each) for each in tokens]
+    slots = []
     for at, figure in enumerate(figures):
         lead = gaps[at][1:] if at and len(gaps[at]) > 1 else gaps[at]
         # Chinese puts nothing of a figure after it.
-        tail = gaps[at + 1][0] if folded.isascii() or folded[figure.end : figure.end + 3].isascii() else []
-        found.append(Slot(figure, lead, tail))
-    return found
+        slots.append(Slot(figure, lead, gaps[at + 1][0] if folded[figure.end : figure.end + 3].isascii() else []))
+    return slots, [token for each in tokens for token in each if token.period]
 
 
 def name(tokens: Iterable[Token], sentence: str) -> str:
@@ -47,30 +53,34 @@ def name(tokens: Iterable[Token], sentence: str) -> str:
     return sentence[content[0].start : content[-1].end] if content else ""
 
 
-def cues_of(tokens: Sequence[Token]) -> frozenset[str]:
-    return _CONTENT.union(*(token.cues for token in tokens))
+def firm(tokens: Iterable[Token]) -> Clause:
+    """Less "the", "about" and the like."""
+    return [token for token in tokens if "hedges" not in token.cues]
 
 
 def _tokens(folded: str, start: int, end: int, dates: Sequence[periods.Mention]) -> list[Token]:
-    end = min(end, start + 2 * _FARTHEST)
     tokens: list[Token] = []
     for date in dates:
         if start <= date.start and date.end <= end:
             tokens += _words(folded, start, date.start)
-            tokens.append(Token(date.start, date.end, frozenset({"date"}), date))
+            before = (
+                token.cues for token in reversed(tokens[-7:]) if not token.cues & {"hedges", "glue", "during", "links"}
+            )
+            cues = {"date", "baseline"} if "comparing" in next(before, ()) else {"date"}
+            tokens.append(Token(date.start, date.end, frozenset(cues), date.period))
             start = date.end
     return tokens + _words(folded, start, end)
 
 
 def _words(folded: str, start: int, end: int) -> list[Token]:
     return [
-        Token(*match.span(), WORD.names(match[0]) if match["cue"] else _BREAK if match["mark"] else _CONTENT)
+        Token(*match.span(), WORD.names(match[0]) if match["cue"] else _MARK if match["mark"] else _CONTENT)
         for match in _TOKEN.finditer(folded, start, end)
     ]
 
 
-def _clauses(tokens: list[Token]) -> list[list[Token]]:
-    clauses: list[list[Token]] = [[]]
+def _clauses(tokens: list[Token]) -> list[Clause]:
+    clauses: list[Clause] = [[]]
     for token in tokens:
         if "breaks" in token.cues:
             clauses.append([])

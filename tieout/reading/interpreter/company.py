@@ -1,7 +1,7 @@
 """Whose document it is, and the other names that it gives the company."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tieout.domain.limits import NAME_CHARACTERS
 from tieout.finance.companies import split_name
@@ -21,17 +21,25 @@ _LEGAL_EN = re.compile(
     rf"([a-z\d][a-z\d&'.,() -]{{0,60}}[ ,]{_ENDING}\.?)(?: and subsidiaries|$|\s?[-–—:|]|(?= .*\d{{4}}))"
 )
 _PROPER = r"((?:[A-Z\d][\w&'’.-]{0,24},? (?:(?:&|of|and|de) )?){0,6}(?:[A-Z\d][\w&'’.-]{0,24}|plc))"
-_LISTED = re.compile(rf"{_PROPER},? (?:\([^()]{{0,60}}\) )?\((?i:{any_of(_WORDS['exchanges'])}) ?: ?(?P<code>[A-Z.]{{1,6}})")
+_LISTED = re.compile(
+    rf"{_PROPER},? (?:\([^()]{{0,60}}\) )?\((?i:{any_of(_WORDS['exchanges'])}) ?: ?(?P<code>[A-Z.]{{1,6}})"
+)
 _TRADED = re.compile(rf"\b(?P<code>[A-Z]{{1,5}}) (?i:{any_of(_WORDS['markets'])})")
 _ANNOUNCES = re.compile(rf"{_PROPER},? (?i:{any_of(_WORDS['announces'])})")
+_SYMBOL = re.compile(r"(?i:our|company.s) (?:common|ordinary) [^.]{0,160}(?:symbol|ticker):? [“\"(]?([A-Z]{1,5})\b")
 _CODE = re.compile(r"'?([A-Z]{1,5}(?:\.[A-Z])?|\d{4,6})(?![\w-])")
 _CODE_IN_NAME = re.compile(r"(?<![\da-z])(?!20[0-3]\d[01]\d)\d{6}(?![\da-z])")
 
 
-def find_company(front: Front, filename: str, given: str | None) -> tuple[str | None, tuple[str, ...]]:
+def find_company(
+    front: Front, texts: Sequence[str], filename: str, given: str | None
+) -> tuple[str | None, tuple[str, ...]]:
     found = next((name for name in _candidates(front, filename) if 1 < len(name) <= NAME_CHARACTERS), None)
-    listed = (match["code"] for line in front.lines for each in (_LISTED, _TRADED) if (match := each.search(line[:400])))
+    listed = (
+        match["code"] for line in front.lines for each in (_LISTED, _TRADED) if (match := each.search(line[:400]))
+    )
     codes = [code[1] for text in front.fields["code"][:3] if (code := _CODE.match(text.strip()))] or [*listed][:1]
+    codes = codes or [match[1] for text in texts if "symbol" in text and (match := _SYMBOL.search(text))][:1]
     if not codes and any(map(has_hanzi, front.lines)):
         codes = _CODE_IN_NAME.findall(" ".join((file_title(filename), *front.lines[:1])))[:1]
     short = [

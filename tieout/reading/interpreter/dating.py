@@ -16,6 +16,7 @@ from tieout.reading.interpreter.grid import Band, Row
 from tieout.reading.interpreter.outline import SHORT, caption
 
 _NOTHING = Clue()
+_ORDINALS = frozenset(load("tables")["quarters"])
 _AS_OF = re.compile(any_of(load("tables")["as_of"]))
 _PERIODIC = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY)
 
@@ -157,6 +158,7 @@ def _label_clue(label: str) -> Clue:
 
 @lru_cache(maxsize=20_000)
 def column_clue(headers: tuple[str, ...], aspect: Aspect) -> Clue:
+    headers = tuple(f"{text} quarter" if plain(text) in _ORDINALS else text for text in headers)
     found = [spelling.clue for spelling in spellings(plain(" ".join(headers)))]
     if aspect is Aspect.CHANGE:  # It names two periods, and is of the later.
         found = sorted((clue for clue in found if not clue.back), key=lambda clue: clue.year or 0)

@@ -17,7 +17,9 @@ from tieout.reading.interpreter.sums import Signs, Sum, Term, find_sum
 Lines = Sequence[tuple[Row, dict[int, Figure]]]
 """Rows under the same headers, each with its figures by the place of their column."""
 
-_SUMS: dict[Statement | None, frozenset[str]] = {Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()}
+_SUMS: dict[Statement | None, frozenset[str]] = {
+    Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()
+}
 _MEMO_ROWS = 4
 _BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
 """How often luck may give a fit that is believed, with and without a label that calls the row a sum."""
@@ -33,8 +35,9 @@ def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
         failing = _failing(total, found, statement)
         for column in found.footing if found else ():
             _mark(total, found, column, Footing.FOOTS)
-        for column in failing if found else ():
-            _mark(total, found, column, Footing.BROKEN)
+        for column in failing:
+            if found and _is_real_disagreement(total, found, column, statement):
+                _mark(total, found, column, Footing.BROKEN)
         page = next(iter(total.figures.values())).page
         checks.append(FootingCheck(total.label, page, bool(found and found.footing) and not failing, statement))
     return checks + (_balances(terms) if statement is Statement.BALANCE else [])
@@ -60,7 +63,9 @@ def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
             cues |= {"of_which"}
         amounts = {column: float(figure.quantity.amount) for column, figure in figures.items()}
         is_sum = is_sum and "of_which" not in cues
-        terms.append(Term(row.label, row.parents, row.indent, cues, figures, amounts, is_sum, under or since_memo < _MEMO_ROWS))  # fmt: skip
+        terms.append(
+            Term(row.label, row.parents, row.indent, cues, figures, amounts, is_sum, under or since_memo < _MEMO_ROWS)
+        )
         if rank is not None:
             valued[row.label] = rank
     return terms
@@ -114,6 +119,8 @@ def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) 
             yield term, found
         if found:
             del above[-len(found.parts) :]
+        elif above and above[-1].amounts == term.amounts:  # It may be the sum of that one row.
+            term.may_be_memo = True
         above.append(term)
 
 
@@ -135,7 +142,7 @@ def _sum_of(total: Term, nearest: list[Term], statement: Statement | None) -> Su
             return found
         if best is None or len(found.footing) > len(best.footing):
             best = found
-    return best if best and (total.is_sum or not _failing(total, best, statement)) else None
+    return best if best and (total.is_sum or (not total.label and len(best.parts) > 1)) else None
 
 
 def _as_printed(term: Term) -> tuple[int, ...]:
@@ -180,6 +187,18 @@ def _failing(total: Term, found: Sum | None, statement: Statement | None) -> lis
     kinds = {_kind(total.figures[column]) for column in found.footing}
     others = (column for column in total.amounts if column not in found.footing)
     return [column for column in others if statement in PRIMARY or _kind(total.figures[column]) in kinds]
+
+
+def _is_real_disagreement(total: Term, found: Sum, column: int, statement: Statement | None) -> bool:
+    """Not if a cell of the column is missing, or if the sum seldom holds in columns like it."""
+    parts = [part for part, sign in zip(found.parts, found.signs, strict=True) if sign]
+    if statement not in PRIMARY and any(column not in part.amounts for part in parts):
+        return False
+    alike = [each for each in total.amounts if _kind(total.figures[each]) == _kind(total.figures[column])]
+    proofs = [each for each in found.footing if sum(bool(part.amounts.get(each)) for part in parts) > 1]
+    if statement in PRIMARY:
+        return bool(proofs) or len(total.amounts) == 1
+    return len(total.amounts) == 1 or 2 * len(set(alike) & set(proofs)) >= len(alike)
 
 
 def _kind(figure: Figure) -> tuple[str, ...]:

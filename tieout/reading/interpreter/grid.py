@@ -1,19 +1,21 @@
 """A table's layout: which cells are headers, which are labels, and which are figures."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from tieout.domain.blocks import Cell, Table
+from tieout.domain.blocks import Block, Cell, Table, Text
 from tieout.domain.quantity import Quantity
 from tieout.finance import metrics
 from tieout.finance.periods import spellings
 from tieout.reading.interpreter.cells import DASH, is_blank, is_garbled, is_reference, is_year, read
-from tieout.reading.interpreter.cues import COLUMN, plain, residue
+from tieout.reading.interpreter.cues import COLUMN, TITLE, plain, residue
 from tieout.reading.interpreter.headers import Headers, stack_headers
 from tieout.reading.interpreter.measures import is_unit, stated
 
 Values = list[tuple[Cell, Quantity]]
+_MOST_BETWEEN = 4
 
 
 @dataclass(slots=True)
@@ -45,9 +47,27 @@ class Band:
 class Grid:
     lines: dict[int, list[Cell]]
     bands: list[Band]
+    goes_on: bool = False
+    """Whether it is the rest of the table before, cut off by a heading or a page."""
 
 
-def lay_out(table: Table) -> Grid:
+def lay_out_all(blocks: Sequence[Block]) -> dict[int, Grid]:
+    """By the number of each table's block. One with no header takes that of a table of the same shape just before."""
+    grids = {at: _lay_out(block) for at, block in enumerate(blocks) if isinstance(block, Table)}
+    for (before, last), (at, grid) in pairwise(grids.items()):
+        if not (last.bands and grid.bands) or any(grid.bands[0].headers.values()) or at - before > _MOST_BETWEEN:
+            continue
+        above, band = last.bands[-1], grid.bands[0]
+        is_cut = all(
+            isinstance(each, Text) and len(each.text) < 60 and not TITLE(each.text) for each in blocks[before + 1 : at]
+        )
+        if is_cut and len(band.headers) == len(above.headers) > 1 and any(above.headers.values()):
+            band.headers, band.stub = dict(zip(band.headers, above.headers.values(), strict=True)), above.stub
+            grid.goes_on = True
+    return grids
+
+
+def _lay_out(table: Table) -> Grid:
     ordered = sorted(table.cells, key=lambda cell: (cell.row, cell.column))
     lines = {number: list(cells) for number, cells in groupby(ordered, lambda cell: cell.row)}
     return Grid(lines, _Layout(lines).bands())
@@ -138,14 +158,20 @@ class _Layout:
                     rows[-1].values.append((cell, figures[cell.column]))
             elif at and len(cell.text) > 1 - (not cell.text.isascii()) and is_unit(cell.text):
                 rows[-1].unit = cell.text
-            elif rows[-1].values and (later := next((each.column for each in cells[at + 1 : at + 3] if each.column in figures), None)) and _starts_again(cell, later, headers):  # fmt: skip
+            elif (
+                rows[-1].values
+                and (later := next((each.column for each in cells[at + 1 : at + 3] if each.column in figures), None))
+                and _starts_again(cell, later, headers)
+            ):
                 rows.append(Row(number, cell.text, cell.indent, []))
         return rows
 
     def _labelled(self, number: int, labels: list[Cell]) -> Row:
         """Of several label columns, the one that names a metric or else varies most is the label; the rest are parents."""
         if len(labels) > 1:
-            labels = [cell for cell in labels if not (is_reference(cell) or is_unit(cell.text) or is_blank(cell))] or labels
+            labels = [
+                cell for cell in labels if not (is_reference(cell) or is_unit(cell.text) or is_blank(cell))
+            ] or labels
         if not labels:
             return Row(number, "", 0, [])
         label = labels[0] if len(labels) == 1 else max(reversed(labels), key=self._fitness)
@@ -171,7 +197,10 @@ def _drop_numeric_header(values: dict[int, Values]) -> None:
     """ "1-3 years" and "+100 bps" head columns of amounts."""
     numbers = [number for number, row in values.items() if row][:2]
     kinds = [
-        [each.upper is not None or each.unit in ("days", "months", "years") or each.scale == -2 for _, each in values[number]]
+        [
+            each.upper is not None or each.unit in ("days", "months", "years") or each.scale == -2
+            for _, each in values[number]
+        ]
         for number in numbers
     ]
     if len(numbers) == 2 and all(kinds[0]) and not any(kinds[1]) and len(kinds[1]) >= len(kinds[0]):
@@ -186,13 +215,17 @@ def _first_value_column(lines: dict[int, list[Cell]], values: dict[int, Values])
         read_here = {cell.column for cell, _ in values[number]}
         figures.update(cell.column for cell, _ in values[number] if not _is_date(cell))
         filled.update(
-            cell.column for cell in lines[number] if cell.column in read_here or not (is_blank(cell) or is_garbled(cell))
+            cell.column
+            for cell in lines[number]
+            if cell.column in read_here or not (is_blank(cell) or is_garbled(cell))
         )
     indexes = {cell.column for cells in list(lines.values())[:3] for cell in cells if "reference" in COLUMN(cell.text)}
     numeric = [column for column in sorted(figures) if 2 * figures[column] > filled[column] and column not in indexes]
     if not numeric:
         return min((column for column in figures if column > min(filled)), default=1 + max(filled, default=0))
-    return numeric[1] if len(numeric) > 1 and numeric[0] == min(filled) and _are_steps(values, numeric[0]) else numeric[0]
+    return (
+        numeric[1] if len(numeric) > 1 and numeric[0] == min(filled) and _are_steps(values, numeric[0]) else numeric[0]
+    )
 
 
 def _is_date(cell: Cell) -> bool:

@@ -48,10 +48,6 @@ def numbering(label: str) -> int | None:
     return next((rank for rank, pattern in enumerate(_NUMBERED) if pattern.match(plain(label))), None)
 
 
-
-
-
-
 def _is_section(rows: list[Row], at: int) -> bool:
     """Mainland reports list every line of a standard form, so there a label alone is not yet a heading."""
     row = rows[at]

@@ -1,7 +1,7 @@
 """Where each block stands: its section, whose accounts it is in, and what the text around a table says of it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,6 +9,7 @@ from tieout.domain.blocks import Block, Table, Text
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import BASIS, NUMBERING, SCOPE, plain, residue
+from tieout.reading.interpreter.grid import Grid
 from tieout.reading.interpreter.measures import NONE, Measure, stated
 from tieout.reading.interpreter.passages import split_sentences
 
@@ -29,7 +30,7 @@ class Setting:
     measure: Measure = NONE
 
 
-def outline(blocks: Sequence[Block]) -> list[Setting]:
+def outline(blocks: Sequence[Block], grids: Mapping[int, Grid]) -> list[Setting]:
     settings: list[Setting] = []
     headings: list[tuple[int, str]] = []
     setting = Setting((), False)
@@ -37,6 +38,9 @@ def outline(blocks: Sequence[Block]) -> list[Setting]:
     marked, opener = 0, ""
     only_table = sum(isinstance(block, Table) for block in blocks) == 1
     for at, block in enumerate(blocks):
+        if isinstance(block, Table) and grids[at].goes_on:
+            settings.append(next(settings[before] for before in reversed(range(at)) if before in grids))
+            continue
         if isinstance(block, Table):
             lead = _lead(blocks, at)
             measure = _declared(lead)
@@ -101,8 +105,6 @@ def _is_title(text: str) -> bool:
 
 def _sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in split_sentences(text)]
-
-
 
 
 def _lead(blocks: Sequence[Block], at: int) -> tuple[str, ...]:

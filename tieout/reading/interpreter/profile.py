@@ -45,12 +45,18 @@ def read_profile(
     ]
     sample = "".join([*front.lines, *texts[:: len(texts) // 50 + 1]])
     language = "zh" if 8 * len(_HANZI.findall(sample)) > sum(map(str.isalpha, sample)) else "en"
-    company, aliases = find_company(front, filename, given)
+    company, aliases = find_company(front, texts, filename, given)
     calendar = find_calendar(front.lines, texts, headers)
     kind, title = _kind(front, texts, filename)
     period = _period(kind, title, front, headers, calendar, language)
     # A signature block is often set as a small table.
-    signatures = [" ".join(cell.text for cell in line) for grid in grids.values() if not any(band.headers for band in grid.bands) for line in grid.lines.values() if len(line) < 5]  # fmt: skip
+    signatures = [
+        " ".join(cell.text for cell in line)
+        for grid in grids.values()
+        if not any(band.headers for band in grid.bands)
+        for line in grid.lines.values()
+        if len(line) < 5
+    ]
     signed = _signed(texts, signatures, calendar.end_of(period) if period else None, kind)
     title = title or next((text for text in texts[:1] if len(text) <= _LONGEST_TITLE), None)
     return Profile(company, aliases, title, kind, period, calendar, signed, language, _currency(grids, settings))
@@ -109,10 +115,19 @@ def _latest(periods: Sequence[Period]) -> list[Period]:
 def _signed(texts: Sequence[str], signatures: Sequence[str], closed: date | None, kind: Kind) -> date | None:
     if kind is Kind.QA:
         return None
-    for candidates in (_cued_dates([*texts, *signatures]), _dateline(texts[:20]), _bare_dates([*texts[-6:], *texts[:10]]), _bare_dates(texts if closed else [])):  # fmt: skip
+    for candidates in (
+        _cued_dates([*texts, *signatures]),
+        _dateline(texts[:20]),
+        _bare_dates([*texts[-6:], *texts[:10]]),
+        _bare_dates(texts if closed else []),
+    ):
         # A forecast or a correction may be out before or long after its period ends; a report cannot.
         free = closed is None or kind in (Kind.EARNINGS, Kind.CORRECTION, Kind.ANNOUNCEMENT)
-        fitting = [day for day in candidates if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))]  # fmt: skip
+        fitting = [
+            day
+            for day in candidates
+            if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))
+        ]
         if fitting:
             return max(fitting)
     return None
@@ -129,7 +144,9 @@ def _cued_dates(texts: Sequence[str]) -> Iterator[date]:
 def _dateline(texts: Sequence[str]) -> Iterator[date]:
     """ "Reno, Nevada, February 8, 2023 – …"."""
     for line in texts:
-        yield from (day for start, end, day in _days(line[:120]) if start < 70 and len(line) > 80 and _DATELINE.match(line, end))
+        yield from (
+            day for start, end, day in _days(line[:120]) if start < 70 and len(line) > 80 and _DATELINE.match(line, end)
+        )
 
 
 def _bare_dates(texts: Sequence[str]) -> Iterator[date]:

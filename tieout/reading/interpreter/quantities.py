@@ -68,12 +68,15 @@ def measured(printed: Quantity, kind: str | None, near: Measure, table: Measure,
     return Quantity(printed.amount.scaleb(scale), unit, scale, per, printed.upper and printed.upper.scaleb(scale))
 
 
+def dollar_of(unit: str | None, declared: str | None) -> str | None:
+    """A bare "$" is whichever dollar is declared."""
+    return declared if unit == "USD" and declared and declared.isupper() and declared.endswith("D") else unit
+
+
 @lru_cache(maxsize=4096)
 def _money(*units: str | None) -> str | None:
-    """The first currency. A "$" is whichever dollar the table or document declares."""
     found = [unit for unit in units if unit and unit.isupper()]
-    dollar = next((unit for unit in found if unit != "USD" and unit.endswith("D")), None)
-    return dollar if dollar and found[0] == "USD" and "USD" not in found[1:] else next(iter(found), None)
+    return dollar_of(found[0], found[1] if len(found) > 1 else None) if found else None
 
 
 def _reading(
@@ -98,7 +101,7 @@ def _reading(
         )
         scale = near.scale if near.unit is None and near.scale else own.scale
         return own.unit or ("people" if kind == "people" else None), scale or 0, own.per
-    if kind == "ratio" and abs(printed.amount) < 1000:
+    if kind == "ratio" and abs(printed.amount) < 1000 and (printed.resolution < 1 or not near.over(table).scale):
         return (PERCENT if table.unit == PERCENT else None), 0, None
     both = near.over(table)
     if kind != "money" and both.unit and not both.unit.isupper():

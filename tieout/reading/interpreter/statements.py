@@ -87,7 +87,11 @@ def _has_lines_of(grid: Grid, statement: Statement | None) -> bool:
 
 
 def _is_highlights(setting: Setting) -> bool:
-    texts = (*setting.section[-1:], caption(setting.lead))
+    texts = (
+        *setting.section[-1:],
+        *(text for text in setting.section[-2:] if text in setting.lead),
+        caption(setting.lead),
+    )
     cues = {cue for text in texts for cue in SCOPE(text)}
     return "highlights" in cues and not any("part" in SCOPE(text) for text in (*setting.section, *texts))
 

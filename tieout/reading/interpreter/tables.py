@@ -19,9 +19,8 @@ from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.grid import Band, Row
 from tieout.reading.interpreter.measures import NONE, is_unit, stated
 from tieout.reading.interpreter.outline import Setting, caption
-from tieout.reading.interpreter.quantities import Hint, hint, measured, unit_fits
+from tieout.reading.interpreter.quantities import Hint, dollar_of, hint, measured, unit_fits
 from tieout.reading.interpreter.statements import PRIMARY, Role
-
 
 _BY_PART = frozenset(load("tables")["by_part"])
 _NO_PART = frozenset({"total", "less", "plus", "cost", "difference"})
@@ -58,13 +57,20 @@ class BandReader:
         self._band, self._block, self._role, self._profile = band, block, role, profile
         title = role.title or caption(setting.lead)
         self._caption = f"{title} {band.stub}".strip() if residue(band.stub) and band.stub not in title else title
-        scales = {stated(text) for headers in band.headers.values() for text in headers if is_unit(text) and "in" in text.lower()}
+        scales = {
+            stated(text)
+            for headers in band.headers.values()
+            for text in headers
+            if is_unit(text) and "in" in text.lower()
+        }
         self._measure = stated(band.stub).over(scales.pop() if len(scales) == 1 else NONE).over(setting.measure)
         self._columns = {column: _column(headers) for column, headers in band.headers.items()}
         if role.statement in PRIMARY and len({column.narrows for column in self._columns.values()}) == 1:
             # Words over all of a statement's columns are its title.
             self._columns = {
-                number: _column(tuple(text for text in column.headers if not residue(text)))._replace(headers=column.headers)
+                number: _column(tuple(text for text in column.headers if not residue(text)))._replace(
+                    headers=column.headers
+                )
                 for number, column in self._columns.items()
             }
         aspects = {number: column.aspect for number, column in self._columns.items()}
@@ -74,7 +80,9 @@ class BandReader:
             self._cues &= {"guidance"} if len(self._caption) <= 60 else set()
         self._cues |= {True: {"restated"}, False: {"original"}, None: set()}[setting.restated]
         self._kind = kind if (kind := hint((band.stub,)).kind) in ("shares", "percent") else None
-        self._signs = {cell.column: quantity.unit for row in band.rows for cell, quantity in row.values if quantity.is_money}  # fmt: skip
+        self._signs = {
+            cell.column: quantity.unit for row in band.rows for cell, quantity in row.values if quantity.is_money
+        }
         self._percent_columns: dict[int, bool] = {}
         self._context = role.statement if role.statement is not Statement.HIGHLIGHTS else None
 
@@ -97,14 +105,20 @@ class BandReader:
         metric = metrics.identify(row.label, row.parents, context) if row.values else None
         texts = (row.label, *reversed(row.parents))
         told = hint((row.unit, *texts) if row.unit else texts)
-        if metric is None and self._role.statement in (Statement.BALANCE, Statement.CASH_FLOW) and told.kind != "percent":
-            told = told if told.kind in ("per_share", "shares") and len(row.label) < 40 else told._replace(kind="money")
+        if (
+            metric is None
+            and self._role.statement in (Statement.BALANCE, Statement.CASH_FLOW)
+            and told.kind != "percent"
+        ):
+            told = told if told.kind == "per_share" and len(row.label) < 50 else told._replace(kind="money")
         part = None
         if metric is None and row.values and (metric := _heading_metric(row, context)):
             part = row.label
         if metric and told.kind != "percent":
             told = told._replace(kind=metrics.METRICS[metric].unit)
         sign = next((quantity.unit for _, quantity in row.values if quantity.is_money), None)
+        if told.kind == "ratio" and (sign or any(abs(quantity.amount) >= 1000 for _, quantity in row.values)):
+            told = told._replace(kind=None)  # "Interest rate" can name a class of contracts.
         cues = frozenset(cue for text in texts for cue in BASIS(text)) - {"parent", "consolidated"}
         return Line(row, metric, told, row_clue(row), _row_aspect(row, metric), cues, sign, part)
 
@@ -123,6 +137,8 @@ class BandReader:
             if printed is DASH and not _dash_is_zero(quantity, aspect, line):
                 return None
             period = self._dating.period(row, line.clue, cell.column)
+            if metric and not self._role.statement and _is_flow_of_a_balance(metric, period, line, column):
+                metric = segment = None
             period = self._fitted(period, metric, line, cell.column)
         if metric and aspect is Aspect.LEVEL and not unit_fits(quantity, metric):
             aspect = Aspect.SHARE if quantity.unit == PERCENT and metrics.METRICS[metric].unit == "money" else aspect
@@ -130,9 +146,23 @@ class BandReader:
         basis = _basis(self._role.consolidation, self._cues | line.cues | column.cues, segment)
         quote = " | ".join(part for part in (row.label, " ".join(column.headers), cell.text) if part)
         return Figure(
-            row.label, quantity, period, metric, aspect, basis, quote, cell.page, cell.box, self._block, row.number,
-            cell.column, row.parents, column.headers, self._caption, self._role.statement,
-        )  # fmt: skip
+            row.label,
+            quantity,
+            period,
+            metric,
+            aspect,
+            basis,
+            quote,
+            cell.page,
+            cell.box,
+            self._block,
+            row.number,
+            cell.column,
+            row.parents,
+            column.headers,
+            self._caption,
+            self._role.statement,
+        )
 
     def _subject(self, line: Line, column: Column) -> tuple[str | None, str | None]:
         """The metric, and the part of the company that it is of."""
@@ -164,7 +194,9 @@ class BandReader:
             )
         elif not self._percent_columns.setdefault(cell.column, False):
             pass
-        elif "," not in cell.text and not line.sign and column.headers:  # A column of percentages prints the sign on its first row only.
+        elif (
+            "," not in cell.text and not line.sign and column.headers and kind not in ("count", "duration", "per_share")
+        ):  # A column of percentages prints the sign on its first row only.
             kind = "percent"
         if column.aspect is Aspect.SHARE and not printed.is_money and kind in (None, "ratio", "money"):
             kind = "percent"
@@ -175,9 +207,10 @@ class BandReader:
         if currency is None and not column.narrows:
             currency = next(iter(self._signs.values()), None)
         if kind in ("money", "per_share") or near.scale or self._measure.scale or currency:
-            own = self._profile.currency
-            currency = own if currency is None or (currency == "USD" and own and own.endswith("D")) else currency
-        return measured(printed, kind, near, NONE if metric and kind in ("count", "people") else self._measure, currency)
+            currency = dollar_of(currency, self._profile.currency) or self._profile.currency
+        return measured(
+            printed, kind, near, NONE if metric and kind in ("count", "people") else self._measure, currency
+        )
 
     def _fitted(self, period: Period | None, metric: str | None, line: Line, column: int) -> Period | None:
         """A balance is an instant even under a bare year, and a flow a span even under a bare date."""
@@ -222,9 +255,25 @@ def _column(headers: tuple[str, ...]) -> Column:
     return Column(headers, aspect, told, basis, metric, " ".join(worded), part)
 
 
+def _is_flow_of_a_balance(metric: str, period: Period | None, line: Line, column: Column) -> bool:
+    """ "Equity" under "Three months ended" is a kind of fee or trade, and not the balance."""
+    if not (period and period.end and period.months and metrics.METRICS[metric].instant):
+        return False
+    is_balance = (
+        line.clue.edge or "total" in ROW(line.row.label) or any("balance" in ROW(text) for text in column.headers)
+    )
+    return not is_balance and metrics.METRICS[metric].unit == "money"
+
+
 def _heading_metric(row: Row, statement: Statement | None) -> str | None:
     """That of the heading, where the row names a part of the company: "Revenue" over "Europe"."""
-    if not row.parents or not residue(row.label) or ROW(row.label) & _NO_PART or COLUMN(row.label) or MEASURE(row.label):
+    if (
+        not row.parents
+        or not residue(row.label)
+        or ROW(row.label) & _NO_PART
+        or COLUMN(row.label)
+        or MEASURE(row.label)
+    ):
         return None
     metric = metrics.identify(row.parents[-1], (), statement)
     return metric if metric in _BY_PART and row.label.isascii() else None
