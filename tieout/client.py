@@ -13,7 +13,7 @@ from tieout.domain import limits
 from tieout.domain.answer import Answer, Citation, Status
 from tieout.domain.document import DocumentView
 from tieout.domain.errors import HTTP_STATUS, InvalidInput, TieoutError, TooLarge, Unavailable
-from tieout.domain.reports import Review
+from tieout.domain.reports import Replay, Review
 
 T = TypeVar("T")
 _ERRORS = {status: kind for kind, status in HTTP_STATUS.items()}
@@ -48,6 +48,9 @@ class Client:
 
     def trace(self, question_id: str) -> list[dict[str, Any]]:
         return self._field(list[dict[str, Any]], "messages", "GET", f"/v1/questions/{_segment(question_id)}/trace")
+
+    def replay(self, question_id: str) -> Replay:
+        return self.call(Replay, "GET", f"/v1/questions/{_segment(question_id)}/replay")
 
     def search(self, query: str, limit: int = 10, **filters: Any) -> list[Citation]:
         return self._field(list[Citation], "results", "POST", "/v1/search", {"query": query, "limit": limit, **filters})

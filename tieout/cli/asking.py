@@ -68,6 +68,19 @@ def trace(question_id: str, workspace: str | None, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("question_id")
+@workspace_option
+@json_option
+def replay(question_id: str, workspace: str | None, as_json: bool) -> None:
+    """Work an old answer out again from its frozen evidence, and report any difference."""
+    with connected(workspace) as client:
+        result = client.replay(question_id)
+    same = f"No difference. Figures worked out again: {result.figures}."
+    show_json(result) if as_json else click.echo(plain("\n".join(result.differences) or same))
+    sys.exit(bool(result.differences))
+
+
+@click.command()
 @click.argument("question_id", required=False)
 @click.argument("decision", type=click.Choice(["approve", "reject"]), required=False)
 @click.option("--comment", "-m", default="", help="Why.")
@@ -97,4 +110,4 @@ def cases(workspace: str | None) -> None:
         click.echo(client.send("GET", "/v1/feedback/cases"), nl=False)
 
 
-COMMANDS = [ask, search, trace, review, cases]
+COMMANDS = [ask, search, trace, replay, review, cases]

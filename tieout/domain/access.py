@@ -20,6 +20,8 @@ class Scope:
     company: str | None = None
     document_ids: tuple[str, ...] | None = None
     as_of: datetime | None = None
+    withdrawn_too: bool = False
+    """For auditing old answers, never for giving new ones."""
 
 
 @dataclass(frozen=True, slots=True)

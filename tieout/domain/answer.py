@@ -85,6 +85,8 @@ class Claim:
     """The value as `text` shows it."""
     calculation: Calculation | None = None
     confidence: float = 1.0
+    program: Program | None = None
+    """Set for a look-up too, which has no calculation to show."""
 
 
 @dataclass(frozen=True, slots=True)

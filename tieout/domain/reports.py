@@ -108,3 +108,11 @@ class Review:
     """Not shown to the one who asked."""
     compliance: Compliance | None
     checks: Checked | None
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    id: str
+    figures: int
+    """How many figures were worked out again."""
+    differences: tuple[str, ...]

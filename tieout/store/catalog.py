@@ -35,13 +35,18 @@ class Catalog:
 
     def visible(self, scope: Scope) -> tuple[tuple[Document, ...], frozenset[str]]:
         """What a question may rest on, oldest first, and its ids. Equal scopes get the very same tuple."""
+        if scope.withdrawn_too:
+            kept = (each for each in self.documents.values() if each.state in (State.EFFECTIVE, State.WITHDRAWN))
+            return self._narrowed(scope, list(kept))
         published = len(self._effective)
         if scope.as_of:
             published = bisect_right(self._effective, scope.as_of, key=lambda document: document.published_at)
         return self._visible(Scope(scope.pin, scope.company, scope.document_ids), published)
 
     def _filter(self, scope: Scope, published: int) -> tuple[tuple[Document, ...], frozenset[str]]:
-        documents = self._effective[:published]
+        return self._narrowed(scope, self._effective[:published])
+
+    def _narrowed(self, scope: Scope, documents: list[Document]) -> tuple[tuple[Document, ...], frozenset[str]]:
         if scope.pin is not None:
             documents = [document for document in documents if self.is_open_to(scope.pin, document)]
         if scope.company is not None:

@@ -77,7 +77,7 @@ def write(
         writer.references.line() if cited else "" if query.unknown_entities else _searched(searched, query, phrases)
     )
 
-    only = claims[0] if len(outcomes) == 1 and claims else None
+    only = claims[0] if len(outcomes) == 1 and claims and not query.parts else None
     spans = verdict.spans or tuple(span for outcome in outcomes for span in outcome.task.spans)
     return replace(
         blank,

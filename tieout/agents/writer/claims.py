@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import References, marks
@@ -54,7 +55,13 @@ class Claims:
             marks=marks(cited),
         )
         calculation = self._calculation(program, used) if _outermost(program) != "fact" else None
-        return self._claim(task, text, cited, value=Value.of(quantity), figure=shown, calculation=calculation)
+        return replace(
+            self._claim(task, text, cited),
+            value=Value.of(quantity),
+            figure=shown,
+            calculation=calculation,
+            program=program,
+        )
 
     def spans(self, task: Task) -> Claim:
         cited = self._cite([self._facts[handle] for handle in task.support])
@@ -92,17 +99,9 @@ class Claims:
             "subject": task.subject if company or self.phrases.language != "en" else _capitalised(task.subject),
         }
 
-    def _claim(
-        self,
-        task: Task,
-        text: str,
-        cited: tuple[int, ...],
-        value: Value | None = None,
-        figure: str | None = None,
-        calculation: Calculation | None = None,
-    ) -> Claim:
+    def _claim(self, task: Task, text: str, cited: tuple[int, ...]) -> Claim:
         company, period = self._company(task), self._period(task.period, task.entity)
-        return Claim(text, cited, task.subject, company, period, value, figure, calculation, task.confidence)
+        return Claim(text, cited, task.subject, company, period, confidence=task.confidence)
 
     def _company(self, task: Task) -> str | None:
         document = self._of_company.get(task.entity)

@@ -13,6 +13,7 @@ from tieout.domain import limits
 from tieout.domain.answer import Answer, Citation, Status
 from tieout.domain.message import Message
 from tieout.domain.query import Route
+from tieout.domain.reports import Replay
 from tieout.domain.request import Feedback
 
 router = APIRouter(tags=["questions"])
@@ -103,6 +104,12 @@ def get_trace(visitor: Visitor, question_id: Id) -> Response:
     desk, caller = visitor
     link = None if caller.company else desk.workflows.link(question_id)
     return reply(Trace(question_id, Questions(*visitor).trace(question_id), link))
+
+
+@router.get("/questions/{question_id}/replay", response_model=Replay)
+def replay(visitor: Visitor, question_id: Id) -> Response:
+    """Works the answer out again from the evidence it was frozen with."""
+    return reply(Questions(*visitor).replay(question_id))
 
 
 @router.get("/questions/{question_id}/events", response_class=StreamingResponse)

@@ -1,0 +1,137 @@
+import io
+
+import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.pdfgen.canvas import Canvas
+
+from tests.harness import SAMPLES, eventually, report
+from tieout.domain import limits
+
+REVENUE = "What was Harlowe Freight's revenue in 2024?"
+SAMPLE = (SAMPLES / "norvale_energy_2024_10k.pdf").read_bytes()
+
+
+def encrypted_pdf(password):
+    file = io.BytesIO()
+    canvas = Canvas(file, encrypt=StandardEncryption(password, ownerPassword="owner"))
+    canvas.drawString(72, 720, "Harlowe Freight opened new cold-chain routes.")
+    canvas.save()
+    return file.getvalue()
+
+
+def test_a_report_says_whose_it_is_and_the_uploads_fields_override(team):
+    found = team.add(report())
+    assert (found["state"], found["company"], found["period"]["year"]) == ("effective", "Harlowe Freight, Inc.", 2024)
+    told = team.add(report(revenue=751), company="Tamsin Tools", published_at="2025-03-28T08:00:00Z")
+    assert (told["company"], told["published_at"]) == ("Tamsin Tools", "2025-03-28T08:00:00Z")
+
+
+def test_the_same_bytes_twice_give_one_document(team):
+    assert team.add(report())["id"] == team.add(report(), "copy.md")["id"]
+    assert len(team.client.documents()) == 1
+
+
+def test_vectors_fill_in_behind(team):
+    assert team.client.document(team.add(report())["id"], wait=60, indexed=True).indexed
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (SAMPLE[: len(SAMPLE) // 2], "cut"), (encrypted_pdf("secret"), "password")],
+    ids=["empty", "cut off", "locked"],
+)
+def test_a_bad_file_gets_a_clear_error_and_changes_nothing(team, content, cause):
+    response = team.http.post("/v1/documents?wait=30", files={"file": ("report.pdf", content)})
+    assert (response.status_code, response.headers["content-type"]) == (422, "application/problem+json")
+    assert cause in response.json()["detail"]
+    assert team.client.documents() == []
+
+
+def test_a_file_encrypted_with_an_empty_password_opens(team):
+    assert team.add(encrypted_pdf(""), "notice.pdf")["state"] == "effective"
+
+
+def test_an_oversized_file_is_refused(team, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
+    response = team.http.post("/v1/documents", files={"file": ("big.md", b"a" * 3 * 2**20)})
+    assert (response.status_code, team.client.documents()) == (413, [])
+
+
+def test_a_failure_after_the_facts_are_stored_undoes_them(team, monkeypatch):
+    def break_index(*_):
+        raise RuntimeError("the index broke")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(team.stack.services.index, "add", break_index)
+        failed = team.add(report())
+    assert failed["state"] == "failed"
+    assert "Upload it again" in failed["error"]
+    assert team.client.ask(REVENUE).status == "not_found"
+
+    assert team.add(report())["state"] == "effective"
+    assert team.client.ask(REVENUE).value.amount == "750000000"
+
+
+def test_a_question_sees_only_what_was_published_by_its_as_of(team):
+    team.add(report(), published_at="2025-03-28")
+    assert team.client.ask(REVENUE, as_of="2025-03-27").status == "not_found"
+    assert team.client.search("cold-chain routes", as_of="2025-03-27") == []
+    assert team.client.ask(REVENUE, as_of="2025-03-28").value.amount == "750000000"
+
+
+def test_a_correction_wins_from_its_date_and_names_what_it_replaces(team):
+    first = team.add(report(), published_at="2025-03-28")
+    team.add(report(revenue=742), published_at="2025-06-01", supersedes=first["id"])
+
+    now = team.client.ask(REVENUE)
+    assert now.value.amount == "742000000"
+    assert "$750 million" in now.text
+    assert team.client.ask(REVENUE, as_of="2025-05-01").value.amount == "750000000"
+    assert "superseded" in team.client.ask(REVENUE, document_ids=[first["id"]]).text
+
+
+def test_a_withdrawn_document_answers_nothing_new_but_old_answers_still_open_it(team):
+    document = team.add(report())
+    old = team.client.ask(REVENUE)
+    assert team.client.withdraw(document["id"]).state == "withdrawn"
+
+    assert team.client.ask(REVENUE).status == "not_found"
+    again = team.client.answer(old.id)
+    assert (again.value, "withdrawn" in again.citations[0].notice) == (old.value, True)
+    assert team.client.download(document["id"]).decode() == report()
+
+
+def test_reading_again_makes_a_new_edition_and_keeps_the_old_facts(team):
+    document = team.add(report())
+    old = team.client.ask(REVENUE)
+    team.client.reread()
+    assert team.client.document(document["id"], wait=30).edition == 2
+    new = team.client.ask(REVENUE)
+    assert new.value == old.value
+    assert new.citations[0].fact_id != old.citations[0].fact_id
+    assert team.client.replay(old.id).differences == ()
+
+
+def test_correcting_the_company_moves_the_facts_with_it(team):
+    team.client.amend(team.add(report())["id"], company="Tamsin Tools")
+    assert team.client.ask("What was Tamsin Tools' revenue in 2024?").value.amount == "750000000"
+
+
+def test_erasing_leaves_a_tombstone_and_no_quote_anywhere(team):
+    secret = "Quetzalwharf"
+    document = team.add(report(more=f"The {secret} depot lease was ended early."))
+    answer = team.client.ask("What happened to Harlowe Freight's depot lease?", conversation_id="c")
+    assert secret in answer.text
+
+    assert team.client.erase(document["id"]).state == "erased"
+
+    assert "erased" in team.client.answer(answer.id).text
+    assert secret not in str(team.client_as("reviewer").trace(answer.id))
+    assert team.http.get(f"/v1/documents/{document['id']}/file").status_code == 404
+    folder = team.workspace.documents._originals.folder.parent
+
+    def on_disk():
+        files = [path for path in folder.rglob("*") if path.is_file() and not path.name.endswith(("-shm", ".lock"))]
+        return [path.name for path in files if secret.lower().encode() in path.read_bytes().lower()]
+
+    assert eventually(lambda: not on_disk(), seconds=5)

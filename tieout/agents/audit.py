@@ -1,0 +1,36 @@
+"""Works an old answer out again from the evidence that it was frozen with."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from tieout.domain.answer import Answer, Claim, Value
+from tieout.domain.errors import CalculationError
+from tieout.domain.fact import Fact
+from tieout.finance.programs import evaluate
+from tieout.store import Shelf
+
+
+def differences(answer: Answer, shelf: Shelf) -> Iterator[str]:
+    """`shelf` must hold the cited documents, withdrawn ones too."""
+    facts = {fact.id: fact for fact in shelf.facts(cited.fact_id for cited in answer.citations if cited.fact_id)}
+    for cited in answer.citations:
+        if not shelf.holds(cited.document_id):
+            yield f"[{cited.n}] is of a document that has been erased."
+        elif cited.fact_id and cited.fact_id not in facts:
+            yield f"[{cited.n}] is no longer in the store."
+        elif cited.fact_id and facts[cited.fact_id].source.quote != cited.quote:
+            yield f"[{cited.n}] now reads “{facts[cited.fact_id].source.quote}”, not “{cited.quote}”."
+    for claim in answer.claims:
+        yield from _recomputed(claim, facts)
+
+
+def _recomputed(claim: Claim, facts: dict[str, Fact]) -> Iterator[str]:
+    if claim.value is None or claim.program is None:
+        return
+    try:
+        again = Value.of(evaluate(claim.program, facts))
+    except CalculationError as error:
+        yield f"{claim.subject} can no longer be calculated. {error}"
+        return
+    if (Decimal(again.amount), again.unit) != (Decimal(claim.value.amount), claim.value.unit):
+        yield f"{claim.subject} is now {again.amount} {again.unit or ''}, not {claim.value.amount} {claim.value.unit or ''}."
