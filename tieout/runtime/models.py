@@ -1,16 +1,21 @@
 """The language models that the environment names, or one that tieout runs itself."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tieout.domain.errors import InvalidInput
 from tieout.inference.language import Endpoint, Models
+from tieout.runtime.children import free_port, kept_running
 from tieout.runtime.folder import DataFolder
+from tieout.runtime.local_model import launch
 from tieout.runtime.settings import revealed
+
+_LOADING_SECONDS = 20
 
 
 class ModelSettings(BaseSettings):
@@ -31,13 +36,38 @@ async def language_models(
     folder: DataFolder, local_model: str | None, say: Callable[[str], None]
 ) -> AsyncIterator[Models | None]:
     settings = ModelSettings()
-    if not (settings.model_url or settings.model):
+    if not (local_model or settings.model_url or settings.model):
         yield None
         return
-    small = _endpoint("TIEOUT_MODEL", settings.model_url, settings.model, revealed(settings.model_key))
-    models = Models(small, _strong(settings, small), settings.model_concurrency or 4, settings.model_seconds or 60)
-    async with _watched(models):
+    async with AsyncExitStack() as stack:
+        if local_model:
+            small, concurrency, seconds = await stack.enter_async_context(_local(folder, local_model, say))
+        else:
+            small = _endpoint("TIEOUT_MODEL", settings.model_url, settings.model, revealed(settings.model_key))
+            concurrency, seconds = 4, 60
+        strong = _strong(settings, small)
+        models = Models(small, strong, settings.model_concurrency or concurrency, settings.model_seconds or seconds)
+        if local_model:
+            models.down.add(small)
+        await stack.enter_async_context(_watched(models))
+        # llama.cpp loads in seconds, which are worth waiting for. vLLM takes minutes, and questions go on without it.
+        for _ in range(_LOADING_SECONDS if local_model else 0):
+            if small in models.down:
+                await asyncio.sleep(1)
         yield models
+
+
+@asynccontextmanager
+async def _local(
+    folder: DataFolder, name: str, say: Callable[[str], None]
+) -> AsyncIterator[tuple[Endpoint, int, float]]:
+    port, key, key_file = free_port(), secrets.token_urlsafe(), folder / "model.key"
+    server = await asyncio.to_thread(launch, name, port, say)
+    key_file.touch(mode=0o600)
+    key_file.write_text(key)
+    with_key = ["/bin/sh", "-c", f'{server.key_variable}=$(cat "$0") exec "$@"', str(key_file)]
+    async with kept_running([*with_key, *server.command], folder / "model.log"):
+        yield Endpoint(f"http://127.0.0.1:{port}/v1", name, key), server.concurrency, server.seconds
 
 
 def _strong(settings: ModelSettings, small: Endpoint) -> Endpoint | None:
