@@ -36,7 +36,8 @@ class Library:
         own = [each for each in evidence.documents if entity in (None, each.profile.company)]
         own = [each for each in own if each.id in query.document_ids or not query.document_ids]
         self.authority = Authority({document.id: document for document in own})
-        self.facts = [fact for fact in evidence.facts if self._is_eligible(fact)]
+        scaled = {fact.source.document_id for fact in evidence.facts if fact.statement and fact.quantity.scale}
+        self.facts = [fact for fact in evidence.facts if self._is_eligible(fact) and not _lacks_scale(fact, scaled)]
         self._by_metric: dict[str | None, list[Fact]] = defaultdict(list)
         for fact in self.facts:
             self._by_metric[fact.metric].append(fact)
@@ -177,6 +178,12 @@ def _clear_best(ranked: Sequence[Fact], scores: Mapping[str, float]) -> Fact | N
 def _finest(chosen: Fact, pool: Sequence[Fact]) -> Fact:
     alike = [fact for fact in pool if fact.quantity.agrees_with(chosen.quantity)]
     return min([chosen, *alike], key=lambda fact: fact.quantity.resolution)
+
+
+def _lacks_scale(fact: Fact, scaled: set[str]) -> bool:
+    """In a report whose statements are in millions, a sum in a table with no stated scale is not in dollars."""
+    quantity = fact.quantity
+    return quantity.scale is None and quantity.is_money and not quantity.per and fact.source.document_id in scaled
 
 
 def _is_whole(fact: Fact, metric: Metric) -> bool:

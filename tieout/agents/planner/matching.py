@@ -48,6 +48,7 @@ class Phrase:
         implied = {"percent": listed("rates"), "per_share": listed("per_share")}.get(self._unit or "", frozenset())
         implied |= listed("changes") if aspect is Aspect.CHANGE else frozenset()
         self._phrases = [*implied, *self._names, *(other for *_, group in alike for other in group)]
+        self._phrases += [initials for qualifier in measure.qualifiers for initials in _initials(qualifier)]
         self._said = "|".join((self._text, *implied, *self._names))
         self._shares: dict[str, float] = {}
 
@@ -202,11 +203,17 @@ def _words(qualifier: str, words: Atoms, alike: list[tuple[int, int, list[str]]]
     own, key = atoms(qualifier), identify(qualifier)
     begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
     for offset in range(len(own)):
-        literal, other = _pairs(own, offset), list(_names(key)) if key else []
+        literal, other = _pairs(own, offset), [*(_names(key) if key else ()), *_initials(qualifier)]
         if begins is not None:
             literal += _pairs(words, begins + offset)
             other += [each for start, end, group in alike if start <= begins + offset < end for each in group]
         yield _Word(literal, other)
+
+
+def _initials(name: str) -> list[str]:
+    """Reports shorten "Frito-Lay North America" to FLNA."""
+    capitals = "".join(filter(str.isupper, name))
+    return [printed(capitals)] if len(capitals) == len(atoms(name)) > 2 else []
 
 
 def _holds(text: str, qualifier: Sequence[_Word]) -> bool:

@@ -7,9 +7,12 @@ from tieout.agents.planner.labels import headings, is_cell, mentions, printed
 from tieout.agents.planner.lookup import Library
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
+from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.finance.formulas import inputs
 from tieout.finance.vocabulary import load
+
+_LEAST_OF_WHOLE, _MOST_OF_WHOLE = Decimal("0.75"), Decimal("1.4")
 
 
 def rivals(among: str, library: Library, measure: Measure, period: Period | None) -> list[Measure]:
@@ -25,7 +28,7 @@ def rivals(among: str, library: Library, measure: Measure, period: Period | None
             tables[key][fact.basis.segment] = fact
     for report in library.reports(period):
         own = {key: rows for key, rows in tables.items() if key[0] == report.id and len(rows) > 1}
-        if fitting := [key for key, rows in own.items() if not _overlap(rows, library)]:
+        if fitting := [key for key, rows in own.items() if not _misses_whole(rows, library)]:
             best = max(fitting, key=lambda key: (key[1] == measure.metric, len(own[key])))
             return [Measure(name, measure.metric, (name,)) for name in own[best]]
     return []
@@ -55,9 +58,11 @@ def _kind_of_row(fact: Fact) -> set[str]:
     return set()
 
 
-def _overlap(rows: dict[str, Fact], library: Library) -> bool:
-    """Rows that come to much more than the whole are several breakdowns, or include their own subtotals."""
+def _misses_whole(rows: dict[str, Fact], library: Library) -> bool:
+    """Rows that come to much more than the whole include subtotals; to much less, the winner may be missing."""
     first = next(iter(rows.values()))
     wholes = [fact for fact in library.prints(first.metric or "") if fact.period == first.period]
-    total = sum(fact.quantity.amount for fact in rows.values())
-    return first.metric == "revenue" and bool(wholes) and total > wholes[0].quantity.amount * Decimal("1.4")
+    if first.quantity.unit == PERCENT or not wholes or not wholes[0].quantity.amount:
+        return False
+    share = sum(fact.quantity.amount for fact in rows.values()) / wholes[0].quantity.amount
+    return share < _LEAST_OF_WHOLE or (first.metric == "revenue" and share > _MOST_OF_WHOLE)

@@ -3,7 +3,7 @@
 from functools import reduce
 
 from tieout.agents.planner.figures import Figure
-from tieout.agents.planner.labels import is_cell, telling
+from tieout.agents.planner.labels import is_cell, printed, telling
 from tieout.domain.query import Measure, Query
 from tieout.finance import metrics
 from tieout.finance.vocabulary import load
@@ -58,14 +58,27 @@ def _trimmed(measure: Measure) -> str:
 def of_figure(figure: Figure, asked: Measure, language: str) -> str:
     """A cell that was matched loosely goes by its own row, column and table, so that the reader sees which it is."""
     measure = figure.measure or asked
-    if figure.measure is None or measure.op or not measure.qualifiers or len(figure.facts) > 1:
-        return of_measure(measure, language)
-    (fact,) = figure.facts
-    names = [metrics.bare(text).strip() for text in (fact.label, *fact.headers) if telling(text)[1]]
-    cell = ("" if language == "zh" else " ").join(dict.fromkeys(names))
-    if not is_cell(fact) or not telling(fact.label)[1] or len(cell) > _LONGEST or has_hanzi(cell) != (language == "zh"):
-        return of_measure(measure, language)
-    if len(names) > 1 or (measure.metric and fact.metric == measure.metric and not fact.basis.segment):
+    plain = of_measure(measure, language)
+    if figure.measure is None or measure.op or len(figure.facts) > 1 or not is_cell(fact := figure.facts[0]):
+        return plain
+    if not measure.qualifiers:
+        is_as_printed = language == "en" and metrics.label_words(fact.label) == metrics.label_words(measure.text)
+        return _tidy(fact.label).lower() if is_as_printed and measure.text.islower() else plain
+    names = list(dict.fromkeys(_tidy(text) for text in (fact.label, *fact.headers) if telling(text)[1]))
+    cell = " ".join(names)
+    is_readable = telling(fact.label)[1] and len(cell) <= _LONGEST and has_hanzi(cell) == (language == "zh")
+    if not is_readable or (language == "en" and not all(printed(word) in printed(cell) for word in measure.qualifiers)):
+        return plain
+    table = metrics.name(measure.metric, language) if measure.metric else _tidy(fact.caption)
+    if (
+        len(names) > 1
+        or (fact.metric and not fact.basis.segment)
+        or not 0 < len(table) <= _LONGEST / 2
+        or table in cell
+    ):
         return cell
-    table = metrics.name(measure.metric, language) if measure.metric else metrics.bare(fact.caption).strip()
-    return worded("of", language, cell, table) if 0 < len(table) <= _LONGEST / 2 and table not in cell else cell
+    return worded("part" if measure.metric else "of", language, cell, table)
+
+
+def _tidy(label: str) -> str:
+    return " ".join(metrics.bare(label).split()).strip(" /:,")

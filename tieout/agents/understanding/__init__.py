@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 
-from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, timing
+from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, names, timing
 from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell, tokenize
 from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
@@ -75,7 +75,7 @@ def _part(text: str, tokens: Tokens, setting: _Setting, before: Query | None) ->
     if not asked and setting.reading.definitions:
         asked = tuple(measures.parse(setting.reading.definitions[0][1], year, in_formula=True))
     query = replace(query, measures=asked, definitions=tuple(defined))
-    query = replace(query, topic=_topic(tokens, setting), literal=measures.literal(tokens, asked))
+    query = replace(query, topic=_topic(tokens, setting), literal=names.literal(tokens, asked))
     query = follow_ups.complete(query, tokens, before) if before else query
     return _summarised(intent.settle(query, tokens))
 

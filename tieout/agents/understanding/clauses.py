@@ -187,7 +187,7 @@ def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
             reading.definitions.append((only(kept[-2:], "metric")[-1:], inside))
         elif has(inside, "metric") and has(kept, "metric"):
             reading.definitions.append(((), inside))
-        elif has(inside, *_INSTRUCTIONS, "percent", "money") or _abbreviates(inside):
+        elif has(inside, *_INSTRUCTIONS, "percent", "money") or _abbreviates(inside) or has(inside[:1], "or"):
             reading.asides += inside
         else:
             kept += inside

@@ -45,6 +45,7 @@ def _contrasts(tokens: Tokens) -> bool:
 
 def _with_extreme(query: Query, tokens: Tokens) -> Query:
     ends = only(tokens, "largest", "smallest")
+    ends = ends[:1] if len(ends) > 1 and ends[0].text.isascii() else ends  # "The most (or lost the least)"
     offers_choice = has(tokens, "or") and any(len(token.text) > 1 and not token.has("minus") for token in ends)
     if not ends or not (has(tokens, "which", "compare") or offers_choice):
         return query
@@ -113,6 +114,8 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
     if query.extreme and token.has("category") and token.text == query.among:
         return token.made("filler")
+    if token.has("years") and has(tokens[at + 1 : at + 2], "word"):  # "A five-year credit facility"
+        return token.made("word")
     is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
     if (is_superlative and not token.has("minus")) or token.has("adjective"):
         return token.made("word") if has(tokens[at + 1 : at + 2], "word", "metric", "category") else token

@@ -1,0 +1,113 @@
+"""A run of words as one name: its metric, if it has one, and the words that qualify it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only, spell
+from tieout.domain.query import Measure
+from tieout.finance.metrics import METRICS
+
+CONTENT = ("metric", "word", "number", "category", "excluding")
+_SILENT = ("company", "stranger", "period", "stop", "pause", "ask", "figure", "open", "close")
+_IN_LABELS = ("change", "growth", "average", "share", "plus", "minus", "largest", "smallest")
+_LONGEST_ENDING = 5
+_ENDINGS_TRIED = 60
+
+
+def name(tokens: Tokens) -> Measure:
+    text = spoken(tokens)
+    tokens = _without_weak(tokens)
+    if key := _scattered(tokens):
+        return Measure(text, key)
+    head = _head(only(tokens, "metric"))
+    words = [
+        token for token in only(tokens, *CONTENT) if not (head and token.has("metric") and token.value == head.value)
+    ]
+    if has(words, "word"):
+        words = [token for token in words if not token.has("category")]
+    measure = Measure(text, head.value if head else None, tuple(token.text for token in words))
+    return _compounded(measure, head) if head and len(words) == 1 else measure
+
+
+def spoken(tokens: Tokens) -> str:
+    """Without the company, the period and the asking. Chinese keeps its small words, which may be part of a name."""
+    kept = [token for token in tokens if token.has("metric") or not token.has(*_SILENT)]
+    content = [at for at, token in enumerate(kept) if token.has(*CONTENT, "share")]
+    return spell(kept[content[0] : content[-1] + 1] if content and kept[content[0]].text.isascii() else kept)
+
+
+def literal(tokens: Tokens, parsed: Sequence[Measure]) -> Measure | None:
+    """Everything as one name, where a cue or an "and" may only be part of a row's label."""
+    cued = [token for token in only(tokens, *_IN_LABELS) if not token.has("figure")]
+    if not has(tokens, "word") or has(tokens, "year_ago", "previous", "which") or not (cued or len(parsed) > 1):
+        return None
+    words = tuple(token.text for token in tokens if token.has("metric", "word", "number") or token in cued)
+    return Measure(spell(token for token in tokens if not token.has(*_SILENT)), qualifiers=words)
+
+
+def _without_weak(tokens: Tokens) -> Tokens:
+    """ "Cash" is a metric by itself, a word beside other words, and idle beside another metric."""
+    if any(token.has("metric") and not token.has("weak") for token in tokens):
+        return [token.made("filler") if token.has("weak") else token for token in tokens]
+    return [token.made("word") if token.has("weak") else token for token in tokens] if has(tokens, "word") else tokens
+
+
+def _head(metrics: Tokens) -> Token | None:
+    """Chinese puts it last, as in 研发费用里的折旧. In English it is a ratio if there is one, or else the first."""
+    if metrics and metrics[-1].text.isascii():
+        return max(metrics, key=lambda token: token.value not in METRICS)
+    return metrics[-1] if metrics else None
+
+
+def _scattered(tokens: Tokens) -> str | None:
+    """A name whose words a sentence has pulled apart: "how much stock did it buy back?", 付了多少利息."""
+    content = [token.text for token in only(tokens, *CONTENT)]
+    extras = ["paid"] if has(tokens, "paying") and content else []
+    extras += ["", *(token.text for token in only(tokens, "filler"))] if has(tokens, "word") else []
+    return next(filter(None, (metric_named(" ".join([extra, *content])) for extra in extras)), None)
+
+
+def _compounded(measure: Measure, head: Token) -> Measure:
+    """A lone qualifier may make another metric of the head (扣非 … ROE, "EPS, diluted"), or a margin of it."""
+    (word,) = measure.qualifiers
+    if key := metric_named(f"{word} {head.text}"):
+        return Measure(measure.text, key)
+    if word.lower() == "margin":
+        return Measure(measure.text, op="percent", args=(Measure(head.text, head.value), Measure(metric="revenue")))
+    return measure
+
+
+def share_heads(items: list[Measure]) -> list[Measure]:
+    """In "华东和华北收入" and "销售、管理费用", the last item's head is the others' too."""
+    *first, last = items
+    if any(item.op for item in items):
+        return items
+    for named in (items, first):
+        completed = [_completed(item, last) for item in named]
+        if len(completed) > 1 and all(completed):
+            return [item for item in completed if item]
+    heads = [item.metric for item in items if item.metric]
+    if len(first) > 1 and heads == [last.metric] and not last.qualifiers:
+        items = first  # In "A 和 B，哪块收入更大" the last is only the head.
+    elif not any(item.metric and item.qualifiers for item in items):
+        return items
+    return [item if item.metric else replace(item, metric=heads[-1]) for item in items]
+
+
+def _completed(item: Measure, last: Measure) -> Measure | None:
+    """The metric that an item names with the ending of the last one."""
+    if item is last:
+        start = last.text.split()[0] if last.text.isascii() else last.text[:2]
+    else:
+        start = item.text if item.metric or not item.text.isascii() else " ".join(item.qualifiers)
+    for ending in list(_endings(last.text))[:_ENDINGS_TRIED]:
+        if key := metric_named(f"{start} {ending}"):
+            return Measure(f"{start} {ending}", key)
+    return None
+
+
+def _endings(text: str) -> Iterator[str]:
+    words = text.split() if text.isascii() else list(text)
+    for start in (*range(1, len(words)), 0):
+        for end in range(min(len(words), start + _LONGEST_ENDING), start, -1):
+            yield " ".join(words[start:end])
