@@ -1,0 +1,148 @@
+"""Named, dated series, gathered from all the documents that a request may see."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from pathlib import PurePath
+
+from cachetools import TTLCache, cached
+
+from tieout.agents.analyst import names
+from tieout.agents.analyst.tracks import LEVELS, Track, from_dataset, from_facts
+from tieout.domain.dataset import Dataset
+from tieout.domain.document import Document, Kind
+from tieout.domain.fact import Source
+from tieout.domain.series import Series
+from tieout.finance.series import from_points
+from tieout.finance.series.payouts import reinvested
+from tieout.store import Shelf
+
+_MOST_FACTS = 1500
+"""A longer document is no weekly report."""
+
+
+@dataclass
+class History:
+    """One subject over all its documents, the oldest first. On a day that several give, the newest holds."""
+
+    tracks: list[tuple[Document, Track]] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        return self.tracks[0][1].names[0]
+
+    @cached_property
+    def role(self) -> str:
+        """The kind of level that covers the most days. Kinds are never mixed, as they differ by past payouts."""
+
+        def days(role: str) -> int:
+            return len({day for _, track in self.tracks for day, row in track.rows.items() if row.get(role)})
+
+        enough = max(map(days, LEVELS))
+        last_resort = LEVELS[-1]
+        return next(role for role in LEVELS if days(role) >= enough * (0.9 if role != last_resort else 1))
+
+    @property
+    def column(self) -> str:
+        return next(track.columns[self.role] for _, track in self.tracks if self.role in track.columns)
+
+    @cached_property
+    def _rows(self) -> dict[date, dict[str, Decimal]]:
+        rows: dict[date, dict[str, Decimal]] = {}
+        for _, track in self.tracks:
+            if self.role == "adjusted":
+                _rebase(rows, track)
+            for day, row in track.rows.items():
+                if row.get(self.role) or day not in rows:
+                    rows[day] = rows.get(day, {}) | row | {"level": row.get(self.role, Decimal(0))}
+        return rows
+
+    @cached_property
+    def levels(self) -> Series:
+        """As printed."""
+        return from_points(self.name, ((day, row["level"]) for day, row in self._rows.items()))
+
+    @cached_property
+    def _adjusted(self) -> tuple[Series, tuple[date, ...]]:
+        return (self.levels, ()) if self.role in ("adjusted", "accumulated") else reinvested(self.levels, self._rows)
+
+    @property
+    def series(self) -> Series:
+        """With dividends and splits allowed for: the one to calculate on."""
+        return self._adjusted[0]
+
+    @property
+    def payouts(self) -> tuple[date, ...]:
+        return self._adjusted[1]
+
+    def source(self, day: date) -> Source:
+        document, track = next(pair for pair in reversed(self.tracks) if pair[1].rows.get(day, {}).get(self.role))
+        return track.source(document, day, self.role)
+
+
+def _rebase(rows: Mapping[date, dict[str, Decimal]], newer: Track) -> None:
+    """Each export of adjusted prices has a base of its own."""
+    shared = [day for day, row in newer.rows.items() if row.get("adjusted") and rows.get(day, {}).get("level")]
+    if len(shared) > 1:
+        ratio = newer.rows[min(shared)]["adjusted"] / rows[min(shared)]["level"]
+        for row in rows.values():
+            row["level"] *= ratio
+
+
+def gather(shelf: Shelf) -> list[History]:
+    histories: list[History] = []
+    for document in sorted(shelf.documents, key=lambda each: (each.published_at, each.uploaded_at)):
+        for track in contents(shelf, document)[1]:
+            keys = {names.name_key(name) for name in track.names}
+            keys |= {names.name_key(shelf.aliases[name]) for name in track.names if name in shelf.aliases}
+            history = next((each for each in histories if each.keys & keys), None)
+            if history is None:
+                histories.append(history := History())
+            history.tracks.append((document, track))
+            history.keys |= keys
+    return histories
+
+
+def by_spelling(histories: Sequence[History], aliases: Mapping[str, str]) -> dict[str, list[History]]:
+    """What each key may mean. A whole name outranks the short form of another."""
+    meanings: dict[str, list[History]] = {}
+    for history in histories:
+        for spelling in {spelling for key in history.keys for spelling in names.spellings(key)}:
+            meanings.setdefault(spelling, []).append(history)
+    meanings = {key: [each for each in meant if key in each.keys] or meant for key, meant in meanings.items()}
+    known = {names.name_key(alias): meanings.get(names.name_key(name)) for alias, name in aliases.items()}
+    return {alias: meant for alias, meant in known.items() if meant and len(alias) > 1} | meanings
+
+
+def find(name: str, histories: Sequence[History], aliases: Mapping[str, str]) -> History | None:
+    """None if no series, or more than one, goes by this name."""
+    key = names.name_key(name)
+    meant = [each for each in histories if key in each.keys] or by_spelling(histories, aliases).get(key, [])
+    return meant[0] if len(meant) == 1 else None
+
+
+@cached(TTLCache(1024, ttl=300), key=lambda _, document: document, lock=threading.Lock())
+def contents(shelf: Shelf, document: Document) -> tuple[list[Dataset], list[Track]]:
+    """Periodic reports have none: their tables are the planner's."""
+    if document.profile.kind in (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY, Kind.EARNINGS):
+        return [], []
+    datasets = shelf.datasets(document)
+    tracks = [track for dataset in datasets for track in from_dataset(dataset)]
+    if shelf.size(document) <= _MOST_FACTS:
+        taken = {(day, value) for track in tracks for day, row in track.rows.items() for value in row.values()}
+        facts = [f for f in shelf.all_facts(document) if (f.period and f.period.end, f.quantity.amount) not in taken]
+        opening = [passage.text for passage in shelf.passages([(document.id, 0)]) if not passage.is_table]
+        tracks += from_facts(facts, [document.profile.title or "", *opening, document.filename])
+    return datasets, [track if track.names else replace(track, names=_own_names(document)) for track in tracks]
+
+
+def _own_names(document: Document) -> tuple[str, ...]:
+    """A manager's name is on the files of all its funds, so a title goes before it."""
+    profile, stem = document.profile, PurePath(document.filename).stem
+    titles = [names.subject_of(title) for title in (profile.title, stem) if title]
+    company = [profile.company, *profile.aliases] if profile.company else []
+    return tuple(filter(None, titles[:1] if profile.title else company or titles)) or (stem,)
