@@ -16,7 +16,7 @@ _MOST_IDEAS = 24
 _LONGEST_PHRASE = 16
 _MINOR = 0.3
 # How much it counts to find a synonym, or a phrase of the topic, in place of the asker's own word.
-_SYNONYM, _HINT = 0.9, 0.6
+_SYNONYM, _HINT = 0.9, 0.75
 # The same for keyword search, where the many synonyms of one idea would otherwise drown the other ideas.
 _SYNONYM_BOOST, _HINT_BOOST = 0.5, 0.35
 
@@ -36,8 +36,14 @@ class Idea(NamedTuple):
             return 1
         if any(phrase in text for phrase in self.others):
             return _SYNONYM
-        partly = _SYNONYM * sum(f" {term} " in text for term in self.own) / len(self.own) if self.own[1:] else 0
+        share = sum(f" {term} " in text for term in self.own) / len(self.own) if self.own[1:] else 0
+        # Half of a known name is another name. Half of an unknown run of hanzi may be the one word in it that matters.
+        partly = _SYNONYM * (share**2 if self.others else share)
         return max(partly, _HINT) if any(phrase in text for phrase in self.hints) else partly
+
+    @property
+    def is_minor(self) -> bool:
+        return self.weight <= _MINOR
 
     def within(self, text: str) -> "Idea":
         """Less the spellings that a text lacks, which makes it quick to look for in each of the text's lines."""
@@ -55,6 +61,8 @@ class Wanted:
     metrics: tuple[str, ...]
     """Those that its topics are judged by."""
     years: tuple[str, ...]
+    spans: tuple[str, ...]
+    """Names for the part of a year that is asked about."""
     explaining: tuple[str, ...]
     """Words that go with a reason, if one is wanted."""
 
@@ -79,6 +87,23 @@ def phrases(name: str) -> tuple[str, ...]:
     return _all_spaced(vocabulary.load("retrieval")[name])
 
 
+def has_any(name: str, text: str) -> bool:
+    """Whether a `spaced` text has any phrase of a list in the `retrieval` vocabulary."""
+    return any(phrase in text for phrase in phrases(name))
+
+
+def leads(ideas: Iterable[Idea], line: str) -> float:
+    """1 if a line opens with an idea, as "Revenue fell" does and "Food and beverage revenue fell" does not."""
+    starts = [
+        at for idea in ideas for phrase in (f" {' '.join(idea.own)} ", *idea.others) if (at := line.find(phrase)) >= 0
+    ]
+    return (
+        1 / (1 + sum(term not in _neutral() and not term.isdigit() for term in line[: min(starts)].split()))
+        if starts
+        else 0
+    )
+
+
 @lru_cache(maxsize=64)
 def wanted_by(query: Query) -> Wanted:
     text = query.topic or query.text
@@ -94,6 +119,7 @@ def wanted_by(query: Query) -> Wanted:
         }
     sequence = terms(text)
     topics = [topic for _, topic in asked]
+    spans = vocabulary.load("retrieval")["spans"]
     return Wanted(
         ideas=tuple(ideas.values())[:_MOST_IDEAS],
         pairs=tuple(f" {a} {b} " for a, b in pairwise(sequence[: _MOST_IDEAS * 2])),
@@ -101,6 +127,7 @@ def wanted_by(query: Query) -> Wanted:
         headings=_all_spaced(phrase for topic in topics for phrase in topic.get("headings", ())),
         metrics=tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
         years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
+        spans=_all_spaced(name for period in query.periods[-1:] for name in spans.get(str(period.months), ())),
         explaining=phrases("explaining") if query.wants_reason else (),
     )
 
@@ -173,6 +200,11 @@ def _lexicon() -> dict[Atoms, list[str]]:
 @cache
 def _ignored() -> frozenset[Atoms]:
     return frozenset(map(atoms, vocabulary.load("retrieval")["ignored"]))
+
+
+@cache
+def _neutral() -> frozenset[str]:
+    return frozenset((*"".join(phrases("neutral")).split(), *"".join(phrases("ignored")).split()))
 
 
 @cache

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from tieout.agents.retriever.ideas import phrases, spaced
+from tieout.agents.retriever.ideas import has_any, spaced
 from tieout.domain.fact import Passage
 from tieout.reading.interpreter.passages import split_sentences
 
@@ -18,15 +18,16 @@ class Line(NamedTuple):
     @property
     def cause(self) -> float:
         """How surely it says why."""
-        if any(cue in self.terms for cue in phrases("causes")):
-            return 1
-        return 0.4 * any(cue in self.terms for cue in phrases("weak_causes"))
+        return 1 if has_any("causes", self.terms) else 0.4 * has_any("weak_causes", self.terms)
 
 
 class Prose(NamedTuple):
     lines: tuple[Line, ...]
     terms: str
     heading: str
+    """Its nearest headings."""
+    section: str
+    """All of them."""
 
 
 @lru_cache(maxsize=2048)
@@ -37,5 +38,10 @@ def prose_of(passage: Passage) -> Prose:
         for text in ([paragraph] if passage.is_table else [paragraph[a:b] for a, b in split_sentences(paragraph)])
         if text.strip()
     )
-    heading = spaced("\n".join(passage.section[-2:]))
-    return Prose(lines, heading + "".join(line.terms for line in lines), heading)
+    heading = _path(passage.section[-2:])
+    return Prose(lines, heading + "".join(line.terms for line in lines), heading, _path(passage.section))
+
+
+@lru_cache(maxsize=2048)
+def _path(headings: tuple[str, ...]) -> str:
+    return spaced("\n".join(headings))

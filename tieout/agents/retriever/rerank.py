@@ -7,14 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tieout.agents.retriever.ideas import Idea, Wanted, phrases
+from tieout.agents.retriever.ideas import Idea, Wanted, has_any, leads
 from tieout.agents.retriever.prose import Prose, prose_of
 from tieout.domain.fact import Passage
 from tieout.domain.query import Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Set by hand, on the scale of the learned score: single pages, which it is trained on, cannot teach these.
-_DOCUMENT, _HINTS, _HEADING, _BOILERPLATE = 3.0, 3.0, 1.5, -2.0
+_DOCUMENT, _HINTS, _HEADING, _DISCUSSION, _SPAN = 4.0, 4.0, 1.2, 1.5, 1.5
+_HYPOTHETICAL, _BOILERPLATE = -2.0, -2.0
 
 
 class Candidate(NamedTuple):
@@ -52,7 +53,11 @@ def features(query: Query, wanted: Wanted, ideas: Sequence[Idea], candidate: Can
     prose = prose_of(candidate.passage)
     present = [idea.within(prose.terms) for idea in ideas]
     by_line = [coverage(present, line.terms) for line in prose.lines]
-    explaining = (max(by_line[max(at - 1, 0) : at + 1]) * line.cause for at, line in enumerate(prose.lines))
+    explaining = (
+        max(by_line[max(at - 1, 0) : at + 1]) * cause * (1 + leads(present, line.terms))
+        for at, line in enumerate(prose.lines)
+        if (cause := line.cause)
+    )
     return {
         "fused": candidate.fused,
         "keywords": candidate.keywords,
@@ -71,11 +76,17 @@ def features(query: Query, wanted: Wanted, ideas: Sequence[Idea], candidate: Can
 
 def _prior(wanted: Wanted, prose: Prose, fit: float) -> float:
     hints = sum(hint in prose.terms for hint in wanted.hints)
+    headings = sum(heading in prose.section for heading in wanted.headings)
+    opens_section = bool(prose.lines) and any(heading in prose.lines[0].terms[:60] for heading in wanted.headings)
+    is_asked_for = has_any("hypothetical_sections", "".join(wanted.headings))
     return (
         _DOCUMENT * math.log(fit)
         + _HINTS * hints / (hints + 2)
-        + _HEADING * any(heading in prose.heading for heading in wanted.headings)
-        + _BOILERPLATE * any(mark in prose.terms for mark in phrases("boilerplate"))
+        + _HEADING * (min(headings, 2) + (headings > 0 and opens_section))
+        + _BOILERPLATE * has_any("boilerplate", prose.terms)
+        + _SPAN * any(span in prose.terms for span in wanted.spans)
+        + _HYPOTHETICAL * (has_any("hypothetical_sections", prose.section) and not is_asked_for)
+        + _DISCUSSION * bool(wanted.explaining and has_any("explaining_sections", prose.section))
     )
 
 

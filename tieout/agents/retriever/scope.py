@@ -1,12 +1,17 @@
 """Which of the visible documents could answer, and how likely each is to."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import chain
 
 from tieout.domain.document import Document, Kind
 from tieout.domain.period import Period
 from tieout.domain.query import Query
+from tieout.finance import spelling, vocabulary
+from tieout.finance.words import fold
 
 # Months by which a report may follow a period and still print it: five-year summaries, or last year's column.
 _LOOKS_BACK = {Kind.ANNUAL: 48, Kind.SUMMARY: 48, Kind.INTERIM: 21, Kind.QUARTERLY: 21}
@@ -14,6 +19,8 @@ _LOOKS_BACK = {Kind.ANNUAL: 48, Kind.SUMMARY: 48, Kind.INTERIM: 21, Kind.QUARTER
 _LOOKS_AHEAD = 18
 _OWN, _CURRENT, _WITHIN, _UNDATED, _NEIGHBOUR, _DISTANT = 1.0, 0.9, 0.7, 0.6, 0.4, 0.2
 _EARLIER = 0.8  # A report prints the years before it too, so of several periods the last one's is the likeliest.
+_UNCITED = 0.55  # The question names a kind of document, and this is of another.
+_DAYS_TO_FILE = 7
 _MONTHS_TO_STALE = 60
 
 
@@ -56,11 +63,32 @@ def narrow(query: Query, documents: Sequence[Document]) -> Scope:
     others = frozenset(
         each.id for each in documents if query.periods and each.profile.period and fit[each.id] < _WITHIN * _EARLIER
     )
+    cited = {
+        each.id for each in documents if each.profile.kind in _kinds_named(query.text) and fit[each.id] >= _NEIGHBOUR
+    }
+    if cited:
+        fit = {key: max(value, _WITHIN) if key in cited else value * _UNCITED for key, value in fit.items()}
     if named:
         fit.update({each.id: fit[each.id] / 2 for each in documents if each.profile.company is None})
     kept = sorted((each for each in documents if fit[each.id]), key=lambda each: each.published_at, reverse=True)
     kept.sort(key=lambda each: -fit[each.id])
     return Scope(tuple(kept), {each.id: fit[each.id] for each in kept}, others)
+
+
+@lru_cache(maxsize=64)
+def _kinds_named(text: str) -> frozenset[Kind]:
+    return frozenset(_kinds()[spelling.key(name)] for name in _kind_names().findall(fold(text)))
+
+
+@cache
+def _kinds() -> dict[str, Kind]:
+    names = vocabulary.load("retrieval")["documents"]
+    return {spelling.key(fold(name)): Kind(kind) for kind in names for name in names[kind]}
+
+
+@cache
+def _kind_names() -> re.Pattern[str]:
+    return re.compile(spelling.any_of(chain(*vocabulary.load("retrieval")["documents"].values())))
 
 
 def _newest_reports(documents: Sequence[Document]) -> dict[str | None, int]:
@@ -89,11 +117,17 @@ def _fit_to(document: Document, period: Period, newest: int) -> float:
     if own is None:
         if profile.signed is None:
             return _UNDATED
+        if period.end and period.months < 3 and abs((profile.signed - period.end).days) <= _DAYS_TO_FILE:
+            return _OWN
         signed = profile.calendar.period(profile.signed, 0).closes
         return _CURRENT if period.opens - 1 <= signed <= period.closes + 1 else _NEIGHBOUR
     after = own.closes - period.closes
     if after == 0:
-        return _OWN
+        # A year is the annual report's business, and its last quarter the earnings release's.
+        is_apt = profile.kind not in (Kind.ANNUAL, Kind.EARNINGS) or (profile.kind is Kind.EARNINGS) == (
+            period.months == 3
+        )
+        return _OWN if is_apt else _CURRENT
     if period.opens < own.closes < period.closes or own.opens < period.closes < own.closes:
         return _WITHIN
     if -_LOOKS_AHEAD <= after <= 12:

@@ -1,9 +1,10 @@
 """The few sentences that answer a question, word for word."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tieout.agents.retriever.ideas import Idea, Wanted, phrases, wanted_by
+from tieout.agents.retriever.ideas import Idea, Wanted, has_any, leads, wanted_by
 from tieout.agents.retriever.prose import Line, Prose, prose_of
 from tieout.agents.retriever.rerank import coverage
 from tieout.domain.fact import Passage, Source
@@ -15,9 +16,11 @@ _MOST_PASSAGES = 12
 _LEAST_COVERAGE = 0.45
 # An idea that a sentence leaves to the sentence before it ("The decrease was due to…"), its heading or its passage.
 _NEARBY, _ELSEWHERE = 0.75, 0.35
-_CAUSE, _HINTS, _YEAR, _HEADING, _PLACE, _FRAGMENT = 0.4, 0.3, 0.08, 0.1, 0.35, -0.3
+_CAUSE, _SUBJECT, _PAIRS, _HINTS, _YEAR, _HEADING, _PLACE = 0.4, 0.2, 0.3, 0.4, 0.08, 0.1, 0.5
+_CONCRETE, _FRAGMENT, _HEDGED = 0.08, -0.3, -0.15
+_FIGURE = re.compile(r"\d")
 # How close to the best sentence another must score: on the same page, and on another.
-_SAME_PAGE, _OTHER_PAGE = 0.8, 0.97
+_SAME_PAGE, _OTHER_PAGE = 0.8, 0.995
 _FEWEST_TERMS = 7
 
 
@@ -55,12 +58,16 @@ def _scored(query: Query, wanted: Wanted, passage: Passage, bonus: float) -> Ite
     present = [idea.within(prose.terms) for idea in ideas]
     if not total or coverage(present, prose.terms) < _LEAST_COVERAGE * total:
         return
+    subjects = [idea for idea in present if not idea.is_minor]
     bonus += _HEADING * any(heading in prose.heading for heading in wanted.headings)
     for at, line in enumerate(prose.lines):
+        if query.wants_reason and passage.is_table and not _has_remark(line):
+            continue
         nearby = _nearby(prose, at, passage.is_table)
         covered = sum(_credit(idea, line.terms, nearby, prose.terms) for idea in present) / total
-        if covered >= _LEAST_COVERAGE and not any(mark in line.terms for mark in phrases("boilerplate")):
-            yield _Found(covered + bonus + _merit(query, wanted, prose.lines, at), passage, at)
+        is_on_subject = not subjects or any(idea.found_in(line.terms + nearby) > _LEAST_COVERAGE for idea in subjects)
+        if covered >= _LEAST_COVERAGE and is_on_subject and not has_any("boilerplate", line.terms):
+            yield _Found(covered + bonus + _merit(query, wanted, present, line), passage, at)
 
 
 def _comparable(ideas: Sequence[Idea], passage: Passage) -> list[Idea]:
@@ -74,6 +81,12 @@ def _comparable(ideas: Sequence[Idea], passage: Passage) -> list[Idea]:
     ]
 
 
+def _has_remark(row: Line) -> bool:
+    """Chinese reports give the reason for a change in the last cell of its row."""
+    *cells, last = row.text.split(" | ")
+    return bool(row.cause or (_FIGURE.search("".join(cells)) and sum(map(str.isalpha, last)) > _FEWEST_TERMS))
+
+
 def _nearby(prose: Prose, at: int, is_table: bool) -> str:
     before = prose.lines[: min(at, 2)] if is_table else prose.lines[max(at - 1, 0) : at]
     return prose.heading + "".join(line.terms for line in before)
@@ -83,15 +96,18 @@ def _credit(idea: Idea, line: str, nearby: str, passage: str) -> float:
     return idea.weight * max(idea.found_in(line), _NEARBY * idea.found_in(nearby), _ELSEWHERE * idea.found_in(passage))
 
 
-def _merit(query: Query, wanted: Wanted, lines: Sequence[Line], at: int) -> float:
-    line = lines[at]
+def _merit(query: Query, wanted: Wanted, ideas: Sequence[Idea], line: Line) -> float:
     hints = sum(hint in line.terms for hint in wanted.hints)
     is_fragment = line.terms.count(" ") <= _FEWEST_TERMS and not _opens(line, "questions")
     return (
-        _CAUSE * (line.cause if query.wants_reason else 0)
+        (_CAUSE * line.cause + _SUBJECT * leads(ideas, line.terms) if query.wants_reason else 0)
+        + _PAIRS * sum(pair in line.terms for pair in wanted.pairs) / max(len(wanted.pairs), 1)
+        + _HEDGED * (not has_any("hypothetical_sections", "".join(wanted.headings)) and has_any("hedges", line.terms))
         + _HINTS * hints / (hints + 1)
         + _YEAR * any(year in line.terms for year in wanted.years)
-        + _FRAGMENT * is_fragment
+        + _YEAR * any(span in line.terms for span in wanted.spans)
+        + _CONCRETE * (_FIGURE.search(line.text) is not None)
+        + _FRAGMENT * (is_fragment or has_any("pointers", line.terms[:40]))
     )
 
 
