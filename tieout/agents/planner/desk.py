@@ -15,6 +15,7 @@ from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Baseline, Measure, Operation, Query
 from tieout.finance import programs
 from tieout.finance.formulas import inputs
+from tieout.finance.metrics import METRICS
 
 _LATEST_TRIED = 4
 _YEARS_RANKED = 5
@@ -83,7 +84,7 @@ class Desk:
                 return [self._movement(measure, *periods)]
             return [self._movement(measure, self._baseline(measure, period), period) for period in periods]
         if operation is Operation.RATIO and self.query.between and len(periods) == 2:
-            return [self._pooled("multiple", measure, periods)]
+            return [self._pooled("portion" if self.query.unit == "percent" else "multiple", measure, periods)]
         if operation in _POOLED and len(periods) > 1:
             return [self._pooled(_POOLED[operation], measure, periods)]
         return [self._missing(measure, periods[-1])] if operation is Operation.CAGR else self._values(measure, periods)
@@ -110,9 +111,10 @@ class Desk:
         as_rate = self.query.operation is Operation.GROWTH
         figures = series(self.library, measure, [earlier, later], self.given)
         if not figures:
-            printed = self._printed_rate(measure, earlier, later) if as_rate else None
+            is_rate = measure.metric in METRICS and METRICS[measure.metric].unit == "percent"
+            printed = self._printed_rate(measure, earlier, later) if as_rate or is_rate else None
             task = self._task(printed, measure, later) if printed else self._missing(measure, later)
-            return self._worded(task, "growth" if as_rate else "change")
+            return self._worded(task, "growth" if as_rate and not is_rate else "change")
         old, new = figures
         key, figure = "change", combine("subtract", new, old)
         moved = figure.value()
@@ -134,7 +136,9 @@ class Desk:
     def _pooled(self, key: str, measure: Measure, periods: Sequence[Period]) -> Task:
         first, last = periods[0], periods[-1]
         figures = series(self.library, measure, [first, last] if key == "cagr" else periods, self.given)
-        task = self._worded(self._task(figures[-1], measure, last) if figures else self._missing(measure, last), key)
+        at = 0 if key == "portion" and first.months < last.months else -1
+        task = self._task(figures[at], measure, periods[at]) if figures else self._missing(measure, periods[at])
+        task = self._worded(task, key)
         task = self._worded(task, "span", first.year, last.year) if first.year != last.year else task
         if not figures:
             return task
@@ -143,6 +147,8 @@ class Desk:
             figure = combine("cagr", *figures[::-1], years)
         elif key == "multiple":
             figure = combine("divide", *figures[::-1])
+        elif key == "portion":
+            figure = combine("percent", *(figures if first.months < last.months else figures[::-1]))
         else:
             figure = combine("average" if key == "mean" else "add", *figures)
         return replace(task, program=figure.program, notes=figure.notes)

@@ -15,6 +15,7 @@ from tieout.domain.query import Measure, Operation
 from tieout.finance import programs
 from tieout.finance.formulas import AROUND_TAX, FORMULAS
 from tieout.finance.metrics import METRICS
+from tieout.finance.synonyms import widen
 
 _DAYS_IN_YEAR = Decimal(365)
 _REPORTS_TRIED = 4
@@ -93,7 +94,9 @@ class Finder:
         formula = FORMULAS.get(measure.metric or "")
         if formula is None or (formula.unless and self.library.prints(formula.unless)):
             return [None]
-        worked = [_qualified(way, measure) for way in formula.ways]
+        # How a company adjusts a figure is its own affair, so an adjusted one must be printed.
+        is_adjusted = measure.qualifiers and "adjusted" in (*map(str.lower, measure.qualifiers), *widen(measure.text))
+        worked = [_qualified(way, measure) for way in formula.ways if not (is_adjusted and way.op)]
         is_worked_first = (formula.computed or key not in METRICS) and not measure.qualifiers
         return [*worked, None] if is_worked_first else [None, *worked]
 

@@ -50,6 +50,8 @@ class Phrase:
         self._phrases = [*implied, *self._names, *(other for *_, group in alike for other in group)]
         self._phrases += [initials for qualifier in measure.qualifiers for initials in _initials(qualifier)]
         self._said = "|".join((self._text, *implied, *self._names))
+        # In 管理费用里的折旧 the head is the row, and the other metric is the table.
+        self._is_nested = any(map(identify, measure.qualifiers))
         self._shares: dict[str, float] = {}
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
@@ -70,11 +72,11 @@ class Phrase:
         if not all(_holds(everything, qualifier) for qualifier in self._needed) or self._says_otherwise(fact):
             return None
         is_headed = self._is_headed(fact)
-        if self._names and not is_headed and not any(name in everything for name in self._names):
+        if self._names and not is_headed and (self._is_nested or not any(name in everything for name in self._names)):
             return None
         words = [word for qualifier in self._needed for word in qualifier]
         in_own = [word.is_in(own) for word in words]
-        is_part = all(in_own) and bool(self._names) and not is_headed
+        is_part = bool(self._names) and not is_headed and all(any(way in own for way in word.literal) for word in words)
         in_own += [is_headed] * 2 if self._names else []
         recall = sum(in_own) / max(len(in_own), 1)
         if is_cell(fact):
@@ -83,7 +85,8 @@ class Phrase:
             is_named = is_headed or any(_holds(own, qualifier) for qualifier in self._needed)
             precision = self._of_sentence(fact, recall) if is_named else None
         is_literal = all(any(way in everything for way in word.literal) for word in words)
-        return precision and precision + recall + 0.2 * is_literal
+        is_verbatim = any(printed(text).strip() and printed(text) in self._text for text in (fact.label, *fact.headers))
+        return precision and precision + recall + 0.2 * is_literal + 0.2 * (is_verbatim and bool(self._needed))
 
     def _is_headed(self, fact: Fact) -> bool:
         own = fields(fact).own
@@ -131,7 +134,7 @@ class Phrase:
         words, places = telling(fact.label)
         label = self._said_of(fact.label) if sum(len(words[at]) for at in places) > 1 else _HALF
         if self._needed:
-            is_enough = label >= (_SOME if recall == 1 else _MOST)
+            is_enough = label >= (_SOME if recall == 1 and len(self._needed) + bool(self._names) > 1 else _MOST)
         else:  # "Operating lease income" is not operating income, nor an undated dividend the year's.
             is_enough = (label == 1 or not places) and fact.period is not None and not fact.basis.segment
         return 2 * label + 0.8 if is_enough else None

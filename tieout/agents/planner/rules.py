@@ -90,7 +90,11 @@ def _op_across(query: Query, desks: Sequence[Desk]) -> str | None:
     ops = {Operation.SUM: "add", Operation.AVERAGE: "average"}
     if query.between and count == 2:
         ops |= {Operation.CHANGE: "subtract", Operation.GROWTH: "growth"}
-        ops |= {Operation.RATIO: "divide"} if query.unit == "ratio" else {}
+        ops |= (
+            {Operation.RATIO: "percent" if query.unit == "percent" else "divide"}
+            if len(desks) == 2 and not query.measures[0].op
+            else {}
+        )
     return ops.get(query.operation)
 
 
@@ -107,7 +111,7 @@ def _across(op: str, query: Query, desks: Sequence[Desk]) -> Task:
         return task
     figure = combine(op, *(figures[0] for figures in found))
     if op == "subtract" and query.falling and (gap := figure.value()) and gap.amount < 0:
-        figure = combine("abs", figure)
+        figure, task = combine("abs", figure), replace(task, subject=subjects.across("gap", query))
     return replace(task, program=figure.program, notes=figure.notes)
 
 

@@ -51,7 +51,7 @@ def _with_extreme(query: Query, tokens: Tokens) -> Query:
         return query
     after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), 0) :]
     kinds = [] if has(tokens, "every_year", "every_quarter") else only([*after_which, *reversed(tokens)], "category")
-    extreme = "smallest" if ends[-1].has("smallest") != query.falling else "largest"
+    extreme = "smallest" if ends[-1].has("smallest") != (query.falling or has(tokens, "losing")) else "largest"
     return replace(query, extreme=extreme, among=kinds[0].text if kinds else None)
 
 
@@ -114,6 +114,8 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
     if query.extreme and token.has("category") and token.text == query.among:
         return token.made("filler")
+    if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
+        return replace(token, value="eps_basic")
     if token.has("years") and has(tokens[at + 1 : at + 2], "word"):  # "A five-year credit facility"
         return token.made("word")
     is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
@@ -130,17 +132,30 @@ def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
 
 def settle(query: Query, tokens: Tokens) -> Query:
     """The operation, now that it is known how many companies, measures and periods there are."""
-    measures = query.measures
-    several = max(len(query.entities) + len(query.unknown_entities), len(measures)) > 1
+    several = max(len(query.entities) + len(query.unknown_entities), len(query.measures)) > 1
     if query.operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
-        query = replace(query, operation=Operation.VALUE, measures=tuple(_averaged(each, tokens) for each in measures))
-    if len(measures) == 1 and measures[0].op == "divide" and len({leaf.metric for leaf in measures[0].leaves}) == 1:
-        if not any(leaf.qualifiers for leaf in measures[0].leaves):  # A's revenue over B's, or 2024's over 2023's.
-            query = replace(query, unit="ratio", between=True, measures=measures[0].args[:1])
+        averaged = tuple(_averaged(measure, tokens) for measure in query.measures)
+        query = replace(query, operation=Operation.VALUE, measures=averaged)
+    query = _against_itself(query) if query.operation is Operation.VALUE else query
     query = replace(query, operation=_settled_operation(query, tokens, several))
     if query.operation is Operation.TREND and len(query.periods) == 1:
         query = replace(query, periods=(query.periods[0].shifted(-12), *query.periods))
     return replace(query, wants_figure=_wants_figure(query, tokens), unit=query.unit or _literal_unit(query))
+
+
+def _against_itself(query: Query) -> Query:
+    """One company's revenue over another's, or a quarter's as a share of the year's."""
+    if len(query.measures) != 1 or 2 not in (len(query.periods), len(query.entities)):
+        return query
+    (measure,) = query.measures
+    is_quotient = (
+        measure.op in ("divide", "percent") and len({(leaf.metric, leaf.qualifiers) for leaf in measure.leaves}) == 1
+    )
+    is_part = query.unit == "percent" and len({period.months for period in query.periods}) == 2
+    if is_quotient or (is_part and measure.metric in METRICS and METRICS[measure.metric].unit == "money"):
+        inner = measure.args[0] if is_quotient else measure
+        return replace(query, operation=Operation.RATIO, unit=query.unit or "ratio", between=True, measures=(inner,))
+    return query
 
 
 def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation:
@@ -163,16 +178,14 @@ def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation
 
 
 def _wants_figure(query: Query, tokens: Tokens) -> bool:
+    """It says so, or it is little more than the name of a figure."""
     if query.wants_reason:
         return False
-    names_one = has(tokens, "metric") or any(leaf.metric for measure in query.measures for leaf in measure.leaves)
-    most_words = 0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS
-    return (
-        query.wants_figure
-        or bool(query.definitions)
-        or has(tokens[-2:], "quantity")
-        or (names_one and len(only(tokens, "word")) <= most_words)
-    )
+    content = only(tokens, "word", "metric", "quantity")
+    is_named = any(leaf.metric for measure in query.measures for leaf in measure.leaves)
+    is_named |= has(content[-1:], "known") and has(tokens, "period") and not has(tokens, "ask", "which", "auxiliary")
+    is_brief = len(only(content, "word")) <= (0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS)
+    return query.wants_figure or bool(query.definitions) or has(tokens[-2:], "quantity") or (is_named and is_brief)
 
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:

@@ -9,6 +9,7 @@ from tieout.finance.metrics import METRICS
 
 CONTENT = ("metric", "word", "number", "category", "excluding")
 _SILENT = ("company", "stranger", "period", "stop", "pause", "ask", "figure", "open", "close")
+_OVER_TIME = ("growth", "change", "cagr", "trend", "year_ago", "previous", "against", "sum", "every_year")
 _IN_LABELS = ("change", "growth", "average", "share", "plus", "minus", "largest", "smallest")
 _LONGEST_ENDING = 5
 _ENDINGS_TRIED = 60
@@ -26,12 +27,13 @@ def name(tokens: Tokens) -> Measure:
     if has(words, "word"):
         words = [token for token in words if not token.has("category")]
     measure = Measure(text, head.value if head else None, tuple(token.text for token in words))
-    return _compounded(measure, head) if head and len(words) == 1 else measure
+    return _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
 
 
 def spoken(tokens: Tokens) -> str:
     """Without the company, the period and the asking. Chinese keeps its small words, which may be part of a name."""
-    kept = [token for token in tokens if token.has("metric") or not token.has(*_SILENT)]
+    kept = [token for token in tokens if token.has("metric", "word") or not token.has(*_SILENT)]
+    kept = [token for token in kept if len(token.text) == 1 or token.has("word") or not token.has(*_OVER_TIME)]
     content = [at for at, token in enumerate(kept) if token.has(*CONTENT, "share")]
     return spell(kept[content[0] : content[-1] + 1] if content and kept[content[0]].text.isascii() else kept)
 
@@ -64,15 +66,16 @@ def _scattered(tokens: Tokens) -> str | None:
     content = [token.text for token in only(tokens, *CONTENT)]
     extras = ["paid"] if has(tokens, "paying") and content else []
     extras += ["", *(token.text for token in only(tokens, "filler"))] if has(tokens, "word") else []
-    return next(filter(None, (metric_named(" ".join([extra, *content])) for extra in extras)), None)
+    orders = (words for extra in extras for words in ([extra, *content], [*content, extra]))
+    return next(filter(None, (metric_named(" ".join(words)) for words in orders)), None)
 
 
-def _compounded(measure: Measure, head: Token) -> Measure:
+def _compounded(measure: Measure, head: Token, word: Token) -> Measure:
     """A lone qualifier may make another metric of the head (扣非 … ROE, "EPS, diluted"), or a margin of it."""
-    (word,) = measure.qualifiers
-    if key := metric_named(f"{word} {head.text}"):
+    spellings = (word.text, *(METRICS[word.value].asked if word.value in METRICS else ()))
+    if key := next(filter(None, (metric_named(f"{each} {head.text}") for each in spellings)), None):
         return Measure(measure.text, key)
-    if word.lower() == "margin":
+    if word.text.lower() == "margin":
         return Measure(measure.text, op="percent", args=(Measure(head.text, head.value), Measure(metric="revenue")))
     return measure
 

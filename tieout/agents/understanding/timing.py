@@ -32,7 +32,7 @@ class Clock:
         )
         closes = sorted({profile.period.closes for profile in reports if profile.period})
         to_date = tuple(Period.closing(month, (month - 1) % 12 + 1) for month in closes)
-        return cls(calendar, calendar.period(now.date(), 0), to_date, context)
+        return cls(calendar, calendar.period(now.date().replace(day=28), 0), to_date, context)
 
     @property
     def latest(self) -> Period | None:
@@ -96,7 +96,9 @@ def _named(token: Token, clue: Clue, clock: Clock) -> Period | None:
         return resolve(clue, clock.calendar, clock.context[0])
     if clue.back is not None and _counts_from_today(token):
         period = resolve(clue, clock.calendar, Period(clock.today.year))
-        unfinished = period and period.months == 12 and clock.latest and clock.latest.year == period.year
+        unfinished = (
+            period and period.months == 12 and not clue.back and clock.latest and clock.latest.year == period.year
+        )
         return clock.latest if unfinished else period
     anchor = clock.context[-1] if clock.context else clock.latest
     if anchor and clue.months and clue == Clue(months=clue.months):
