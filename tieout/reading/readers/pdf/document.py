@@ -76,22 +76,23 @@ def _read_page(document: pypdfium2.PdfDocument, number: int) -> Page:
             upright, frame = _orient(page, glyphs.direction(text))
             drawing = read_drawing(native.address(page.raw), upright)
             runs = glyphs.read_runs(text, upright, frame, drawing.verticals)
-            if _is_scan(runs, drawing, frame):
-                from tieout.reading.readers.pdf.ocr import read_scan
-
-                picture = page.render(scale=scan_scale(frame.width, frame.height), grayscale=True)
-                scanned = read_scan(np.array(picture.to_pil().convert("L")), number)
-                if scanned.parts:
-                    return scanned
+            if glyphs.is_garbled(text) or _is_picture(runs, drawing, frame):
+                return _read_picture(page, number, frame)
             return Page(number, frame, lay_out(runs, drawing))
     except pypdfium2.PdfiumError as error:
-        raise Unreadable(
-            f"Page {number} of the PDF is damaged. Export the file again, then upload that copy."
-        ) from error
+        raise Unreadable(f"Page {number} is damaged. Export the PDF again, then upload that copy.") from error
 
 
-def _is_scan(runs: list[Run], drawing: Drawing, frame: Frame) -> bool:
-    pictured = drawing.pictured > 0.4 * frame.width * frame.height
+def _read_picture(page: pypdfium2.PdfPage, number: int, frame: Frame) -> Page:
+    from tieout.reading.readers.pdf.ocr import read_scan
+
+    picture = page.render(scale=scan_scale(frame.width, frame.height), grayscale=True)
+    return read_scan(np.array(picture.to_pil().convert("L")), number)
+
+
+def _is_picture(runs: list[Run], drawing: Drawing, frame: Frame) -> bool:
+    """A scan, or a page whose letters were turned into outlines."""
+    pictured = drawing.pictured > 0.4 * frame.width * frame.height or drawing.outlines > _STAMP_CHARACTERS
     return pictured and sum(len(run.text) for run in runs) < _STAMP_CHARACTERS
 
 

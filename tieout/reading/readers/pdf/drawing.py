@@ -13,6 +13,7 @@ from tieout.reading.readers.pdf.shapes import Area, Drawing, Rule, merge_rules
 
 THICKEST_RULE = 3.2
 _TALLEST_ROW = 60
+_LARGEST_LETTER = 15
 _RECTANGLE_SEGMENTS = 5
 _WHITE = 0xFFFFFF
 
@@ -40,7 +41,7 @@ def _marks(objects: list[int], matrix: Matrix, drawing: Drawing) -> Iterator[Flo
     """Rows of left, top, right, bottom, colour and whether it is stroked, for every line and filled rectangle."""
     kinds = np.array(native.each("FPDFPageObj_GetType", INT, objects))
     if paths := list(compress(objects, (kinds == pdfium.FPDF_PAGEOBJ_PATH).tolist())):
-        yield from _path_marks(paths, matrix)
+        yield from _path_marks(paths, matrix, drawing)
     if images := list(compress(objects, (kinds == pdfium.FPDF_PAGEOBJ_IMAGE).tolist())):
         sides = np.diff(_bounds(images, matrix).reshape(-1, 2, 2), axis=1)
         drawing.pictured += float(sides.prod(axis=2).sum())
@@ -50,7 +51,7 @@ def _marks(objects: list[int], matrix: Matrix, drawing: Drawing) -> Iterator[Flo
         yield from _marks(inner, _within(form, matrix), drawing)
 
 
-def _path_marks(paths: list[int], matrix: Matrix) -> Iterator[Floats]:
+def _path_marks(paths: list[int], matrix: Matrix, drawing: Drawing) -> Iterator[Floats]:
     boxes = _bounds(paths, matrix)
     sides = boxes[:, 2:] - boxes[:, :2]
     long_enough = sides.max(axis=1) > 1.6
@@ -63,8 +64,9 @@ def _path_marks(paths: list[int], matrix: Matrix) -> Iterator[Floats]:
     segments = np.array(native.each("FPDFPath_CountSegments", INT, paths))
     simple = (segments <= _RECTANGLE_SEGMENTS) & (~stroked | (sides.min(axis=1) <= THICKEST_RULE))
     yield np.column_stack((boxes, colours, stroked))[simple]
-    # Smaller than this, a path of many segments is a letter or an icon.
-    for index in np.flatnonzero(~simple & (colours != _WHITE) & (sides.max(axis=1) > 15)).tolist():
+    small = sides.max(axis=1) <= _LARGEST_LETTER
+    drawing.outlines += int((small & ~simple & ~stroked).sum())
+    for index in np.flatnonzero(~simple & (colours != _WHITE) & ~small).tolist():
         pieces = _pieces(paths[index], int(segments[index]), matrix, bool(stroked[index]))
         yield np.column_stack((pieces, np.tile((colours[index], stroked[index]), (len(pieces), 1))))
 

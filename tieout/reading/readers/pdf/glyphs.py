@@ -36,18 +36,28 @@ _BLANK = _among("".join(map(chr, range(33))) + "\xa0\u2002\u2003\u2007\u2009\u20
 _ENDS_FIGURE = _among("0123456789)%—–")
 _STARTS_FIGURE = _among("0123456789(—–-")
 _NO_WORD = _among("bcdefghijklmnopqrstuvwxyz")
+_CAPITAL = _among("ATVWY")
 _CURRENCY = _among("$€£¥")
 
 
 def direction(text_page: int) -> int:
     """The quarter turns clockwise by which most of the text is turned in the page's own coordinates."""
+    matrices = native.indexed_outputs("FPDFText_GetMatrix", text_page, _sample(text_page), 6, np.float32)
+    turns = Counter(round(-math.atan2(b, a) / (math.pi / 2)) % 4 for a, b in matrices[:, :2].tolist())
+    return turns.most_common(1)[0][0] if turns else 0
+
+
+def is_garbled(text_page: int) -> bool:
+    """Whether the fonts do not say which characters most glyphs are."""
+    unmapped = native.each_index("FPDFText_HasUnicodeMapError", INT, text_page, _sample(text_page))
+    return 2 * sum(unmapped) > len(unmapped)
+
+
+def _sample(text_page: int) -> list[int]:
     count = native.function("FPDFText_CountChars", INT, POINTER)(text_page)
     sample = range(0, count, count // 60 + 1)
     generated = native.each_index("FPDFText_IsGenerated", INT, text_page, sample)
-    printed = [index for index, skip in zip(sample, generated, strict=True) if not skip]
-    matrices = native.indexed_outputs("FPDFText_GetMatrix", text_page, printed, 6, np.float32)
-    turns = Counter(round(-math.atan2(b, a) / (math.pi / 2)) % 4 for a, b in matrices[:, :2].tolist())
-    return turns.most_common(1)[0][0] if turns else 0
+    return [index for index, skip in zip(sample, generated, strict=True) if not skip]
 
 
 def read_runs(text_page: int, upright: Matrix, frame: Frame, verticals: list[Rule]) -> list[Run]:
@@ -110,8 +120,9 @@ def _spaces_and_breaks(
     height = np.minimum((bottom - top)[1:], (bottom - top)[:-1])
     gap = left[1:] - right[:-1]
     before, after = np.minimum(codes[:-1], 0xFFFF), np.minimum(codes[1:], 0xFFFF)
-    # Letters that lean or overhang hide part of a space, so PDFium's guess counts too.
-    spaces = typed | (((gap > 0.19 * height) | guessed) & (before < _FIRST_WIDE) & (after < _FIRST_WIDE))
+    # Kerning before a capital, and letters that overhang, hide part of a space, so PDFium's guess counts too.
+    wide = gap > np.where(_CAPITAL[after] & (np.append(0, gap[:-1]) < 0.03 * height), 0.11, 0.19) * height
+    spaces = typed | ((wide | guessed) & (before < _FIRST_WIDE) & (after < _FIRST_WIDE))
     breaks = (gap > 0.5 * height) | (left[1:] < left[:-1] - 0.3 * height)
     breaks |= np.maximum(np.abs(np.diff(top)), np.abs(np.diff(bottom))) > 0.15 * height
     # A last letter that is set slightly apart, as after a link target, still belongs to its word.

@@ -48,6 +48,8 @@ def read_header(lines: list[Line], columns: Columns, drawing: Drawing) -> list[E
 
 def _heads_labels(phrase: Run, columns: Columns) -> bool:
     left, labels_end = columns.extents[0]
+    if left == labels_end and phrase.right > left + phrase.size:
+        return False
     if len(columns.extents) == 1 or phrase.left < left + phrase.size < labels_end:
         return True
     return phrase.right < columns.extents[1][0] and columns.nearest(phrase) == 0
@@ -57,18 +59,28 @@ def _spans(phrases: list[Run], columns: Columns, below: dict[int, _Heading], dra
     if not phrases:
         return []
     own = [_own_span(phrase, columns, below) for phrase in phrases]
-    if len(phrases) >= len(columns.extents) - 1:
-        return (
-            [range(column, column + 1) for column in range(1, len(phrases) + 1)]
-            if (len(phrases) == len(columns.extents) - 1)
-            else own
-        )
+    if len(phrases) == len(columns.extents) - 1:
+        return [range(column, column + 1) for column in range(1, len(phrases) + 1)]
     shared = _shared_out(phrases, own, columns, below)
     spans = []
     for index, phrase in enumerate(phrases):
         ruled = _ruled_span(phrase, phrases, columns, drawing.horizontals)
-        spans.append(ruled or (shared[index] if shared else _centred_span(phrase, own, index, columns, below)))
+        if ruled or shared:
+            spans.append(ruled or shared[index])
+        elif _is_upper_line(phrase, below.get(own[index].start)):
+            spans.append(below[own[index].start].span)
+        else:
+            spans.append(_centred_span(phrase, own, index, columns, below))
     return spans
+
+
+def _is_upper_line(phrase: Run, under: _Heading | None) -> bool:
+    """Whether it stands squarely on a heading's next line."""
+    if under is None or _is_bare_year(under.text):
+        return False
+    line = under.runs[0]
+    aligned = min(abs(phrase.centre - line.centre), abs(phrase.right - line.right), abs(phrase.left - line.left)) < 1.5
+    return aligned and line.base - phrase.base < 1.4 * line.size and phrase.right - phrase.left < 14 * line.size
 
 
 def _own_span(phrase: Run, columns: Columns, below: dict[int, _Heading]) -> range:
@@ -82,7 +94,11 @@ def _own_span(phrase: Run, columns: Columns, below: dict[int, _Heading]) -> rang
 def _ruled_span(phrase: Run, phrases: list[Run], columns: Columns, rules: list[Rule]) -> range | None:
     """The columns over the rule that underlines this heading and no other."""
     for at, start, end in rules:
-        if not (0 < at - phrase.base < phrase.size and start < phrase.centre < end):
+        if not (
+            0 < at - phrase.base < 1.2 * phrase.size
+            and start - phrase.size / 2 < phrase.left
+            and phrase.right < end + phrase.size / 2
+        ):
             continue
         if any(other is not phrase and start < other.centre < end for other in phrases):
             continue
@@ -97,9 +113,7 @@ def _ruled_span(phrase: Run, phrases: list[Run], columns: Columns, rules: list[R
     return None
 
 
-def _shared_out(
-    phrases: list[Run], own: list[range], columns: Columns, below: dict[int, _Heading]
-) -> list[range] | None:
+def _shared_out(phrases: list[Run], own: list[range], columns: Columns, below: dict[int, _Heading]) -> list[range]:
     """Headings that share out a repeating row, as "Three months" and "Nine months" do "2024 2023 2024 2023"."""
     count = len(columns.extents)
     texts = [below[column].text if column in below else "" for column in range(count)]
@@ -116,7 +130,7 @@ def _shared_out(
         repeats = len(groups) > 1 and distinct and all(group == groups[0] for group in groups)
         if all(groups[0]) and (repeats or all(_is_bare_year(text) for text in texts[first:])):
             return spans
-    return None
+    return []
 
 
 def _is_bare_year(text: str) -> bool:

@@ -12,11 +12,12 @@ from tieout.reading.readers.pdf.shapes import Run
 
 _MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡#①-⑳]{1,3})[)\]）]?,? ?){1,5}|[(),]")
 _LETTER_MARKS = re.compile(r"(?:\([a-z]\) ?)+")
+_NUMBER_MARKS = re.compile(r"(?:\(\d\) ?)+")
 _RANGE_END = re.compile(r"[-–]( |$)")
 _LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}|\.{2,3}$")
 # The widest gaps within a phrase, in ems.
 _WORD_GAP = 0.75
-_GAP_BEFORE_MONEY = 0.36
+_GAP_BEFORE_MONEY = 0.32
 _GAP_IN_RANGE = 0.4
 
 
@@ -70,7 +71,9 @@ def _words(runs: list[Run]) -> list[Run]:
     words = runs[:1]
     for run in runs[1:]:
         last = words[-1]
-        if run.left - last.right > 0.14 * run.size:
+        if _is_small_capitals(last, run):
+            words[-1] = _joined(last, run, "")
+        elif run.left - last.right > 0.14 * run.size:
             words.append(run)
         elif last.right - run.left > 0.7 * (run.right - run.left) and last.text.endswith(run.text):
             last.bold = True
@@ -79,6 +82,11 @@ def _words(runs: list[Run]) -> list[Run]:
         else:
             words[-1] = _joined(last, run, "")
     return words
+
+
+def _is_small_capitals(initial: Run, rest: Run) -> bool:
+    smaller = rest.size < 0.85 * initial.size and rest.left - initial.right < 0.3 * initial.size
+    return smaller and rest.text.isupper() and initial.text[-1].isupper() and not initial.text[-2:-1].isalpha()
 
 
 def _are_two_figures(one: str, other: str) -> bool:
@@ -104,12 +112,15 @@ def _with_signs(words: list[Run]) -> list[Run]:
 
 def _phrases(words: list[Run]) -> list[Run]:
     phrases = words[:1]
-    last_words = max((index for index, word in enumerate(words) if not cues.is_figure(word.text)), default=0)
+    last_words = max(
+        (index for index, word in enumerate(words) if not cues.is_figure(word.text) and word.text not in cues.PREFIXES),
+        default=0,
+    )
     for index, word in enumerate(words[1:], 1):
         last = phrases[-1]
         gap = (word.left - last.right) / word.size
         after_figure = cues.is_figure(last.text)
-        if after_figure and _LETTER_MARKS.fullmatch(word.text):
+        if after_figure and _is_level_mark(word, last):
             continue
         if after_figure and (cues.is_figure(word.text) or word.text in cues.PREFIXES):
             widest = _GAP_IN_RANGE if _RANGE_END.match(word.text) else -math.inf
@@ -123,6 +134,14 @@ def _phrases(words: list[Run]) -> list[Run]:
         else:
             phrases.append(word)
     return phrases
+
+
+def _is_level_mark(word: Run, figure: Run) -> bool:
+    """A footnote mark that is not raised. "(1)" is otherwise a negative figure."""
+    if _LETTER_MARKS.fullmatch(word.text):
+        return True
+    after_year = not cues.is_amount(figure.text) and word.left - figure.right < _GAP_IN_RANGE * word.size
+    return (after_year or word.size < 0.85 * figure.size) and _NUMBER_MARKS.fullmatch(word.text) is not None
 
 
 def _leads_into(first: str, second: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.shapes import Drawing, Grid, Run
@@ -40,15 +41,15 @@ def _gutters(runs: list[Run], left: float, right: float) -> list[float]:
     """Places near the middle just before which several lines of words start."""
     low, high = left + 0.28 * (right - left), left + 0.72 * (right - left)
     starts = Counter(round(run.left) for run in runs if low < run.left < high and (_is_wordy(run) or run.text == "•"))
-    return sorted(x - 2.0 for x, count in starts.most_common(4) if count >= 3)
+    return sorted(x - 3.5 for x, count in starts.most_common(4) if count >= 3)
 
 
 def _clear_bands(runs: list[Run], grids: list[Grid], drawing: Drawing, x: float) -> Iterator[tuple[float, float]]:
     """The stretches of the page over which nothing crosses the gutter that ends at `x`."""
-    crossing = [(run.top, run.bottom) for run in runs if run.left < x and run.right > x - 1]
+    crossing = [(run.top, run.bottom) for run in runs if run.left < x and run.right > x]
     crossing += [(at, at) for at, start, end in drawing.horizontals if start < x - 2 * _GUTTER and end > x + _GUTTER]
     crossing += [(grid.area.top, grid.area.bottom) for grid in grids if grid.area.left < x - 10 < grid.area.right]
-    crossing += [(shade.top, shade.bottom) for shade in drawing.shades if shade.left < x - 1 < shade.right]
+    crossing += [(shade.top, shade.bottom) for shade in drawing.shades if shade.left < x - 5 < shade.right]
     top = -1.0
     for start, end in [*sorted(crossing), (1e9, 1e9)]:
         if start - top > 25:
@@ -59,10 +60,15 @@ def _clear_bands(runs: list[Run], grids: list[Grid], drawing: Drawing, x: float)
 def _are_columns(band: list[Run], x: float, left: float, right: float) -> bool:
     """Whether each side reads by itself, as prose or as labels with their figures."""
     one, other = [run for run in band if run.left < x], [run for run in band if run.left >= x]
-    kinds = _kind(one, left, x), _kind(other, x, right)
-    if kinds == ("table", "table") or kinds == ("table", "prose"):
-        return abs(x - (left + right) / 2) < 0.08 * (right - left) or kinds[1] == "prose" and not _in_step(one, other)
-    return all(kinds)
+    (prose, rows, lines), (other_prose, other_rows, other_lines) = _tally(one, left, x), _tally(other, x, right)
+    if min(prose + rows, other_prose + other_rows) < 2:
+        return False
+    if abs(x - (left + right) / 2) < 0.08 * (right - left):
+        return min(4 * (prose + rows) - lines, 4 * (other_prose + other_rows) - other_lines) >= 0 and (
+            min(prose + rows, other_prose + other_rows) > 2 or prose > 1
+        )
+    # Off the middle, rows of figures beside words are more likely one table with a column of remarks.
+    return rows < 2 and 2 * prose >= lines and 2 * (other_prose + other_rows) >= other_lines
 
 
 def _flanks_grid(band: list[Run], grids: list[Grid], x: float) -> bool:
@@ -73,31 +79,25 @@ def _flanks_grid(band: list[Run], grids: list[Grid], x: float) -> bool:
     )
 
 
-def _kind(runs: list[Run], left: float, right: float) -> str:
+def _tally(runs: list[Run], left: float, right: float) -> tuple[int, int, int]:
+    """How many lines are full of prose, how many are labels with figures, and how many there are in all."""
     lines: dict[int, list[Run]] = {}
     for run in runs:
         lines.setdefault(round(run.base), []).append(run)
     prose = rows = 0
     for line in lines.values():
-        first, last = min(line, key=lambda run: run.left), max(line, key=lambda run: run.left)
+        line.sort(key=lambda run: run.left)
+        first, last = line[0], line[-1]
         if first.left > left + 4 * first.size:
             continue
-        inked = sum(run.right - run.left for run in line)
-        if inked > 0.7 * (right - left) and inked > 12 * first.size and not cues.is_figure(last.text):
-            prose += 1
-        elif _is_wordy(first) and (cues.is_amount(last.text) or last.text in cues.SUFFIXES) and not _alternates(line):
-            rows += 1
-    if rows >= 3 and rows > prose:
-        return "table"
-    return "prose" if prose >= 2 and 3 * prose >= len(lines) - 2 * rows else ""
+        if cues.is_amount(last.text) or last.text in cues.SUFFIXES:
+            rows += _is_wordy(first) and not _alternates(line)
+        elif all(after.left - before.right < 2 * first.size for before, after in pairwise(line)):
+            prose += last.right - first.left > max(0.7 * (right - left), 12 * first.size)
+    return prose, rows, len(lines)
 
 
 def _alternates(line: list[Run]) -> bool:
     """Whether words follow figures, as they do in the middle of one wide table."""
     first_figure = min((run.left for run in line if cues.is_amount(run.text)), default=1e9)
     return any(run.left > first_figure and _is_wordy(run) for run in line)
-
-
-def _in_step(one: list[Run], other: list[Run]) -> bool:
-    bases = {round(run.base) for run in one if cues.is_amount(run.text)}
-    return len(bases & {round(run.base) for run in other}) > 0.7 * len(bases)

@@ -20,7 +20,7 @@ def find_running(pages: Sequence[Page]) -> set[int]:
         for side, paragraph in _outermost(page):
             if _FOLIO.fullmatch(paragraph.text) and not cues.YEAR.search(paragraph.text):
                 running.add(id(paragraph))
-            elif not cues.NEVER_RUNNING.search(paragraph.text):
+            elif not cues.UNIT.search(paragraph.text) and not cues.STOCK.search(paragraph.text):
                 places[_DIGITS.sub("", paragraph.text), side].append((page, paragraph))
     enough = max(min(5, (len(pages) + 1) // 2), 2)
     for found in places.values():

@@ -62,6 +62,8 @@ class Drawing:
     shades: list[Area] = field(default_factory=list)
     pictured: float = 0
     """The area that images cover."""
+    outlines: int = 0
+    """How many filled shapes could be letters."""
 
 
 @dataclass(slots=True)

@@ -13,6 +13,7 @@ _MEASURE = re.compile(r"[$€£(]*\d[\d,.]*[%)]* ?(?:[-–—]|to) ?[$€£(]*\d
 _LONGEST_BREAK = 4.6
 """The furthest that one baseline of a table lies from the next, in ems."""
 _MOST_LABEL_LINES = 7
+_MOST_HEADER_LINES = 18
 
 
 def find_tables(lines: list[Line], drawing: Drawing) -> list[Line | Grid]:
@@ -97,7 +98,7 @@ class _Region:
                 if len(line.phrases) > 1:
                     boundary = min(boundary, line.phrases[1].left)
                     values = max(values, line.phrases[1:], key=len)
-            elif beyond and not self._stays_within(index, beyond, values):
+            elif cues.INTRODUCES.search(line.text) or (beyond and not self._stays_within(index, beyond, values)):
                 break
         return self._with_last_words(last)
 
@@ -136,7 +137,7 @@ class _Region:
         """The lines where the header and the body start. Labels without figures may open the body."""
         labels_end = max((label.right for label in labels), default=self.left)
         start = body = first
-        for index in range(first - 1, max(floor, first - 16) - 1, -1):
+        for index in range(first - 1, max(floor, first - _MOST_HEADER_LINES) - 1, -1):
             line = self.lines[index]
             in_header = start < body
             if self._gap_above(index + 1) > (2.7 if in_header else _LONGEST_BREAK):
@@ -152,6 +153,8 @@ class _Region:
                 break
             elif in_header and self._gap_above(index + 1) > 1.3:
                 break
+        if start < body - 1 and self._is_unit_row(body - 1):
+            return start, body - 1
         if start < body:
             return start, body + self._closes_header(body, first)
         while start > floor and self._opens_body(start - 1, boundary):
@@ -179,6 +182,12 @@ class _Region:
             for rule in self.drawing.horizontals
         )
 
+    def _is_unit_row(self, index: int) -> bool:
+        """Whether a line such as "(In thousands)" stands alone under the middle of several headings."""
+        line, headings = self.lines[index], self.lines[index - 1].phrases
+        between = headings[0].centre < line.phrases[0].centre < headings[-1].left
+        return len(line.phrases) == 1 and between and cues.UNIT.search(line.text) is not None
+
     def _closes_header(self, index: int, first: int) -> bool:
         """Whether this line is the last of the label column's own heading, set lower than the others."""
         return index < first and self._gap_above(index) < 0.8
@@ -186,8 +195,12 @@ class _Region:
     def _opens_body(self, index: int, boundary: float) -> bool:
         line = self.lines[index]
         close = self._gap_above(index + 1) < 1.9 and abs(line.size - self.lines[index + 1].size) < 0.3
-        sentence = line.text.endswith((".", "。")) or (index > 0 and self.lines[index - 1].right > boundary)
-        return close and line.right < boundary and not sentence and not cues.NEVER_RUNNING.search(line.text)
+        sentence = (
+            line.text.endswith((".", "。"))
+            or cues.INTRODUCES.search(line.text)
+            or (index > 0 and self.lines[index - 1].right > boundary)
+        )
+        return close and line.right < boundary and not sentence and not cues.UNIT.search(line.text)
 
     def _table_of_words(self, first: int) -> tuple[int, Grid, int] | None:
         """Three or more rows without figures, whose cells start at the same places."""
@@ -200,7 +213,7 @@ class _Region:
                 break
             if any(phrase.left < model[0].right and phrase.right > model[1].left for phrase in line.phrases):
                 break
-            if _is_data(line) and not _is_data(self.lines[end - 1]) and index - first < 9:
+            if _is_data(line) and not _is_data(self.lines[end - 1]) and index - first < _MOST_HEADER_LINES:
                 return None  # These lines are the header of a table of figures.
             if len(line.phrases) > 1 and _is_spread(line):
                 rows += line.left < model[0].right and _lines_up(line.phrases[1:], model[1:])
