@@ -24,7 +24,7 @@ def _printed(path: Path, page: int | None) -> str | None:
 
 
 def is_bound(citation: dict, path: Path) -> bool | None:
-    """Whether the cited page prints the quote, going by the file and not by tieout's reading. None if it cannot tell."""
+    """Whether the cited page prints the quote, by the file and not by tieout's reading. None if it cannot tell."""
     printed = _printed(path, citation["page"])
     if printed is None:
         return None

@@ -33,4 +33,4 @@ def _recomputed(claim: Claim, facts: dict[str, Fact]) -> Iterator[str]:
         yield f"{claim.subject} can no longer be calculated. {error}"
         return
     if (Decimal(again.amount), again.unit) != (Decimal(claim.value.amount), claim.value.unit):
-        yield f"{claim.subject} is now {again.amount} {again.unit or ''}, not {claim.value.amount} {claim.value.unit or ''}."
+        yield f"{claim.subject} is now {again.amount} ({again.unit}), not {claim.value.amount} ({claim.value.unit})."

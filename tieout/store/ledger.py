@@ -128,6 +128,15 @@ class Ledger:
             bodies = connection.scalars(_TRACE, {"own": self.workspace, "question": question_id})
             return sorted((load(Message, body) for body in bodies), key=lambda message: (message.at, message.id))
 
+    def past(self, payload_type: str, limit: int) -> list[Message]:
+        """The newest messages of one type, from questions whose answer went out."""
+        answered = (_questions.workspace == self.workspace) & (_questions.status == Status.ANSWERED.value)
+        found = select(_messages.body).join(schema.questions, _questions.id == _messages.question_id)
+        found = found.where(answered, _messages.type == payload_type).order_by(_questions.accepted_at.desc())
+        with self.engine.connect() as connection:
+            messages = [load(Message, body) for body in connection.scalars(found.limit(limit))]
+        return [message for message in messages if message.payload is not None]
+
     def add_feedback(self, feedback: Feedback) -> None:
         """A caller's later word on an answer replaces their earlier one."""
         key = {"question_id": feedback.question_id, "caller": feedback.caller, "workspace": self.workspace}

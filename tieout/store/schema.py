@@ -91,5 +91,13 @@ questions = Table(
     Index("questions_by_status", "workspace", "status"),
     Index("questions_by_time", "workspace", "accepted_at"),
 )
-messages = Table("messages", metadata, _key("question_id"), _key("id"), _text("type"), _text("body"))
+messages = Table(
+    "messages",
+    metadata,
+    _key("question_id"),
+    _key("id"),
+    _text("type"),
+    _text("body"),
+    Index("messages_by_type", "type"),
+)
 feedback = Table("feedback", metadata, _key("question_id"), _key("caller"), _text("workspace"), _text("body"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from tieout.agents.writer.phrases import Phrases
@@ -10,6 +11,7 @@ from tieout.domain.errors import UnitMismatch
 from tieout.domain.plan import Shape
 from tieout.domain.quantity import Quantity
 from tieout.finance.arithmetic import common
+from tieout.finance.words import has_hanzi
 
 
 class Verdict(NamedTuple):
@@ -63,5 +65,16 @@ def _name(claim: Claim, among: Sequence[Claim]) -> str:
     """By the first thing that sets it apart from the others."""
     for aspect in _ASPECTS:
         if len({getattr(other, aspect) for other in among}) > 1 and getattr(claim, aspect):
-            return str(getattr(claim, aspect))
+            return (
+                _distinctive(claim.subject, [other.subject for other in among])
+                if aspect == "subject"
+                else str(getattr(claim, aspect))
+            )
     return claim.subject
+
+
+def _distinctive(subject: str, subjects: Sequence[str]) -> str:
+    """Less the ending that all share: "境外毛利率" against "境内毛利率" is "境外"."""
+    shared = commonprefix([other[::-1] for other in subjects])[::-1]
+    shared = shared if has_hanzi(shared) else shared[shared.find(" ") :] if " " in shared else ""
+    return (subject.removesuffix(shared).strip(" ,的") if len(shared) > 1 else "") or subject

@@ -70,6 +70,7 @@ def upgrade() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("question_id", "id"),
     )
+    op.create_index("messages_by_type", "messages", ["type"], unique=False)
     op.create_table(
         "passages",
         sa.Column("reading", sa.Text(), nullable=False),
