@@ -17,7 +17,7 @@ from tieout.reading.readers import markdown
 
 PUBLIC_SETS = ("tatqa", "finqa", "convfinqa")
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-_PER_PUBLIC_TABLE, _INVENTED_TABLES, _PER_INVENTED_TABLE = 6, {"en": 10, "zh": 50}, 12
+_PER_PUBLIC_TABLE, _INVENTED_TABLES, _PER_INVENTED_TABLE = 10, {"en": 10, "zh": 50}, 12
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ def public(data: Path) -> Iterator[Dialogue]:
 
 
 def generated(dialogues: list[Dialogue]) -> Iterator[Dialogue]:
-    """From the tables of TAT-QA, and from invented ones."""
+    """From the tables of the public sets, and from invented ones."""
     chance = random.Random(0)
-    tables = {each.group: each.evidence for each in dialogues if each.source == "tatqa"}
+    tables = {(each.group, each.evidence.documents[0].filename): each.evidence for each in dialogues}
     labels = [fact.label for evidence in tables.values() for row in clean_rows(evidence.facts) for fact in row.values()]
-    for group, evidence in tables.items():
+    for (group, _), evidence in tables.items():
         yield from _asked_of(evidence, group, "en", _PER_PUBLIC_TABLE, labels, chance)
     for language, count in _INVENTED_TABLES.items():
         labels = [label for rows in TEMPLATES[language]["tables"].values() for label in rows]

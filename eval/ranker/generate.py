@@ -1,10 +1,12 @@
 """Questions made from tables, in the form of the public sets: answerable ones, follow-ups and near misses."""
 
 import random
+import re
 import tomllib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +19,57 @@ from tieout.finance.programs import call
 from tieout.finance.words import terms
 
 TEMPLATES = tomllib.loads(Path(__file__).with_name("templates.toml").read_text("utf-8"))
-Row = dict[int, Fact]
+Row = dict[Any, Fact]
+"""By year, or by column header."""
 Question = dict[str, Any]
 
 _CHAINS = [
-    ("lookup", "then_year", "then_change", "then_growth"),
-    ("lookup", "then_row"),
-    ("lookup", "then_ratio"),
-    ("lookup", "then_share"),
-    ("change", "then_growth"),
+    "lookup then_year then_change then_growth",
+    "lookup then_year then_change then_base then_over",
+    "lookup then_year then_sum then_third then_sum_of_three then_average",
+    "lookup then_row",
+    "lookup then_ratio",
+    "lookup then_share then_share_year",
+    "lookup then_total then_portion",
+    "share then_share_row",
+    "share change then_represent",
+    "change then_base then_growth",
+    "change then_represent then_change_row",
+    "sum_years then_including then_average",
 ]
+# What each kind of question computes: an operator over cells, each a row (a, b, t) in a column (y, x, w).
+_PROGRAMS = {
+    "lookup": "ay",
+    "then_year then_base": "ax",
+    "then_third": "aw",
+    "then_row": "by",
+    "then_total": "ty",
+    "change change_implied then_change": ("subtract", "ay", "ax"),
+    "then_change_row": ("subtract", "by", "bx"),
+    "fall": ("subtract", "ax", "ay"),
+    "growth growth_implied then_growth then_represent": ("growth", "ay", "ax"),
+    "growth_long": ("growth", "ay", "aw"),
+    "then_over": ("divide", ("subtract", "ay", "ax"), "ax"),
+    "average": ("average", "ax", "ay"),
+    "average_range then_average": ("average", "aw", "ax", "ay"),
+    "sum_years then_sum": ("add", "ax", "ay"),
+    "sum_range then_including then_sum_of_three": ("add", "aw", "ax", "ay"),
+    "sum_rows": ("add", "ay", "by"),
+    "difference": ("subtract", "ay", "by"),
+    "without": ("subtract", "ty", "ay"),
+    "share then_share then_portion": ("percent", "ay", "ty"),
+    "then_share_year": ("percent", "ax", "tx"),
+    "then_share_row": ("percent", "by", "ty"),
+    "share_of_sum": ("percent", ("add", "ay", "by"), "ty"),
+    "ratio then_ratio": ("divide", "ay", "by"),
+    "ratio_years": ("divide", "ay", "ax"),
+    "change_of_averages": ("subtract", ("average", "ay", "ax"), ("average", "ax", "aw")),
+    "difference_of_averages": ("subtract", ("average", "ay", "ax"), ("average", "by", "bx")),
+    "change_of_ratio": ("subtract", ("divide", "ay", "by"), ("divide", "ax", "bx")),
+    "difference_of_growth": ("subtract", ("growth", "ay", "ax"), ("growth", "by", "bx")),
+}
+_PROGRAM_OF = {kind: program for kinds, program in _PROGRAMS.items() for kind in kinds.split()}
+_COMMON = ["lookup", "share", "share", "share", "ratio", "growth", "change", "growth_implied"]
 _SPOILABLE = ["lookup"] * 4 + ["change", "growth", "average", "sum_years", "sum_rows", "share", "ratio", "difference"]
 
 
@@ -46,20 +89,22 @@ def invent_table(language: str, chance: random.Random) -> str:
 
 
 def clean_rows(facts: Sequence[Fact]) -> list[Row]:
-    """Rows that their label alone picks out, with one figure a year for two years running or more."""
-    cells = [fact for fact in facts if fact.source.column is not None and fact.aspect is Aspect.LEVEL]
-    rows: dict[tuple[int, int], list[Fact]] = defaultdict(list)
-    for fact in cells:
-        rows[fact.source.block, fact.source.row].append(fact)
-    labels = Counter(row[0].label.lower() for row in rows.values())
-    found = []
-    for row in rows.values():
-        by_year = {fact.period.year: fact for fact in row if fact.period and fact.quantity.amount > 0}
-        plain = 1 < len(row[0].label) < 50 and not any(character.isdigit() for character in row[0].label)
-        running = len(row) == len(by_year) > 1 and max(by_year) - min(by_year) == len(row) - 1
-        if plain and running and labels[row[0].label.lower()] == 1:
-            found.append(by_year)
-    return found
+    """Figures that a name picks out: one a year for two years running or more, or else one to a column."""
+    levels = [fact for fact in facts if fact.aspect is Aspect.LEVEL and fact.quantity.amount > 0]
+    rows: dict[str, list[Fact]] = defaultdict(list)
+    for fact in levels:
+        rows[fact.label.lower()].append(fact)
+    by_year, by_header = [], []
+    for name, row in rows.items():
+        years = {fact.period.year: fact for fact in row if fact.period}
+        headers = {" ".join(fact.headers[-1:]) if len(row) > 1 else "": fact for fact in row}
+        if not 3 < len(name) < 60 or len({(fact.source.block, fact.source.row) for fact in row}) > 1:
+            continue
+        if len(row) == len(years) > 1 and max(years) - min(years) == len(row) - 1:
+            by_year += [years] if not any(character.isdigit() for character in name) else []
+        elif len(headers) == len(row) and row[0].source.column is not None:
+            by_header.append(headers)
+    return max(by_year, by_header, key=len)
 
 
 class Generator:
@@ -72,111 +117,105 @@ class Generator:
         single = [kind for kind in self.words["questions"] if not kind.startswith("then_")]
         for _ in range(count if len(self.rows) > 1 else 0):
             rows, draw = self._draw_rows(), self.chance.random()
-            if draw < 0.3:
-                turns = [self._near_miss(rows, foreign_labels)]
+            slots = self._slots(rows)
+            if draw < 0.2:
+                turns = [self._near_miss(rows, slots, foreign_labels)]
             else:
-                kinds = self.chance.choice(_CHAINS) if draw < 0.38 else [self.chance.choice(single)]
-                turns = [self._answerable(kind, rows) for kind in kinds]
-            if all(turns):
-                yield [turn for turn in turns if turn]
+                single_kind = self.chance.choice(single if draw < 0.65 else _COMMON)
+                kinds = self.chance.choice(_CHAINS).split() if draw < 0.32 else [single_kind]
+                turns = [self._answerable(kind, rows, slots) for kind in kinds]
+            if answered := list(takewhile(bool, turns)):
+                yield answered
 
     def _draw_rows(self) -> dict[str, Row]:
-        totals = [row for row in self.rows if _label(row).lower().startswith(self.words["total"].lower())]
-        a, b = self.chance.sample(self.rows if len(self.rows) - len(totals) < 2 else _less(self.rows, totals), 2)
-        return {"a": a, "b": b, "t": totals[-1] if totals else b}
+        """Two rows, and the total below them if there is one."""
+        totals = [row for row in self.rows if _first(row).label.lower().startswith(self.words["total"].lower())]
+        parts = [row for row in self.rows if row not in totals]
+        a, b = self.chance.sample(parts if len(parts) > 1 else self.rows, 2)
+        below = [row for row in totals if self.rows.index(row) > max(self.rows.index(a), self.rows.index(b))]
+        return {"a": a, "b": b} | ({"t": below[0]} if below else {})
 
     def _slots(self, rows: dict[str, Row]) -> dict[str, Any]:
-        year = max(rows["a"])
-        middle = sorted(fact.quantity.amount for fact in rows["a"].values())[:2]
-        names = {slot: _label(row) for slot, row in rows.items()}
-        return names | {
-            "y": year,
-            "x": year - 1,
-            "w": year - 2,
-            "n": round(sum(middle) / 2, 2).quantize(Decimal("0.01")),
-        }
+        columns = sorted(rows["a"])
+        column = self.chance.choice(columns[-2:] if len(columns) > 2 and self.chance.random() < 0.4 else columns[-1:])
+        lowest = sorted(fact.quantity.amount for fact in rows["a"].values())[:2]
+        slots = {slot: self._name(_first(row)) for slot, row in rows.items()} | {"y": column}
+        if isinstance(column, int):
+            slots |= {"x": column - 1, "w": column - 2, "n": (sum(lowest) / 2).quantize(Decimal("0.01"))}
+        return slots
 
-    def _answerable(self, kind: str, rows: dict[str, Row]) -> Question | None:
-        slots = self._slots(rows)
-        text = self.chance.choice(self.words["questions"][kind]).format(**slots | {"n": f"{slots['n']:,}"})
+    def _name(self, fact: Fact) -> str:
+        """As people put it: with a word of a long label left out, or with words of the table's title added."""
+        words, draw = fact.label.split(), self.chance.random()
+        labels = set(terms(" ".join(each.label for each in self.facts.values() if each.source.column is not None)))
+        title = [
+            word for word in fact.caption.split() if word.isalpha() and len(word) > 4 and terms(word)[0] not in labels
+        ]
+        if draw < 0.25 and len(words) > 3:
+            del words[self.chance.randrange(1, len(words))]
+        elif draw > 0.7 and title and fact.label.isascii():
+            start = self.chance.randrange(len(title))
+            words += title[start : start + 2]
+        return " ".join(words)
+
+    def _worded(self, kind: str, slots: dict[str, Any]) -> str:
+        text = self.chance.choice(self.words["questions"][kind]).format(**slots)
+        return re.sub(r"\b(in|for) (?=[?, ])", "", text, flags=re.IGNORECASE)  # A lone column has no name.
+
+    def _answerable(self, kind: str, rows: dict[str, Row], slots: dict[str, Any]) -> Question:
+        """Empty if the table lacks what it takes."""
         try:
-            answer = _answer(kind, rows, slots)
+            text, answer = self._worded(kind, slots), _answer(kind, rows, slots)
             if isinstance(answer, list):
                 return {"question": text, "kind": "list", "answer": answer}
             result = programs.evaluate(answer, self.facts)
         except (KeyError, CalculationError):
-            return None
+            return {}
         if (kind == "fall" and result.amount <= 0) or ("share" in kind and result.amount >= 100):
-            return None
+            return {}
         inputs = " ".join(f"{self.facts[handle].quantity.printed:f}" for handle in answer.handles)
         scale = "percent" if result.unit == PERCENT else ""
-        return {
-            "question": text,
-            "kind": "number",
-            "value": f"{result.amount:.4f}",
-            "scale": scale,
-            "derivation": inputs,
-        }
+        value = f"{result.amount:.4f}"
+        return {"question": text, "kind": "number", "value": value, "scale": scale, "derivation": inputs}
 
-    def _near_miss(self, rows: dict[str, Row], foreign_labels: Sequence[str]) -> Question | None:
+    def _near_miss(self, rows: dict[str, Row], slots: dict[str, Any], foreign_labels: Sequence[str]) -> Question:
         """A year that the table lacks, a row that it lacks, or one of its rows with a qualifier added."""
-        slots, draw = self._slots(rows), self.chance.random()
-        if draw < 0.3:
+        draw, label = self.chance.random(), _first(rows["a"]).label
+        if draw < 0.3 and "x" in slots:
             year = self.chance.choice((max(rows["a"]) + 1, min(rows["a"]), min(rows["a"]) - 1, min(rows["a"]) - 2))
-            slots |= {"y": year, "x": year - 1}
+            slots = slots | {"y": year, "x": year - 1}
             lacking = {str(year if year not in rows["a"] else year - 1)}
         else:
-            alike = [label for label in foreign_labels if set(terms(label)) & set(terms(slots["a"]))]
+            alike = [other for other in foreign_labels if set(terms(other)) & set(terms(label))]
             foreign = self.chance.choice(alike if alike and draw < 0.5 else foreign_labels)
-            pattern = self.chance.choice(self.words["qualifiers"])
-            slots["a"] = foreign if draw < 0.65 else pattern.format(slots["a"])
+            slots = slots | {
+                "a": foreign if draw < 0.65 else self.chance.choice(self.words["qualifiers"]).format(label)
+            }
             lacking = {term for term in terms(slots["a"]) if len(term) > 3 or not term.isascii()}
-        text = self.chance.choice(self.words["questions"][self.chance.choice(_SPOILABLE)]).format(**slots)
-        return {"question": text, "kind": "unanswerable"} if (lacking - self.known) & set(terms(text)) else None
+        try:
+            text = self._worded(self.chance.choice(_SPOILABLE), slots)
+        except KeyError:
+            return {}
+        return {"question": text, "kind": "unanswerable"} if (lacking - self.known) & set(terms(text)) else {}
 
 
-def _label(row: Row) -> str:
-    return next(iter(row.values())).label
-
-
-def _less(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if row not in others]
+def _first(row: Row) -> Fact:
+    return next(iter(row.values()))
 
 
 def _answer(kind: str, rows: dict[str, Row], slots: dict[str, Any]) -> Program | list[str]:
-    def cell(name: str) -> Program:
-        return programs.fact(rows[name[0]][slots[name[1]]])
+    def build(spelled: Any) -> Program:
+        if isinstance(spelled, str):
+            return programs.fact(rows[spelled[0]][slots[spelled[1]]])
+        return call(spelled[0], *map(build, spelled[1:]))
 
-    def over(op: str, names: str) -> Program:
-        return call(op, *map(cell, names.split()))
-
-    amounts = {year: fact.quantity.amount for year, fact in rows["a"].items()}
-    limit_and_series = programs.constant(slots["n"]), *map(programs.fact, rows["a"].values())
-    answers = {
-        "lookup": lambda: cell("ay"),
-        "then_year": lambda: cell("ax"),
-        "then_row": lambda: cell("by"),
-        "change change_implied then_change": lambda: over("subtract", "ay ax"),
-        "fall": lambda: over("subtract", "ax ay"),
-        "growth growth_implied then_growth": lambda: over("growth", "ay ax"),
-        "average": lambda: over("average", "ax ay"),
-        "average_range": lambda: over("average", "aw ax ay"),
-        "sum_years": lambda: over("add", "ax ay"),
-        "sum_range": lambda: over("add", "aw ax ay"),
-        "sum_rows": lambda: over("add", "ay by"),
-        "difference": lambda: over("subtract", "ay by"),
-        "share then_share": lambda: over("percent", "ay ty"),
-        "share_of_sum": lambda: call("percent", over("add", "ay by"), cell("ty")),
-        "ratio then_ratio": lambda: over("divide", "ay by"),
-        "ratio_years": lambda: over("divide", "ay ax"),
-        "change_of_averages": lambda: call("subtract", over("average", "ay ax"), over("average", "ax aw")),
-        "difference_of_averages": lambda: call("subtract", over("average", "ay ax"), over("average", "by bx")),
-        "change_of_ratio": lambda: call("subtract", over("divide", "ay by"), over("divide", "ax bx")),
-        "difference_of_growth": lambda: call("subtract", over("growth", "ay ax"), over("growth", "by bx")),
-        "count_above count_below": lambda: call(kind, *limit_and_series),
-        "largest_year": lambda: [str(max(amounts, key=amounts.__getitem__))],
-        "smallest_year": lambda: [str(min(amounts, key=amounts.__getitem__))],
-        "larger_row": lambda: [slots[max("ab", key=lambda name: rows[name][slots["y"]].quantity.amount)]],
-        "each": lambda: [f"{rows['a'][slots[year]].quantity.amount:f}" for year in "xy"],
-    }
-    return next(answer for kinds, answer in answers.items() if kind in kinds.split())()
+    if kind in _PROGRAM_OF:
+        return build(_PROGRAM_OF[kind])
+    if kind == "larger_row":
+        return [_first(max(rows["a"], rows["b"], key=lambda row: row[slots["y"]].quantity.amount)).label]
+    limit, amounts = slots["n"], {year: fact.quantity.amount for year, fact in rows["a"].items()}
+    if kind.startswith("count"):
+        return call(kind, programs.constant(limit), *map(programs.fact, rows["a"].values()))
+    if kind == "each":
+        return [f"{rows['a'][slots[year]].quantity.amount:f}" for year in "xy"]
+    return [str((max if kind == "largest_year" else min)(amounts, key=amounts.__getitem__))]

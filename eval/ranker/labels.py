@@ -26,7 +26,8 @@ class Gold:
             name: question[name] for name in ("kind", "answer", "value", "scale") if question.get(name) is not None
         }
         self.case = Case("", question["question"], conventions=CONVENTIONS.get(source, Conventions()), **stated)
-        self.unscaled = replace(self.case, scale="", conventions=replace(self.case.conventions, scaled=False))
+        places = 4 if source.endswith("finqa") else self.case.conventions.least_decimals
+        self.unscaled = replace(self.case, scale="", conventions=Conventions(scaled=False, least_decimals=places))
         worked_out = question.get("answer_type") != "count" and question.get("derivation")
         self.inputs = {Decimal(number.replace(",", "")) for number in _NUMBER.findall(worked_out or "")}
 

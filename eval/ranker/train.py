@@ -14,84 +14,50 @@ import click
 import numpy as np
 
 from eval.accuracy.scoring import RIGHT, WRONG
-from eval.ranker.boosting import Rows, export, fit
-from eval.ranker.dialogues import Dialogue, generated, public
+from eval.ranker.dialogues import PUBLIC_SETS, Dialogue, generated, public
+from eval.ranker.fitting import Recipe, Rows, fit, listwise, pointwise
 from eval.ranker.labels import Example, Gold, after, label, scene_of
 from tieout.agents.planner.ranker import SURE
 from tieout.agents.planner.ranker.candidates import Candidate, Enumerator
 from tieout.agents.planner.ranker.features import Describer
-from tieout.agents.planner.ranker.forest import Features, Forest, matrix
 from tieout.agents.planner.ranker.guards import objection
 from tieout.agents.planner.ranker.model import WEIGHTS, Choice, Model, best_of, set_relevance, sigmoid
 from tieout.agents.planner.ranker.relevance import describe_facts
 from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.scorer import Features, Scorer, matrix
 
 FOLDS = 4
 GENERATED_WEIGHT = 0.4
-FACTS = {
-    "objective": "binary",
-    "num_iterations": 120,
-    "learning_rate": 0.08,
-    "num_leaves": 24,
-    "max_depth": 7,
-    "feature_fraction": 0.35,
-    "min_data_in_leaf": 30,
-    "lambda_l2": 5,
-}
-PROGRAMS = {
-    "objective": "listwise",
-    "num_iterations": 250,
-    "learning_rate": 0.08,
-    "num_leaves": 24,
-    "max_depth": 7,
-    "feature_fraction": 0.25,
-    "min_data_in_leaf": 20,
-    "min_sum_hessian_in_leaf": 0.3,
-    "lambda_l2": 3,
-    "rising": (
-        "least_relevance",
-        "mean_relevance",
-        "lead",
-        "lead_ratio",
-        "cover",
-        "own_cover",
-        "cues_met",
-        "first_cue_met",
-        "rules_agree",
-        "near_cover",
-        "years_held",
-        "least_precision",
+_DEEP = {"learning_rate": 0.09, "num_leaves": 24, "max_depth": 7, "lambda_l2": 4, "min_sum_hessian_in_leaf": 0.3}
+_UNACCOUNTED = ("left", "left_to_rivals", "left_beside_label", "unknown_beside_label", "qualifiers_left", "cues_unmet")
+FACTS = Recipe(pointwise, _DEEP | {"num_iterations": 140, "feature_fraction": 0.3}, units=64, epochs=14, dropout=0.15)
+PROGRAMS = Recipe(
+    listwise,
+    _DEEP | {"num_iterations": 250, "feature_fraction": 0.18},
+    units=96,
+    epochs=20,
+    dropout=0.25,
+    rising=(
+        *("least_relevance", "mean_relevance", "lead", "lead_ratio", "least_precision", "years_held"),
+        *("cover", "own_cover", "near_cover", "cues_met", "first_cue_met", "rules_agree"),
     ),
-    "falling": (
-        "left",
-        "left_to_rivals",
-        "left_beside_label",
-        "qualifiers_left",
-        "cues_unmet",
-        "years_outside",
-        "unprompted",
-        "left_in_table",
-        "time_left",
-        "unknown_beside_label",
-    ),
-}
-CONFIDENCE = {
-    "objective": "binary",
-    "num_iterations": 100,
-    "learning_rate": 0.04,
-    "num_leaves": 5,
-    "feature_fraction": 0.3,
-    "min_data_in_leaf": 40,
-    "lambda_l2": 10,
-    "falling": ("left", "left_to_rivals", "left_beside_label", "qualifiers_left", "cues_unmet", "runner_up"),
-}
+    falling=(*_UNACCOUNTED, "left_in_table", "time_left", "years_outside", "unprompted"),
+)
+CONFIDENCE = Recipe(
+    pointwise,
+    {"num_iterations": 120, "learning_rate": 0.04, "num_leaves": 5, "feature_fraction": 0.3, "lambda_l2": 10},
+    units=16,
+    epochs=4,
+    dropout=0.3,
+    falling=(*_UNACCOUNTED, "runner_up"),
+)
 
 
 class Stage(NamedTuple):
-    forests: list[Forest]
+    scorers: list[Scorer]
     """One for each fold, trained without it, and last the one trained on everything."""
     scores: list[np.ndarray]
-    """For each example, from the forest that did not see it."""
+    """For each example, from the scorer that did not see it."""
 
 
 class Attempt(NamedTuple):
@@ -126,18 +92,13 @@ class Table:
         self.parts.append((matrix(rows, self.names), np.array(labels, float), weights, numbers))
         self.folds.append(fold_of(example.dialogue))
 
-    def train(self, settings: dict[str, Any], start_at: str | None = None) -> Stage:
-        rows = Rows(self.names, *map(np.concatenate, zip(*self.parts, strict=True)))
-        folds, forests = np.array(self.folds)[rows.question], []
-        start = rows.table[:, self.names.index(start_at)] if start_at else np.zeros(len(folds))
-        scores = start.astype(float)
-        for fold in range(FOLDS + 1):
-            kept = (folds != fold) & (rows.weights > 0)
-            booster = fit(rows.where(kept), settings, start[kept] if start_at else None)
-            if fold < FOLDS:
-                scores[folds == fold] += booster.predict(rows.table[folds == fold], raw_score=True, num_threads=1)
-            forests.append(export(booster, self.names))
-        return Stage(forests, np.split(scores, np.flatnonzero(np.diff(rows.question)) + 1))
+    def train(self, recipe: Recipe, start_at: str | None = None) -> Stage:
+        table, labels, weights, question = map(np.concatenate, zip(*self.parts, strict=True))
+        start = table[:, self.names.index(start_at)] if start_at else np.zeros(len(table))
+        rows, folds = Rows(table, labels, weights, question, start), np.array(self.folds)[question]
+        scorers = [fit(rows.where((folds != fold) & (weights > 0)), self.names, recipe) for fold in range(FOLDS + 1)]
+        scored = zip(self.parts, self.folds, np.split(start, np.flatnonzero(np.diff(question)) + 1), strict=True)
+        return Stage(scorers, [start + scorers[fold].score_table(part[0]) for part, fold, start in scored])
 
 
 def train_facts(examples: Sequence[Example]) -> Stage:
@@ -186,7 +147,7 @@ def converse(dialogue: Dialogue, model: Model) -> Iterator[Attempt]:
 
 def with_gaps(dialogues: Sequence[Dialogue]) -> Iterator[Example]:
     """Conversations again, from a turn on that went unanswered."""
-    for number, dialogue in enumerate(each for each in dialogues if len(each.turns) > 1):
+    for number, dialogue in enumerate(each for each in dialogues if len(each.turns) > 1 and each.source in PUBLIC_SETS):
         gap = number % min(len(dialogue.turns) - 1, 2)
         yield from islice(label(dialogue, {gap}), gap + 1, gap + 3)
 
@@ -198,7 +159,7 @@ def train(dialogues: Sequence[Dialogue]) -> tuple[Model, list[Attempt]]:
     facts = train_facts(examples)
     programs, choices = train_programs(examples, facts)
     confidence = train_confidence(examples, choices)
-    models = list(map(Model, facts.forests, programs.forests, confidence.forests))
+    models = list(map(Model, facts.scorers, programs.scorers, confidence.scorers))
     chosen = {id(e): (c, sigmoid(s)[0]) for e, c, s in zip(examples, choices, confidence.scores, strict=True)}
     alone = [example for example in labelled if len(example.dialogue.turns) == 1]
     attempts = [Attempt(e.dialogue.source, e.gold, e.scene, *chosen.get(id(e), (None, 0))) for e in alone]

@@ -8,7 +8,7 @@ from tieout.agents.planner.ranker.tasks import tasks_for
 from tieout.domain.plan import Conversation, Evidence, Plan, Program, Shape
 from tieout.domain.query import Operation, Query
 
-SURE = 0.65
+SURE = 0.7
 SURE_IN_A_REPORT = 0.9
 _BEYOND_IT = ("formula", "cagr", "unit")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 
 from tieout.agents.planner.ranker.groups import Group, groups, parallel
-from tieout.agents.planner.ranker.matching import Match
+from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.scene import Scene
-from tieout.agents.planner.ranker.wording import Words, union
+from tieout.agents.planner.ranker.wording import Words, first, union
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect
 from tieout.domain.plan import Program, Result
@@ -65,7 +65,7 @@ class Enumerator:
             yield self.facts[match]
             if match.fact.quantity.amount < 0:
                 yield self._call("size", self.facts[match])
-        yield from (each for each in self.earlier if each.age == 1)
+        yield from (each for each in self.earlier if each.age == 1 and self.has("rescale", "percent"))
 
     def _pairs(self) -> Iterator[Candidate | None]:
         operands = [self.facts[match] for match in self.best]
@@ -74,6 +74,7 @@ class Enumerator:
         pairs += [(each, self.facts[other]) for each in operands[:3] for other in self._partners(each.matches[0])]
         pairs += [(given, each) for given in self.earlier + self.constants for each in operands[:4]]
         pairs += combinations(self.earlier + self.constants, 2)
+        pairs += combinations([self.facts[match] for match in self.scene.in_play[:2]], 2)
         for one, other in pairs:
             if one.matches or other.matches:
                 yield from self._binary(one, other)
@@ -94,7 +95,9 @@ class Enumerator:
         if comparable and self.has(*CHANGE_CUES, "minus", "against"):
             yield self._call("difference", left, right)
             yield self._on_sizes("difference", left, right)
-        is_rate = self.has("growth", "return") or (self.has(*CHANGE_CUES) and self.has(*SHARE_CUES, "rate"))
+        is_rate = self.has("growth", "return") or (
+            self.has(*CHANGE_CUES) and self.has(*SHARE_CUES, "rate", "over", "divide")
+        )
         if comparable and is_rate and "earlier" not in (left.op, right.op):
             yield self._on_sizes("growth", left, right) or self._call("growth", left, right)
             if self.has("decrease") and left.quantity.amount < right.quantity.amount:
@@ -132,8 +135,8 @@ class Enumerator:
                 yield self._call("difference", self._over("average", one), self._over("average", other))
         for pair in combinations(best[:3], 2):
             for twin in parallel(self.scene, pair, self.best):
-                yield from self._across(pair, twin)
-                yield from self._across(pair[::-1], twin[::-1])
+                step = 1 if _in_order(*pair) else -1
+                yield from self._across(pair[::step], twin[::step])
 
     def _shares_of_sums(self, best: Sequence[Match]) -> Iterator[Candidate | None]:
         small = [group for group in self.groups if len(group) <= 3][:6]
@@ -213,12 +216,22 @@ class Enumerator:
     def _is_operand(self, number: Quantity, words: Words) -> bool:
         """Not so the 5 of "more than 5 years", which names a column."""
         in_name = any(words & match.own for match in self.best[:4])
-        with_cue = self.has("minus", "divide", "over", "product", "sum", "above", "below")
+        cues = union(
+            self.scene.wording.cues[cue] for cue in ("minus", "divide", "over", "product", "sum", "above", "below")
+        )
+        with_cue = bool(words & (cues << 1 | cues >> 1))
         return number.upper is None and not in_name and (number.is_money or number.unit == PERCENT or with_cue)
 
     def _constant(self, number: Quantity, words: Words) -> Candidate:
         unit = number.unit if number.is_money or number.unit == PERCENT else None
         return Candidate("constant", programs.constant(number.amount, unit), number, words=words)
+
+
+def _in_order(one: Match, other: Match) -> bool:
+    """The later period first, or else the row that the question names first."""
+    if one.item == other.item:
+        return one.closes > other.closes
+    return first(longest_run(one.label.words)) < first(longest_run(other.label.words))
 
 
 def _comparable(one: Candidate, other: Candidate) -> bool:

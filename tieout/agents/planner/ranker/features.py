@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from tieout.agents.planner.ranker.candidates import CHANGE_CUES, SELECTIONS, SHARE_CUES, Candidate
-from tieout.agents.planner.ranker.forest import Features
 from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.relevance import years_held
 from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.scorer import Features
 from tieout.agents.planner.ranker.wording import CUES, Wording, Words, first, union
 from tieout.domain.fact import Aspect, Footing
 from tieout.domain.quantity import PERCENT, Quantity
@@ -18,7 +18,7 @@ _ANSWERS = {
     "size": ("absolute",),
     "earlier": (),
     "difference": (*_CHANGES, "minus", "points"),
-    "growth": (*_CHANGES, "growth", "return"),
+    "growth": (*_CHANGES, "growth", "return", "share", "as_share", "over", "divide"),
     "decline": ("decrease", "change", "growth"),
     "percent": (*SHARE_CUES, "divide", "over", "margin"),
     "ratio": (*SHARE_CUES, "ratio", "divide", "over"),
@@ -37,7 +37,7 @@ _ANSWERS = {
 }
 # The same for an earlier answer, by its operator.
 _ANSWERED = {"subtract": _CHANGES, "add": _ANSWERS["sum"], "average": ("average",), "divide": ("ratio",)}
-_HARMLESS = ("total", "count", "kinds", "absolute", "including")
+_HARMLESS = ("total", "count", "kinds", "absolute")
 _DEMANDING = (*dict.fromkeys(cue for cues in _ANSWERS.values() for cue in cues), "prose", "suppose")
 _FAMILIES = {
     "lookup": ("fact", "size"),
@@ -115,6 +115,7 @@ class Describer:
         own, words = union(match.own for match in matches), union(match.words for match in matches)
         left = wording.content & ~words
         named = union(longest_run(match.label.words) for match in matches)
+        implied = wording.after_total & scene.mentioned if any(match.is_total for match in matches) else 0
         dated = [match for match in matches if match.years]
         years = frozenset().union(*(match.years for match in matches))
         return {
@@ -122,6 +123,10 @@ class Describer:
             "own_cover": 1 - wording.share(~own),
             "left": wording.weight(left),
             "left_to_rivals": wording.weight(left & scene.named),
+            "left_unexcused": wording.weight(left & (scene.named | ~scene.mentioned) & ~implied),
+            "cover_with_total": wording.share(words | implied),
+            "total_unmet": bool(wording.cues["total"]) and not any(match.is_total for match in matches),
+            "last_left": scene.last_left(matches),
             "left_in_table": wording.weight(union(scene.named_in[match.block] for match in matches) & ~own),
             "near_cover": wording.share(own | union(match.context.words for match in matches)),
             "least_claimed": min(_claimed(wording, match, matches) for match in matches),
@@ -196,6 +201,8 @@ class Describer:
             "constants": sum(part.op == "constant" for part in candidate.parts),
             "steps": sum(bool(part.parts) for part in candidate.parts if part.op != "size"),
             "on_sizes": any(part.op == "size" for part in (candidate, *candidate.parts)),
+            "money_as_asked": (1 if candidate.quantity.is_money else -1) if self.scene.query.unit == "money" else 0,
+            "gives_money": candidate.quantity.is_money,
             "gives_percent": candidate.quantity.unit == PERCENT,
             "sign": -1 if candidate.quantity.amount < 0 else bool(candidate.quantity.amount),
             "declines": candidate.op == "decline",
@@ -220,6 +227,8 @@ class Describer:
             "left_relevance": left.relevance,
             "right_relevance": right.relevance,
             "part_of_total": _part_of(self.scene, left, right),
+            "precedes": bool(both) and right.matches[0] is self.scene.before(left.matches[0]),
+            "left_is_asked": _is_asked(wording, left) - _is_asked(wording, right),
             "right_is_revenue": any(match.fact.metric == "revenue" for match in right.matches),
             "right_is_base": _leader(wording, there) - _leader(wording, here),
             "right_is_total": any(m.is_total for m in right.matches) - any(m.is_total for m in left.matches),
@@ -240,8 +249,13 @@ class Describer:
             ),
             "same_operator": bool(earlier) and earlier[0].result.program.op == candidate.program.op,
             "facts_of_turns": next((turns for turns, used in enumerate(recent, 1) if used == facts), 0),
+            "in_play": (facts == set(self.scene.in_play)) if earlier else 0.5,
+            "unasked_facts": sum(not _claimed(self.wording, m, candidate.matches) for m in facts - recent[-1])
+            if earlier
+            else 0,
             "new_facts": len(facts - recent[-1]) if earlier else -1,
             "last_facts_left": len(recent[0] - facts),
+            "answers_too": sum(0 < part.age <= 2 for part in candidate.parts) / max(len(candidate.parts), 1),
             "uses_earlier": sum(part.op == "earlier" for part in candidate.parts),
             "same_order": next(
                 (1 if each.matches == candidate.matches else -1 for each in earlier if set(each.matches) == facts), 0
@@ -253,7 +267,7 @@ _UNORDERED: dict[str, float] = dict.fromkeys(
     (
         *("later_first", "mentioned_first", "printed_first", "size", "left_led_by", "right_led_by", "right_is_base"),
         *("right_is_total", "right_is_percent", "right_is_constant", "left_age", "right_age", "right_is_start"),
-        *("left_relevance", "right_relevance", "part_of_total", "right_is_revenue"),
+        *("left_relevance", "right_relevance", "part_of_total", "right_is_revenue", "precedes", "left_is_asked"),
     ),
     0,
 )
@@ -280,6 +294,10 @@ def _claimed(wording: Wording, match: Match, among: Sequence[Match]) -> float:
     """How many words speak of this fact and of no other among these."""
     alone = (match.own | match.when) & ~union(other.own | other.when for other in among if other is not match)
     return wording.weight(alone) + bool(alone & (wording.time | wording.cues["total"] | wording.figures))
+
+
+def _is_asked(wording: Wording, operand: Candidate) -> bool:
+    return any(match.years & wording.years for match in operand.matches)
 
 
 def _part_of(scene: Scene, part: Candidate, whole: Candidate) -> float:

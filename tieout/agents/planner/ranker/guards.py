@@ -1,10 +1,14 @@
 """What blocks a figure, however sure the models are. A near miss is a believable wrong answer."""
 
 from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate
+from tieout.agents.planner.ranker.matching import Match
 from tieout.agents.planner.ranker.model import Choice
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.tasks import spans_of
+from tieout.agents.planner.ranker.wording import Wording, union
 from tieout.domain.fact import Consolidation
+
+_OVER_TIME = ("difference", "growth", "decline", "sum", "average")
 
 
 def objection(choice: Choice, scene: Scene) -> str | None:
@@ -12,8 +16,10 @@ def objection(choice: Choice, scene: Scene) -> str | None:
     candidate = choice.candidate
     if candidate.op in SELECTIONS and not spans_of(candidate):
         return "nothing is picked"
-    if _other_year(candidate, scene):
-        return "another year"
+    if _other_period(candidate, scene.wording):
+        return "another period"
+    if _refers_to_nothing(candidate, scene):
+        return "it builds on a question that went unanswered"
     if any(words & ~candidate.words & ~_around(candidate, scene) for words in scene.wording.qualifiers):
         return "a qualifier is unaccounted for"
     if scene.query.entities and {m.fact.entity for m in candidate.matches} - {None, *scene.query.entities}:
@@ -21,9 +27,29 @@ def objection(choice: Choice, scene: Scene) -> str | None:
     return None if scene.evidence.complete else _objection_in_a_report(choice, scene)
 
 
-def _other_year(candidate: Candidate, scene: Scene) -> bool:
-    years = scene.wording.range
-    return bool(years) and all(match.years and not match.years & years for match in candidate.matches)
+def _other_period(candidate: Candidate, wording: Wording) -> bool:
+    matches = candidate.matches
+    if not wording.years or not all(match.years for match in matches) or any(part.age for part in candidate.parts):
+        return False
+    when = union(match.when for match in matches)
+    unmet = [period for period, words in wording.periods if words & ~when]
+    if any(0 < period.months < 12 for period in unmet) and all(_is_yearly(match) for match in matches):
+        return True
+    missing = {period.year for period, words in wording.periods if not words & when} - {
+        year for match in matches for year in match.years
+    }
+    over_time = len(matches) > 1 and len({match.item for match in matches}) == 1 and candidate.op in _OVER_TIME
+    return missing == wording.years or (over_time and bool(missing))
+
+
+def _is_yearly(match: Match) -> bool:
+    return match.fact.period is not None and match.fact.period.months == 12 and not match.headers.terms.naming
+
+
+def _refers_to_nothing(candidate: Candidate, scene: Scene) -> bool:
+    leans_back = scene.wording.has("reference") or not scene.wording.content
+    unanswered = scene.conversation is not None and not scene.conversation.answered
+    return leans_back and unanswered and scene.last_left(candidate.matches) > 0.5
 
 
 def _around(candidate: Candidate, scene: Scene) -> int:

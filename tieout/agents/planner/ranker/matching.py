@@ -150,10 +150,19 @@ def _overlap(wording: Wording, text: Terms) -> Overlap:
     return Overlap(text, wording.find(text.every), precision, len(text.naming) - said)
 
 
+def _years(fact: Fact, label: Terms, parents: Terms, headers: Terms) -> frozenset[int]:
+    """The years it may be asked for by. The opening balance in the column "2024" is not asked for as of 2023."""
+    printed = label.years | headers.years
+    if not fact.period:
+        return printed or parents.years
+    opens_column = fact.period.is_instant and headers.years == {fact.period.year + 1} and not headers.every & _TIME
+    return printed if opens_column else printed | {fact.period.year}
+
+
 def _match(wording: Wording, fact: Fact, label: Overlap, parents: Overlap, headers: Overlap, context: Overlap) -> Match:
     own = label.words | parents.words | headers.words | wording.metrics.get(fact.metric or "", 0)
-    years = label.terms.years | headers.terms.years | ({fact.period.year} if fact.period else parents.terms.years)
-    when = own & wording.time | (wording.words_for(fact.period) if fact.period else 0)
+    years = _years(fact, label.terms, parents.terms, headers.terms)
+    when = own & wording.time | (wording.words_for(fact.period) if fact.period and fact.period.year in years else 0)
     in_table = fact.source.column is not None
     wider = 0 if in_table else wording.find(read(fact.source.quote).every)
     match = Match(fact, label, parents, headers, context, wider, own, when, years)

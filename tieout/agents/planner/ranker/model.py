@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate, Enumerator
 from tieout.agents.planner.ranker.features import Describer
-from tieout.agents.planner.ranker.forest import Features, Forest
 from tieout.agents.planner.ranker.relevance import describe_facts
 from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.scorer import Features, Scorer
 from tieout.agents.planner.ranker.tasks import spans_of
+from tieout.domain.quantity import PERCENT
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -29,9 +30,9 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    facts: Forest
-    programs: Forest
-    confidence: Forest
+    facts: Scorer
+    programs: Scorer
+    confidence: Scorer
 
     def choose(self, scene: Scene) -> tuple[Choice, float] | None:
         """The best candidate, and the chance that it is right."""
@@ -43,15 +44,15 @@ class Model:
         return choice, float(sigmoid(choice.features["odds"] + self.confidence.score([choice.features]))[0])
 
     def save(self, path: Path) -> None:
-        forests = {stage.name: vars(getattr(self, stage.name)) for stage in fields(self)}
-        arrays = {f"{stage}.{name}": array for stage, forest in forests.items() for name, array in forest.items()}
+        scorers = {stage.name: vars(getattr(self, stage.name)) for stage in fields(self)}
+        arrays = {f"{stage}.{name}": array for stage, parts in scorers.items() for name, array in parts.items()}
         np.savez_compressed(path, **arrays)
 
 
 @cache
 def load_model(path: Path = WEIGHTS) -> Model:
     with np.load(path) as arrays:
-        return Model(*(Forest(*(arrays[f"{s.name}.{part.name}"] for part in fields(Forest))) for s in fields(Model)))
+        return Model(*(Scorer(*(arrays[f"{s.name}.{part.name}"] for part in fields(Scorer))) for s in fields(Model)))
 
 
 def sigmoid(scores: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -84,4 +85,6 @@ def best_of(candidates: Sequence[Candidate], scores: NDArray[np.float64], descri
 def _answer(candidate: Candidate) -> Hashable:
     if candidate.op == "each":
         return frozenset(candidate.matches)
-    return frozenset(spans_of(candidate)) if candidate.op in SELECTIONS else f"{candidate.quantity.amount:.9e}"
+    if candidate.op in SELECTIONS:
+        return frozenset(spans_of(candidate))
+    return f"{candidate.quantity.amount.scaleb(-2 if candidate.quantity.unit == PERCENT else 0):.9e}"

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.agents.planner.ranker.forest import Features
 from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.scene import Scene
+from tieout.agents.planner.ranker.scorer import Features
 from tieout.agents.planner.ranker.wording import Wording, each_of, first, union
 from tieout.domain.fact import Aspect, Consolidation
 
@@ -54,6 +54,7 @@ def _question(scene: Scene) -> dict[str, float]:
         "asks_percent": wording.has("percent", "growth"),
         "asks_growth": wording.has("growth", "return"),
         "asks_part": wording.has("percent", "share", "as_share"),
+        "asks_money": scene.query.unit == "money",
         "asks_margin": wording.has("margin"),
         "asks_share": wording.has("share", "as_share", "ratio", "divide"),
         "asks_average": wording.has("average"),
@@ -109,6 +110,7 @@ def _beside(scene: Scene, match: Match, leader: Match) -> dict[str, float]:
     return {
         "leaders_row": match.row == leader.row,
         "leaders_column": match.column == leader.column,
+        "after_total": scene.wording.weight(scene.wording.after_total & ~match.own) if match.is_total else -1,
         "leaders_total": match in scene.totals_over(leader),
         "adds_to_leader": scene.wording.weight(match.own & ~leader.own),
         "precedes_leader": match is scene.before(leader),
@@ -161,6 +163,15 @@ def _kind(scene: Scene, match: Match) -> dict[str, float]:
     }
 
 
+def _step_as_asked(scene: Scene, match: Match, last: Sequence[Match]) -> bool:
+    """Whether it is the last answer's item in the year now asked for, or the row now asked for in its year."""
+    wording = scene.wording
+    if wording.years or wording.has("earlier"):
+        timely = match.years & wording.years or any(match is scene.before(other) for other in last)
+        return bool(timely) and any(match in scene.series(other) for other in last)
+    return bool(wording.weight(match.label.words)) and any(match.column == other.column for other in last)
+
+
 def _history(scene: Scene, match: Match) -> dict[str, float]:
     last = scene.earlier[0].matches if scene.earlier else ()
     return {
@@ -170,8 +181,10 @@ def _history(scene: Scene, match: Match) -> dict[str, float]:
         "last_column_again": any(match.column == other.column for other in last),
         "months_since_last": min(max(match.closes - last[0].closes, -36), 36) if last else 0,
         "last_size": len(last),
+        "in_play": match in scene.in_play,
+        "step_as_asked": _step_as_asked(scene, match, last),
         "carried_over": scene.carried_over(match),
-        "carried_cover": len(scene.last_topic & (match.label.terms.naming | match.context.terms.naming)),
+        "carried_cover": 1 - scene.last_left([match]),
         "year_again": bool(
             scene.conversation and match.years & {each.year for each in scene.conversation.query.periods}
         ),

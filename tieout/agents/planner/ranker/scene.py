@@ -1,7 +1,8 @@
 """One question with all that it is ranked against."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,7 +39,10 @@ class Scene:
         self.items = self._grouped(lambda match: match.item)
         self.earlier = self._earlier()
         self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
-        self.last_topic = read(f"{conversation.query.topic} {conversation.query.text}" if conversation else "").naming
+        last = conversation and replace(
+            conversation.query, text=f"{conversation.query.topic} {conversation.query.text}"
+        )
+        self.last = Wording(last or Query(""), names=names)
 
     @cached_property
     def shortlist(self) -> list[Match]:
@@ -68,10 +72,21 @@ class Scene:
         prose = union(self.wording.find(read(passage.text).every) for passage in self.evidence.passages)
         return prose | union(match.words for match in self.matches)
 
+    @cached_property
+    def in_play(self) -> tuple[Match, ...]:
+        """What "the change" or "the sum" is of: the facts of the last calculation, or of the last two look-ups."""
+        recent = tuple(dict.fromkeys(match for each in self.earlier for match in each.matches))
+        return recent[: max(len(self.earlier[0].matches), 2)] if recent else ()
+
     def carried_over(self, match: Match) -> float:
         """How much of its label the last question said."""
         names = match.label.terms.naming
-        return len(names & self.last_topic) / len(names) if names else 0
+        return len(names & self.last.places.keys()) / len(names) if names else 0
+
+    def last_left(self, matches: Iterable[Match]) -> float:
+        """How much of the last question these facts do not account for."""
+        texts = (text for each in matches for text in (each.label, each.parents, each.headers, each.context))
+        return self.last.share(~union(self.last.find(text.terms.every) for text in texts)) if self.last.content else 0
 
     def totals_over(self, match: Match) -> list[Match]:
         """What a cell may be a part of: the next total below it, the last row, and its row's total."""

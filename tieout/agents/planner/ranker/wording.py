@@ -69,6 +69,7 @@ class Wording:
         self.figures = union(words for _, words in self.numbers)
         company = self._phrases(names)
         self.content = self._where(str.isalnum) & ~(union(self.cues.values()) | self.time | self.figures | company)
+        self.after_total = self._after_total()
         self.qualifiers = [self._span(*each.span()) & self.content for each in self._search(VOCABULARY["qualifiers"])]
 
     def weight(self, words: Words) -> float:
@@ -119,6 +120,13 @@ class Wording:
                 numerals.add(VOCABULARY["numerals"][found[0]])
         _join_growth(cues)
         return cues, numerals
+
+    def _after_total(self) -> Words:
+        """The words that say what a total is of: a row that says just "Total" may stand for them."""
+        words, through = self.cues["total"], self.content | self.cues["of"] | self.cues["and"]
+        while (longer := words | words << 1 & through) != words:
+            words = longer
+        return words & self.content
 
     def _range(self) -> frozenset[int]:
         """The years named, and those between them."""
