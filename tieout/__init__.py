@@ -1,11 +1,15 @@
 """Answers about financial documents in which every figure ties out to its source."""
 
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tieout.client import Client
 
 __all__ = ["Client"]
+
+# These libraries report to their makers unless told not to before they are imported.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", VLLM_NO_USAGE_STATS="1")
 
 
 def __getattr__(name: str) -> object:

@@ -62,7 +62,7 @@ def request_in(workspace, question_id):
 
 
 def test_the_migrations_give_the_schema(store):
-    with store._engine.connect() as connection:
+    with store.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
@@ -153,7 +153,7 @@ def test_an_answer_and_a_message_are_written_once(ours):
 def test_keys_are_kept_hashed_and_end_when_revoked_or_expired(store, ours):
     key, secret = ours.keys.create(Role.ASKER)
     assert store.authenticate(secret) == key.caller
-    with store._engine.connect() as connection:
+    with store.engine.connect() as connection:
         assert secret not in str(connection.execute(schema.keys.select()).all())
     ours.keys.revoke(key.caller.id)
     assert store.authenticate(secret) is None

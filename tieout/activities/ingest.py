@@ -9,11 +9,14 @@ from dataclasses import dataclass
 
 from temporalio import activity
 
+from tieout.activities.metrics import DOCUMENTS
 from tieout.activities.running import in_thread
 from tieout.activities.services import Services
 from tieout.domain.access import Scope
 from tieout.domain.document import Document, Reading, State
 from tieout.domain.errors import TieoutError, Unreadable
+from tieout.search import Index
+from tieout.store import Shelf
 
 _PASSAGES_A_BATCH = 32
 _FAULT = "The file could not be read because of a fault in tieout. Upload it again; the server's log has the cause."
@@ -31,6 +34,12 @@ def _yield_to_questions() -> None:
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
+def reindex(index: Index, shelf: Shelf, document: Document) -> None:
+    index.add(
+        document, Reading(document.profile, tuple(shelf.all_facts(document)), tuple(shelf.all_passages(document)))
+    )
+
+
 class Ingestion:
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -46,6 +55,7 @@ class Ingestion:
     async def make_effective(self, job: Job) -> None:
         documents = self._services.store.workspace(job.workspace).documents
         await in_thread(lambda: documents.make_effective(job.document_id, job.edition))
+        DOCUMENTS.labels(State.EFFECTIVE).inc()
         self._services.changed(job.document_id)
 
     @activity.defn
@@ -65,6 +75,8 @@ class Ingestion:
     def _read(self, job: Job, cancelled: threading.Event) -> bool:
         documents = self._services.store.workspace(job.workspace).documents
         document = documents.get(job.document_id)
+        if document.edition >= job.edition:  # Restored from a backup before its vectors were in.
+            return True
         noted = 0.0
 
         def progress(read: int, pages: int) -> None:
@@ -90,16 +102,12 @@ class Ingestion:
 
     def _undo(self, job: Job, cause: str) -> None:
         document = self._services.store.workspace(job.workspace).documents.fail(job.document_id, job.edition, cause)
+        DOCUMENTS.labels(State.FAILED).inc()
         if document.state is State.EFFECTIVE:
-            self.reindex(job.workspace, document)
+            reindex(self._services.index, self._services.store.workspace(job.workspace).shelf(Scope()), document)
         elif document.state is not State.STAGED:
             self._services.index.remove(document.id)
         self._services.changed(job.document_id)
-
-    def reindex(self, workspace: str, document: Document) -> None:
-        shelf = self._services.store.workspace(workspace).shelf(Scope())
-        stored = Reading(document.profile, tuple(shelf.all_facts(document)), tuple(shelf.all_passages(document)))
-        self._services.index.add(document, stored)
 
     def _embed(self, job: Job, cancelled: threading.Event) -> None:
         workspace = self._services.store.workspace(job.workspace)

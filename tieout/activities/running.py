@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import logging
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
@@ -18,6 +19,7 @@ from tieout.domain.errors import TieoutError
 T = TypeVar("T")
 _OUTAGES = (OperationalError, OSError)
 _TRIES_FOR_A_FAULT = 3
+logger = logging.getLogger(__name__)
 
 
 async def in_thread(
@@ -35,15 +37,20 @@ async def in_thread(
             cancelled.set()
         raise
     except Exception as error:
-        raise _for_history(error, info.attempt) from None
+        raise _for_history(error, info) from None
 
 
-def _for_history(error: Exception, attempt: int) -> ApplicationError:
+def _for_history(error: Exception, info: activity.Info) -> ApplicationError:
     """Only its kind: the message may quote a document, and histories hold ids alone."""
     expected = isinstance(error, TieoutError)
     if not expected:
-        activity.logger.error("activity failed", exc_info=error)
-    hopeless = expected or (not isinstance(error, _OUTAGES) and attempt >= _TRIES_FOR_A_FAULT)
+        fields = {
+            "request_id": (info.workflow_id or "").partition("@")[0],
+            "step": info.activity_type,
+            "try": info.attempt,
+        }
+        logger.error("step failed", exc_info=error, extra={"fields": fields})
+    hopeless = expected or (not isinstance(error, _OUTAGES) and info.attempt >= _TRIES_FOR_A_FAULT)
     return ApplicationError(type(error).__name__, type=type(error).__name__, non_retryable=hopeless)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from cachetools import TTLCache
 
+from tieout.activities import metrics
 from tieout.activities.case import Call, Case, Dossier
 from tieout.activities.services import Services
 from tieout.domain.message import Message, Progress, Sector
@@ -120,6 +121,7 @@ class Clerk:
         )
         if case.workspace.ledger.append(case.request, message):
             case.dossier.messages[message.id] = message
+            metrics.count(step.name, message, case.request)
         else:  # The step has run before, and its first report stands.
             case.dossier.derived.clear()
             message = case.reload()[message.id]

@@ -2,6 +2,7 @@ import asyncio
 from importlib.metadata import version
 
 from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from tieout.api.desk import Desk
 from tieout.api.rest import admin, documents, questions, reviews
@@ -12,13 +13,19 @@ from tieout.domain.errors import Unavailable
 
 
 def create_app(desk: Desk) -> FastAPI:
-    # The interactive pages are left out, since they load their scripts from another host.
-    app = FastAPI(title="tieout", version=version("tieout"), docs_url=None, redoc_url=None)
+    app = create_probes(desk)
     app.state.desk = desk
     for module in (questions, documents, reviews, admin):
         app.include_router(module.router, prefix="/v1", responses={"4XX": {"model": Problem}})
-    explain_errors(app)
     app.add_middleware(BodyLimit)
+    return app
+
+
+def create_probes(desk: Desk) -> FastAPI:
+    """All that a worker serves."""
+    # The interactive pages are left out, since they load their scripts from another host.
+    app = FastAPI(title="tieout", version=version("tieout"), docs_url=None, redoc_url=None)
+    explain_errors(app)
 
     @app.get("/healthz", tags=["health"])
     async def health() -> Response:
@@ -27,5 +34,9 @@ def create_app(desk: Desk) -> FastAPI:
         if not await desk.workflows.is_up():
             raise Unavailable("Temporal cannot be reached.")
         return reply({"status": "ok"})
+
+    @app.get("/metrics", tags=["health"], response_class=Response)
+    def metrics() -> Response:
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return app

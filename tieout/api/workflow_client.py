@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 from temporalio.common import (
     SearchAttributePair,
@@ -17,6 +19,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from tieout.activities.ingest import Job
 from tieout.activities.step import Queue
+from tieout.domain.answer import BASE_VERSION
 from tieout.domain.errors import Unavailable
 from tieout.domain.request import Request
 from tieout.workflows.policies import STATUS, WORKSPACE, task_queue
@@ -35,7 +38,9 @@ class WorkflowClient:
     async def start_question(self, request: Request) -> None:
         workspace = request.caller.workspace
         ticket = Ticket(workspace, request.id, request.budget)
-        await self._start("Supervisor", ticket, request.id, workspace, f"Question {request.id} in {workspace}")
+        await self._start(
+            "Supervisor", ticket, request.id, workspace, f"Question {request.id} in {workspace}", request.version
+        )
 
     async def start_ingest(self, job: Job) -> None:
         summary = f"Read {job.document_id} in {job.workspace}"
@@ -56,6 +61,13 @@ class WorkflowClient:
         with _outages_explained():
             await self.temporal.get_workflow_handle(self._id(question_id)).cancel(rpc_timeout=_PATIENCE)
 
+    async def has_workers(self, version: str) -> bool:
+        queue = TaskQueue(name=task_queue(self.installation, version, Queue.MAIN))
+        with _outages_explained():
+            request = DescribeTaskQueueRequest(namespace=self.temporal.namespace, task_queue=queue)
+            return bool((await self.temporal.workflow_service.describe_task_queue(request, timeout=_PATIENCE)).pollers)
+        return False
+
     async def is_up(self) -> bool:
         try:
             return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
@@ -68,7 +80,9 @@ class WorkflowClient:
     def _id(self, name: str) -> str:
         return f"{name}@{self.installation}"
 
-    async def _start(self, workflow: str, argument: object, name: str, workspace: str, summary: str) -> None:
+    async def _start(
+        self, workflow: str, argument: object, name: str, workspace: str, summary: str, version: str = BASE_VERSION
+    ) -> None:
         """Exactly one run for a name, however often it is asked for."""
         attributes = [SearchAttributePair(WORKSPACE, workspace), SearchAttributePair(STATUS, "running")]
         with _outages_explained(), contextlib.suppress(WorkflowAlreadyStartedError):
@@ -76,7 +90,7 @@ class WorkflowClient:
                 workflow,
                 argument,
                 id=self._id(name),
-                task_queue=task_queue(self.installation, Queue.MAIN),
+                task_queue=task_queue(self.installation, version, Queue.MAIN),
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                 search_attributes=TypedSearchAttributes(attributes[: 2 if workflow == "Supervisor" else 1]),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tieout.cli import asking, demo, documents, keys, serving
+from tieout.cli import asking, demo, documents, keys, operating, serving
 from tieout.domain.errors import TieoutError
 
 
@@ -14,6 +14,11 @@ class _Tieout(click.Group):
             return super().invoke(ctx)
         except TieoutError as error:
             raise click.ClickException(str(error)) from error
+        except ValueError as error:
+            if type(error).__name__ != "ValidationError":  # By name, which spares every command pydantic's import.
+                raise
+            faults = (f"TIEOUT_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())  # type: ignore[attr-defined]
+            raise click.ClickException("; ".join(faults)) from error
 
 
 @click.group(cls=_Tieout, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -25,6 +30,6 @@ def main() -> None:
     """
 
 
-for module in (serving, demo, asking, documents, keys):
+for module in (serving, demo, asking, documents, keys, operating):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -47,7 +47,7 @@ def demo(port: int | None) -> None:
     if address := DataFolder.named_in_environment().server():
         click.echo(f"\nKey          {_show_around(address)}\ntieout       {address.url}")
         return
-    with served(port) as stack:
+    with served(port=port) as stack:
         key = _show_around(stack.address)
         if sys.stdin.isatty() and sys.stdout.isatty():
             click.echo(f"\nKey          {key}")

@@ -1,14 +1,15 @@
-import logging
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tieout.cli.connection import say
+from tieout.domain.errors import InvalidInput
 
 if TYPE_CHECKING:
     from tieout.runtime.stack import Stack
@@ -18,20 +19,31 @@ port_option = click.option(
 )
 
 
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+model_option = click.option(
+    "--local-model", metavar="NAME", help="Also run this language model: a Hugging Face name or a path."
+)
+
+
 @contextmanager
-def served(port: int | None, host: str = "127.0.0.1", local_model: str | None = None) -> Iterator["Stack"]:
+def served(**choices: Any) -> Iterator["Stack"]:
+    from tieout.runtime.logs import set_up_logs
     from tieout.runtime.settings import Settings
     from tieout.runtime.stack import Options, running
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    settings = Settings()
-    with running(settings, Options(host, port, local_model=local_model, say=say)) as stack:
-        settings.folder.announce(stack.address)
+    settings, options = Settings(), Options(say=say, **choices)
+    set_up_logs(settings.log_level)
+    if not options.alone and not settings.temporal_address:
+        if (beside := settings.folder.server()) is None:
+            raise InvalidInput(
+                "This needs a Temporal server. Set TIEOUT_TEMPORAL_ADDRESS, or run `tieout serve` first."
+            )
+        settings.temporal_address, settings.temporal_ui = beside.temporal, beside.temporal_ui
+    with running(settings, replace(options, announce=options.alone)) as stack:
         try:
             yield stack
         finally:
-            settings.folder.retract()
             say("Stopping")
 
 
@@ -48,12 +60,38 @@ def serve_until_stopped(stack: "Stack") -> None:
 
 @click.command()
 @port_option
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--local-model", metavar="NAME", help="Also run this language model: a Hugging Face name or a path.")
-def serve(port: int | None, host: str, local_model: str | None) -> None:
+@host_option
+@model_option
+def serve(**choices: Any) -> None:
     """Run Temporal, the workers and the API."""
-    with served(port, host, local_model) as stack:
+    with served(**choices) as stack:
         serve_until_stopped(stack)
 
 
-COMMANDS = [serve]
+@click.command()
+@port_option
+@host_option
+def api(**choices: Any) -> None:
+    """Run only the API. Any number may share a store."""
+    with served(queues=(), alone=False, **choices) as stack:
+        serve_until_stopped(stack)
+
+
+@click.command()
+@click.option("--queues", default="main,reading,embedding,model,sandbox", show_default=True)
+@click.option("--version", default="base", show_default=True, help="The name that a roll-out knows these workers by.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="For /healthz and /metrics.")
+@host_option
+@model_option
+def worker(queues: str, **choices: Any) -> None:
+    """Run only workers. Any number may share a store."""
+    from tieout.activities.step import Queue
+
+    names = queues.replace(",", " ").split()
+    if not names or not set(names) <= set(Queue):
+        raise click.BadParameter(f"choose from {', '.join(Queue)}", param_hint="--queues")
+    with served(queues={Queue(name) for name in names}, api=False, alone=False, **choices) as stack:
+        serve_until_stopped(stack)
+
+
+COMMANDS = [serve, api, worker]

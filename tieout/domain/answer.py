@@ -7,6 +7,8 @@ from tieout.domain.plan import Program, Shape
 from tieout.domain.quantity import Quantity
 from tieout.domain.query import Route
 
+BASE_VERSION = "base"
+
 
 class Status(StrEnum):
     RUNNING = "running"
@@ -107,3 +109,5 @@ class Answer:
     question: str = ""
     conversation_id: str | None = None
     as_of: datetime | None = None
+    version: str = BASE_VERSION
+    """Of the rules, prompts and models that answered."""

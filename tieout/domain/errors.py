@@ -52,6 +52,10 @@ class Unauthorized(TieoutError):
 class Unavailable(TieoutError):
     """Unlike the others, worth trying again."""
 
+    def __init__(self, message: str, retry_after: int = 2) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
 
 class RateLimited(Unavailable):
     pass

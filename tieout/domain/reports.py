@@ -116,3 +116,26 @@ class Replay:
     figures: int
     """How many figures were worked out again."""
     differences: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    before: Answer
+    after: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    version: str
+    asked: int
+    changes: tuple[Change, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RouteUsage:
+    route: str | None
+    questions: int
+    answered: int
+    marked_wrong: int
+    median_milliseconds: float
+    p95_milliseconds: float

@@ -1,9 +1,10 @@
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tieout.domain.access import Caller, Scope
-from tieout.domain.answer import Answer, Status
+from tieout.domain.answer import BASE_VERSION, Answer, Status
 from tieout.domain.query import Route
 
 
@@ -25,6 +26,24 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
+class Rollout:
+    version: str = BASE_VERSION
+    percent: int = 0
+
+    def version_for(self, conversation: str) -> str:
+        """A conversation stays with its version, also as the percentage rises."""
+        return self.version if zlib.crc32(conversation.encode()) % 100 < self.percent else BASE_VERSION
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What an admin sets for a workspace."""
+
+    budget: Budget = Budget()
+    rollout: Rollout = Rollout()
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """A question as accepted, with its time and scope frozen."""
 
@@ -39,11 +58,21 @@ class Request:
     """Forced by an admin."""
     abstain: bool = True
     """An admin may turn this off, to measure the ranker's best guess."""
+    version: str = BASE_VERSION
+    trial: bool = False
+    """Asked again to try out a version, and by no user."""
     fingerprint: str = ""
     """Of what the caller sent, to tell a retry from another question under the same idempotency key."""
 
     def blank_answer(self, status: Status) -> Answer:
-        return Answer(self.id, status, question=self.text, conversation_id=self.conversation_id, as_of=self.scope.as_of)
+        return Answer(
+            self.id,
+            status,
+            question=self.text,
+            conversation_id=self.conversation_id,
+            as_of=self.scope.as_of,
+            version=self.version,
+        )
 
 
 @dataclass(frozen=True, slots=True)

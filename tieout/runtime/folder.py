@@ -19,6 +19,7 @@ def cache_folder() -> Path:
 class Address:
     url: str
     token: str
+    temporal: str
     temporal_ui: str | None = None
 
     def key(self, workspace: str, role: str = "admin") -> str:

@@ -2,8 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tieout.runtime.folder import DataFolder
@@ -16,9 +17,19 @@ class Settings(BaseSettings):
     cores: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 16), ge=1)
     vectors: bool = True
 
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    retention_days: float | None = Field(None, gt=0)
+    requests_a_minute: int = Field(12_000, ge=1)
+    running_questions: int = Field(500, ge=1)
+
     temporal_address: str | None = None
     temporal_namespace: str = "default"
     temporal_ui: str | None = None
+    temporal_api_key: SecretStr | None = None
+    temporal_tls: bool = False
+    temporal_tls_ca: FilePath | None = None
+    temporal_tls_cert: FilePath | None = None
+    temporal_tls_key: FilePath | None = None
 
     rerank_url: str | None = None
     rerank_model: str = ""

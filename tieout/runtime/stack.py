@@ -1,4 +1,4 @@
-"""Everything in one process: Temporal, the workers and the API."""
+"""One process of tieout: Temporal, the workers and the API, or any part of them."""
 
 import asyncio
 import os
@@ -8,18 +8,22 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import uvicorn
 import uvloop
+from fastapi import FastAPI
 from temporalio.worker import Worker
 
 from tieout.activities.services import Services
 from tieout.activities.step import Queue
-from tieout.api.app import create_app
+from tieout.api.app import create_app, create_probes
 from tieout.api.desk import Desk
-from tieout.api.recovery import keep_recovering
+from tieout.api.desk.admission import Admission
+from tieout.api.housekeeping import keep_house
 from tieout.api.watch import Watch
 from tieout.api.workflow_client import WorkflowClient
+from tieout.domain.answer import BASE_VERSION
 from tieout.domain.errors import Conflict
 from tieout.reading.pool import Processes, Readers
 from tieout.runtime.folder import Address, DataFolder
@@ -29,6 +33,8 @@ from tieout.runtime.sandboxes import sandboxes
 from tieout.runtime.settings import Settings, revealed
 from tieout.runtime.temporal import temporal
 from tieout.runtime.workers import workers
+from tieout.search import Index
+from tieout.store import Store
 
 USUAL_PORT = 8420
 
@@ -39,6 +45,12 @@ class Options:
     port: int | None = 0
     """None takes the usual port if it is free; 0 takes any."""
     queues: Collection[Queue] = tuple(Queue)
+    api: bool = True
+    alone: bool = True
+    """False for one of several processes, which then needs a Temporal server that runs already."""
+    announce: bool = False
+    """Whether other commands on the data folder may use this server."""
+    version: str = BASE_VERSION
     local_model: str | None = None
     say: Callable[[str], None] = field(default=lambda _: None)
 
@@ -58,40 +70,56 @@ class _Server(uvicorn.Server):
 async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(48))
     async with AsyncExitStack() as stack:
-        stack.callback(os.close, await _claim(settings.folder))
-        settings.folder.retract()
+        if options.alone:
+            stack.callback(os.close, await _claim(settings.folder))
+            settings.folder.retract()
         listener = stack.enter_context(_listen(options))
-        readers, inspector, watch = Readers(settings.cores), Processes(1), Watch()
-        for processes in (readers.processes, inspector):
-            stack.callback(processes.close)
-        store = open_store(settings)
+        store, watch = open_store(settings), Watch()
         stack.callback(store.close)
         indexing = asyncio.create_task(asyncio.to_thread(open_index, settings, options.say))
         client, ui = await stack.enter_async_context(temporal(settings, options.say))
-        index = await indexing
+        workflows = WorkflowClient(client, store.installation, ui)
+        services = await stack.enter_async_context(_services(settings, options, store, await indexing, watch))
 
+        options.say("Starting")
+        await stack.enter_async_context(
+            _working(workers(workflows, services, settings, options.queues, options.version))
+        )
+        inspector = Processes(1)
+        stack.callback(inspector.close)
+        admission = Admission(settings.requests_a_minute, settings.running_questions)
+        desk = Desk(store, services.index, workflows, watch, inspector, admission)
+        url = f"http://{'127.0.0.1' if options.host == '0.0.0.0' else options.host}:{listener.getsockname()[1]}"
+        address = Address(url, desk.operator_token, client.service_client.config.target_host, ui)
+        if options.announce:
+            settings.folder.announce(address)
+            stack.callback(settings.folder.retract)
+        await stack.enter_async_context(
+            _serving(create_app(desk) if options.api else create_probes(desk), listener, watch)
+        )
+        if options.api:
+            retention = timedelta(settings.retention_days) if settings.retention_days else None
+            stack.callback(asyncio.create_task(keep_house(desk, retention)).cancel)
+        if Queue.READING in options.queues:
+            services.readers.processes.warm()
+            inspector.warm()
+        yield Stack(address, desk, services)
+
+
+@asynccontextmanager
+async def _services(
+    settings: Settings, options: Options, store: Store, index: Index, watch: Watch
+) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as stack:
+        readers = Readers(settings.cores)
+        stack.callback(readers.processes.close)
         models = await stack.enter_async_context(language_models(settings.folder, options.local_model, options.say))
         runs_code = models is not None and Queue.SANDBOX in options.queues
         sandbox = await stack.enter_async_context(sandboxes(settings.folder, options.say)) if runs_code else None
-
-        options.say("Starting the workers and the API")
-        services = Services(
-            store,
-            index,
-            readers,
-            changed=watch.changed,
-            review_webhook=revealed(settings.review_webhook),
-            models=models,
-            sandbox=sandbox,
+        webhook = revealed(settings.review_webhook)
+        yield Services(
+            store, index, readers, changed=watch.changed, review_webhook=webhook, models=models, sandbox=sandbox
         )
-        desk = Desk(store, index, WorkflowClient(client, store.installation, ui), watch, inspector)
-        await stack.enter_async_context(_working(workers(desk.workflows, services, settings, options.queues)))
-        await stack.enter_async_context(_serving(desk, listener))
-        if Queue.READING in options.queues:
-            readers.processes.warm()
-            inspector.warm()
-        host = "127.0.0.1" if options.host == "0.0.0.0" else options.host
-        yield Stack(Address(f"http://{host}:{listener.getsockname()[1]}", desk.operator_token, ui), desk, services)
 
 
 @contextmanager
@@ -162,18 +190,14 @@ async def _working(team: list[Worker]) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def _serving(desk: Desk, listener: socket.socket) -> AsyncIterator[None]:
-    config = uvicorn.Config(
-        create_app(desk), log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=75
-    )
+async def _serving(app: FastAPI, listener: socket.socket, watch: Watch) -> AsyncIterator[None]:
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=75)
     server = _Server(config)
     serving = asyncio.create_task(server.serve([listener]))
-    recovering = asyncio.create_task(keep_recovering(desk))
     try:
         while not server.started and not serving.done():
             await asyncio.sleep(0.005)
         yield
     finally:
-        recovering.cancel()
-        desk.watch.closing = server.should_exit = True
+        watch.closing = server.should_exit = True
         await serving

@@ -4,16 +4,17 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from tieout.domain.errors import Unavailable
 from tieout.runtime.children import free_port, kept_running
 from tieout.runtime.programs import program
-from tieout.runtime.settings import Settings
+from tieout.runtime.settings import Settings, revealed
 from tieout.workflows.payloads import CONVERTER
 from tieout.workflows.policies import ROUTE, STATUS, WORKSPACE
 
@@ -25,8 +26,14 @@ _TUNING = (
     "--dynamic-config-value=history.transferProcessorMaxPollRPS=1000",
     "--sqlite-pragma=journal_mode=WAL",
     "--sqlite-pragma=synchronous=NORMAL",
+    "--dynamic-config-value=frontend.enableServerVersionCheck=false",  # It would call home.
     "--log-level=error",
 )
+
+
+def server_command(binary: Path, database: Path, namespace: str, port: int, ui_port: int) -> list[str]:
+    places = ("--ip=127.0.0.1", f"--port={port}", f"--ui-port={ui_port}", f"--db-filename={database}")
+    return [str(binary), "server", "start-dev", *places, f"--namespace={namespace}", *_TUNING]
 
 
 @asynccontextmanager
@@ -41,11 +48,7 @@ async def temporal(settings: Settings, say: Callable[[str], None]) -> AsyncItera
     while (lock := folder.lock("temporal.lock")) is None:  # The server of a tieout that was killed is still ending.
         await asyncio.sleep(0.05)
     port, ui_port, log = free_port(), free_port(8233), folder / "temporal.log"
-    command = [
-        str(binary),
-        *("server", "start-dev", "--ip=127.0.0.1", f"--port={port}", f"--ui-port={ui_port}"),
-        *(f"--db-filename={folder / 'temporal.db'}", f"--namespace={settings.temporal_namespace}", *_TUNING),
-    ]
+    command = server_command(binary, folder / "temporal.db", settings.temporal_namespace, port, ui_port)
     try:
         async with kept_running(command, log, [lock]):
             yield await _connect(settings, f"127.0.0.1:{port}", f"See {log}."), f"http://127.0.0.1:{ui_port}"
@@ -59,12 +62,24 @@ async def _connect(settings: Settings, address: str, hint: str) -> Client:
             while True:
                 with suppress(RuntimeError, RPCError):
                     client = await Client.connect(
-                        address, namespace=settings.temporal_namespace, data_converter=CONVERTER
+                        address,
+                        namespace=settings.temporal_namespace,
+                        data_converter=CONVERTER,
+                        tls=_tls(settings),
+                        api_key=revealed(settings.temporal_api_key),
                     )
                     await _register_attributes(client)
                     return client
                 await asyncio.sleep(0.05)
     raise Unavailable(f"Temporal at {address}, namespace {settings.temporal_namespace}, did not answer. {hint}")
+
+
+def _tls(settings: Settings) -> TLSConfig | bool:
+    files = (settings.temporal_tls_ca, settings.temporal_tls_cert, settings.temporal_tls_key)
+    ca, cert, key = (file.read_bytes() if file else None for file in files)
+    if any(files):
+        return TLSConfig(server_root_ca_cert=ca, client_cert=cert, client_private_key=key)
+    return settings.temporal_tls or settings.temporal_api_key is not None
 
 
 async def _register_attributes(client: Client) -> None:

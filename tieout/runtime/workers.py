@@ -17,7 +17,9 @@ from tieout.workflows.supervisor import Supervisor
 WORKFLOWS = (Supervisor, Ingest, Erase)
 
 
-def workers(client: WorkflowClient, services: Services, settings: Settings, queues: Collection[Queue]) -> list[Worker]:
+def workers(
+    client: WorkflowClient, services: Services, settings: Settings, queues: Collection[Queue], version: str
+) -> list[Worker]:
     ingestion, clerk = Ingestion(services), Clerk(services)
     activities: dict[Queue, list[Callable[..., Any]]] = {
         Queue.MAIN: [ingestion.make_effective, ingestion.erase_document],
@@ -32,7 +34,7 @@ def workers(client: WorkflowClient, services: Services, settings: Settings, queu
     return [
         Worker(
             client.temporal,
-            task_queue=task_queue(client.installation, queue),
+            task_queue=task_queue(client.installation, version, queue),
             activities=activities[queue],
             workflows=WORKFLOWS if queue is Queue.MAIN else (),
             # Determinism is held by replaying recorded histories in the tests; the sandbox would tax every question.

@@ -9,7 +9,7 @@ from sqlalchemy import Engine, select, update
 
 from tieout.domain.access import DEMO_WORKSPACE, Caller, Scope
 from tieout.domain.errors import InvalidInput
-from tieout.domain.request import Budget
+from tieout.domain.request import Policy
 from tieout.store import schema
 from tieout.store.database import connect, dump, insert_new, load
 from tieout.store.documents import Documents
@@ -29,12 +29,12 @@ class Workspace:
         self.keys = Keys(engine, name)
         self.documents = Documents(engine, name, originals)
         self.ledger = Ledger(engine, name)
-        self._budget = select(schema.workspaces.c.budget).filter_by(name=name)
+        self._policy = select(schema.workspaces.c.policy).filter_by(name=name)
 
     def create(self) -> "Workspace":
         if not _NAME.fullmatch(self.name):
             raise InvalidInput("A workspace's name is 1 to 50 letters, digits, spaces, dots, dashes or underscores.")
-        row = {"name": self.name, "version": 0, "budget": dump(Budget())}
+        row = {"name": self.name, "version": 0, "policy": dump(Policy())}
         with self._engine.begin() as connection:
             connection.execute(insert_new(self._engine, schema.workspaces), row)
         return self
@@ -42,13 +42,13 @@ class Workspace:
     def shelf(self, scope: Scope) -> Shelf:
         return Shelf(self._engine, self.documents.catalog(), scope)
 
-    def budget(self) -> Budget:
+    def policy(self) -> Policy:
         with self._engine.connect() as connection:
-            return load(Budget, connection.scalar(self._budget) or "{}")
+            return load(Policy, connection.scalar(self._policy) or "{}")
 
-    def set_budget(self, budget: Budget) -> None:
+    def set_policy(self, policy: Policy) -> None:
         with self._engine.begin() as connection:
-            connection.execute(update(schema.workspaces).filter_by(name=self.name).values(budget=dump(budget)))
+            connection.execute(update(schema.workspaces).filter_by(name=self.name).values(policy=dump(policy)))
 
     def erase(self, document_id: str) -> None:
         self.documents.erase(document_id)
@@ -60,23 +60,23 @@ class Workspace:
 
 class Store:
     def __init__(self, url: str, originals: Path) -> None:
-        self._engine = connect(url)
-        self._originals = Originals(originals)
+        self.engine = connect(url)
+        self.originals = Originals(originals)
         self._workspaces: dict[str, Workspace] = {}
 
     @cached_property
     def installation(self) -> str:
-        with self._engine.begin() as connection:
-            connection.execute(insert_new(self._engine, schema.installation), {"row": 1, "name": secrets.token_hex(4)})
+        with self.engine.begin() as connection:
+            connection.execute(insert_new(self.engine, schema.installation), {"row": 1, "name": secrets.token_hex(4)})
             return str(connection.scalar(select(schema.installation.c.name)))
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._workspaces:
-            self._workspaces.setdefault(name, Workspace(self._engine, name, self._originals))
+            self._workspaces.setdefault(name, Workspace(self.engine, name, self.originals))
         return self._workspaces[name]
 
     def workspaces(self) -> list[Workspace]:
-        with self._engine.connect() as connection:
+        with self.engine.connect() as connection:
             return [self.workspace(name) for name in connection.scalars(select(schema.workspaces.c.name))]
 
     def usual_workspace(self) -> str:
@@ -87,7 +87,7 @@ class Store:
         return names[0] if len(names) == 1 else "default"
 
     def authenticate(self, secret: str) -> Caller | None:
-        return authenticate(self._engine, secret)
+        return authenticate(self.engine, secret)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.engine.dispose()

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Engine, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Engine, bindparam, delete, func, select, update
 
 from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import Conflict, NotFound
 from tieout.domain.message import Message
 from tieout.domain.plan import Conversation
+from tieout.domain.reports import RouteUsage
 from tieout.domain.request import Feedback, Request
 from tieout.store import schema
 from tieout.store.database import dump, insert_new, load
@@ -22,6 +24,7 @@ _OPEN = _questions.status.in_([Status.RUNNING.value, Status.PENDING_REVIEW.value
 _SETTLE = update(schema.questions).where(
     _OWN, (_questions.status == "running") | (_questions.status == "pending_review")
 )
+_RUNNING = select(func.count()).where(_questions.workspace == bindparam("own"), _questions.status == "running")
 _TRACE = select(_messages.body).join(schema.questions, _questions.id == _messages.question_id).where(_OWN)
 _MEMORY = (
     select(_questions.memory)
@@ -84,6 +87,42 @@ class Ledger:
         if citing is not None:
             conditions.append(_questions.answer.contains(citing, autoescape=True))
         return self._entries(*conditions, limit=limit)
+
+    def earlier_turns(self, request: Request) -> list[Request]:
+        turns = self.entries(asker=request.caller.id, conversation=request.conversation_id, limit=None)
+        return [turn.request for turn in reversed(turns) if turn.request.accepted_at < request.accepted_at]
+
+    def running(self) -> int:
+        with self.engine.connect() as connection:
+            return connection.scalar(_RUNNING, {"own": self.workspace}) or 0
+
+    def usage(self, since: datetime) -> list[RouteUsage]:
+        wrong = {feedback.question_id for feedback in self.feedback() if feedback.wrong}
+        ended = select(_questions.route, _questions.milliseconds, _questions.status, _questions.id).where(
+            _questions.workspace == self.workspace, _questions.accepted_at >= since.timestamp(), ~_OPEN
+        )
+        with self.engine.connect() as connection:
+            rows = connection.execute(ended.order_by(_questions.route, _questions.milliseconds)).all()
+        routes = ((route, list(group)) for route, group in groupby(rows, lambda row: row.route))
+        return [
+            RouteUsage(
+                route,
+                questions=len(group),
+                answered=sum(row.status == Status.ANSWERED for row in group),
+                marked_wrong=sum(row.id in wrong for row in group),
+                median_milliseconds=round(group[len(group) // 2].milliseconds, 1),
+                p95_milliseconds=round(group[int(len(group) * 0.95)].milliseconds, 1),
+            )
+            for route, group in routes
+        ]
+
+    def forget(self, before: datetime) -> None:
+        """Deletes the questions that ended and were asked before then, with their traces."""
+        old = (_questions.workspace == self.workspace) & (_questions.accepted_at < before.timestamp()) & ~_OPEN
+        with self.engine.begin() as connection:
+            for table in (schema.messages, schema.feedback):
+                connection.execute(delete(table).where(table.c.question_id.in_(select(_questions.id).where(old))))
+            connection.execute(delete(schema.questions).where(old))
 
     def unfinished(self) -> list[Entry]:
         return self._entries(_OPEN, limit=None)

@@ -21,7 +21,7 @@ workspaces = Table(
     _key("name"),
     # Rises with every change to documents or aliases: caches are keyed on it.
     Column("version", BigInteger, nullable=False),
-    _text("budget"),
+    _text("policy"),
 )
 keys = Table("keys", metadata, _key("digest"), _text("workspace"), _text("id"), _text("body"))
 aliases = Table("aliases", metadata, _key("workspace"), _key("name"), _text("company"))

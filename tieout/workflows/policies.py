@@ -14,9 +14,9 @@ ROUTE = SearchAttributeKey.for_keyword("TieoutRoute")
 STATUS = SearchAttributeKey.for_keyword("TieoutStatus")
 
 
-def task_queue(installation: str, queue: str) -> str:
-    return f"{installation}/{queue}"
+def task_queue(installation: str, version: str, queue: str) -> str:
+    return f"{installation}/{version}/{queue}"
 
 
 def sibling_queue(own: str, queue: str) -> str:
-    return task_queue(own.rpartition("/")[0], queue)
+    return f"{own.rpartition('/')[0]}/{queue}"

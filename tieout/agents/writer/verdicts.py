@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from tieout.agents.writer.phrases import Phrases
@@ -75,6 +74,7 @@ def _name(claim: Claim, among: Sequence[Claim]) -> str:
 
 def _distinctive(subject: str, subjects: Sequence[str]) -> str:
     """Less the ending that all share: "境外毛利率" against "境内毛利率" is "境外"."""
-    shared = commonprefix([other[::-1] for other in subjects])[::-1]
+    endings = (subject[start:] for start in range(len(subject) + 1))
+    shared = next(ending for ending in endings if all(other.endswith(ending) for other in subjects))
     shared = shared if has_hanzi(shared) else shared[shared.find(" ") :] if " " in shared else ""
     return (subject.removesuffix(shared).strip(" ,的") if len(shared) > 1 else "") or subject

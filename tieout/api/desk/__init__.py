@@ -5,5 +5,6 @@ from tieout.api.desk.documents import Documents
 from tieout.api.desk.library import Library
 from tieout.api.desk.questions import Questions
 from tieout.api.desk.reviews import Reviews
+from tieout.api.desk.rollouts import Rollouts
 
-__all__ = ["Counter", "Desk", "Documents", "Library", "Questions", "Reviews"]
+__all__ = ["Counter", "Desk", "Documents", "Library", "Questions", "Reviews", "Rollouts"]

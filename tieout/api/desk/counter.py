@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from tieout.api.desk.admission import Admission
 from tieout.api.watch import Watch
 from tieout.api.workflow_client import WorkflowClient
 from tieout.domain.access import Caller, Role, Scope
@@ -22,6 +23,7 @@ class Desk:
     watch: Watch
     inspector: Processes
     """For quick looks into a file, so that no parser runs in the serving process."""
+    admission: Admission
     operator_token: str = field(default_factory=lambda: f"to_{secrets.token_urlsafe(32)}")
     """For the command line on this machine. It lasts as long as the process."""
 
@@ -32,6 +34,7 @@ class Desk:
         if secrets.compare_digest(token.encode(errors="replace"), self.operator_token.encode()):
             return Caller(OPERATOR, unquote(workspace) or self.store.usual_workspace(), Role(role), name=OPERATOR)
         if caller := self.store.authenticate(secret):
+            self.admission.count_request(caller.id)
             return caller
         raise Unauthorized("The key is missing, unknown, expired or revoked. Send one as “Authorization: Bearer KEY”.")
 

@@ -12,6 +12,8 @@ from tieout.reading import readers
 class Documents(Counter):
     async def upload(self, file: Path, filename: str, upload: Upload, wait: float = 0) -> DocumentView:
         self.require(Role.ADMIN)
+        known = self.workspace.documents.catalog().documents.values()
+        self.desk.admission.check_documents(sum(document.is_being_read for document in known))
         await asyncio.to_thread(self.desk.inspector.run, readers.check_file, file, filename, seconds=20)
         document = await asyncio.to_thread(lambda: self.workspace.create().documents.stage(file, filename, upload))
         return await self._read(document, wait)

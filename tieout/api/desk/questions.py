@@ -41,7 +41,8 @@ class Questions(Counter):
         text = checked_question(text)
         if route or not abstain:
             self.require(Role.ADMIN)
-        now, caller = datetime.now(UTC), self.caller
+        self.desk.admission.check_questions(self.workspace.ledger.running())
+        now, caller, policy = datetime.now(UTC), self.caller, self.workspace.policy()
         question_id = "q_" + (
             _digest(caller.workspace, caller.id, idempotency_key) if idempotency_key else secrets.token_hex(10)
         )
@@ -52,13 +53,26 @@ class Questions(Counter):
             scope=caller.narrow(scope, now),
             accepted_at=now,
             conversation_id=conversation_id or question_id,
-            budget=self.workspace.budget().lowered(budget or {}),
+            budget=policy.budget.lowered(budget or {}),
             route=route,
             abstain=abstain,
+            version=policy.rollout.version_for(f"{caller.id}/{conversation_id or question_id}"),
             fingerprint=_digest(text, scope, conversation_id, budget, route, abstain),
         )
+        return await self._submit(request, wait)
+
+    async def retry(self, past: Request, conversation_id: str | None, version: str) -> Answer:
+        """A past question as a trial of a version, in its own scope and as of its own time."""
+        self.require(Role.ADMIN)
+        question_id, caller = f"q_{secrets.token_hex(10)}", replace(self.caller, company=past.caller.company)
+        request = replace(
+            past, id=question_id, caller=caller, accepted_at=datetime.now(UTC), version=version, trial=True
+        )
+        return await self._submit(replace(request, conversation_id=conversation_id or question_id), limits.WAIT_SECONDS)
+
+    async def _submit(self, request: Request, wait: float) -> Answer:
         await self.desk.workflows.start_question(await asyncio.to_thread(self.workspace.ledger.open, request))
-        return await self.answer(question_id, wait)
+        return await self.answer(request.id, wait)
 
     async def answer(self, question_id: str, wait: float = 0, past_review: bool = False) -> Answer:
         def ended(entry: Entry) -> bool:
@@ -126,7 +140,6 @@ class Questions(Counter):
         ledger, documents = self.workspace.ledger, self.workspace.documents
         entry = ledger.entry(feedback.question_id)
         request, answer = entry.request, entry.answer
-        turns = ledger.entries(asker=request.caller.id, conversation=request.conversation_id, limit=None)
         expected = parse_number(feedback.expected or "")
         return {
             "id": request.id,
@@ -138,9 +151,7 @@ class Questions(Counter):
             "value": f"{expected.amount:f}" if expected else None,
             "scale": "percent" if expected and expected.unit == PERCENT else "",
             "pages": [],
-            "history": [
-                turn.request.text for turn in reversed(turns) if turn.request.accepted_at < request.accepted_at
-            ],
+            "history": [turn.text for turn in ledger.earlier_turns(request)],
             "as_of": request.scope.as_of,
             "labelled_by": "user",
             "given": answer.text,

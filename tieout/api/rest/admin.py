@@ -1,17 +1,19 @@
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import Field
 
 from tieout.activities.step import STEPS
-from tieout.api.desk import Counter
+from tieout.api.desk import Counter, Rollouts
 from tieout.api.rest.fields import Body, EndOfDay, Id, Name, Visitor, reply
 from tieout.api.rest.questions import BudgetFields
 from tieout.domain.access import Caller, Key, Role
 from tieout.domain.message import Message
-from tieout.domain.request import Budget
+from tieout.domain.reports import RouteUsage, Trial
+from tieout.domain.request import Budget, Rollout
 from tieout.store import Workspace
 
 router = APIRouter(tags=["admin"])
@@ -23,6 +25,7 @@ async def _administered(visitor: Visitor) -> Workspace:
     return counter.workspace
 
 
+Version = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,50}$")]
 Administered = Annotated[Workspace, Depends(_administered)]
 
 
@@ -36,6 +39,16 @@ class NewKey(Body):
 class Alias(Body):
     name: Name = Field(min_length=1)
     company: Name | None = Field(description="Null removes the alias")
+
+
+class Share(Body):
+    version: Version
+    percent: int = Field(ge=0, le=100)
+
+
+class NewTrial(Body):
+    version: Version
+    sample: int = Field(50, ge=1, le=1000)
 
 
 @dataclass(frozen=True)
@@ -77,13 +90,36 @@ def set_alias(workspace: Administered, alias: Alias) -> Response:
 
 @router.get("/budget", response_model=Budget)
 def get_budget(workspace: Administered) -> Response:
-    return reply(workspace.budget())
+    return reply(workspace.policy().budget)
 
 
 @router.patch("/budget", response_model=Budget)
 def set_budget(workspace: Administered, fields: BudgetFields) -> Response:
-    workspace.set_budget(replace(workspace.budget(), **fields.model_dump(exclude_none=True)))
+    policy = workspace.policy()
+    workspace.set_policy(replace(policy, budget=replace(policy.budget, **fields.model_dump(exclude_none=True))))
     return get_budget(workspace)
+
+
+@router.get("/usage", response_model=list[RouteUsage])
+def get_usage(workspace: Administered, days: Annotated[int, Query(ge=1, le=3650)] = 30) -> Response:
+    """How many questions took each route, how fast, and how many were marked as wrong."""
+    return reply(workspace.ledger.usage(datetime.now(UTC) - timedelta(days)))
+
+
+@router.get("/rollout", response_model=Rollout)
+def get_rollout(visitor: Visitor) -> Response:
+    return reply(Rollouts(*visitor).current())
+
+
+@router.put("/rollout", response_model=Rollout)
+async def set_rollout(visitor: Visitor, share: Share) -> Response:
+    return reply(await Rollouts(*visitor).set(Rollout(share.version, share.percent)))
+
+
+@router.post("/rollout/trial", response_model=Trial)
+async def try_version(visitor: Visitor, trial: NewTrial) -> Response:
+    """Asks sampled past questions of a version, and returns the answers that changed."""
+    return reply(await Rollouts(*visitor).trial(trial.version, trial.sample))
 
 
 @router.get("/schemas", response_model=dict[str, Any])

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from tieout.domain.errors import TieoutError, status_of
+from tieout.domain.errors import TieoutError, Unavailable, status_of
 
 logger = logging.getLogger(__name__)
 _DISK_FULL = "The server's disk is full, so nothing was stored. Free some space and try again."
@@ -27,12 +27,14 @@ class Problem:
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    usual = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
+    usual = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
     body = msgspec.json.encode(Problem(HTTPStatus(status).phrase, status, detail))
     return Response(body, status, {**usual.get(status, {}), **(headers or {})}, "application/problem+json")
 
 
 async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, Unavailable):
+        return problem(status_of(error), str(error), {"Retry-After": str(error.retry_after)})
     if isinstance(error, TieoutError):
         return problem(status_of(error), str(error))
     if isinstance(error, HTTPException):

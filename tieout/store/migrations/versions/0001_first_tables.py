@@ -120,6 +120,6 @@ def upgrade() -> None:
         "workspaces",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("version", sa.BigInteger(), nullable=False),
-        sa.Column("budget", sa.Text(), nullable=False),
+        sa.Column("policy", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )

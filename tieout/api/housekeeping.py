@@ -1,4 +1,4 @@
-"""Starts again whatever was entered in the store but, through a crash or an outage, never reached Temporal."""
+"""Housekeeping: starts what a crash, an outage or a restore kept from Temporal, and forgets what is past retention."""
 
 import asyncio
 import logging
@@ -10,6 +10,7 @@ from tieout.activities.ingest import Job
 from tieout.activities.outcome import DECISION
 from tieout.api.desk import Desk
 from tieout.domain.answer import Status
+from tieout.domain.document import State
 from tieout.domain.errors import Unavailable
 from tieout.store import Workspace
 
@@ -17,14 +18,16 @@ _EVERY = timedelta(seconds=15)
 logger = logging.getLogger(__name__)
 
 
-async def keep_recovering(desk: Desk) -> None:
+async def keep_house(desk: Desk, retention: timedelta | None) -> None:
     before = datetime.now(UTC)
     while True:
         try:
             for workspace in await asyncio.to_thread(desk.store.workspaces):
                 await _recover(desk, workspace, before)
+                if retention:
+                    await asyncio.to_thread(workspace.ledger.forget, before - retention)
         except (Unavailable, OperationalError) as error:
-            logger.warning("recovery postponed: %s", type(error).__name__)
+            logger.warning("housekeeping postponed: %s", type(error).__name__)
         before = datetime.now(UTC)
         await asyncio.sleep(_EVERY.total_seconds())
 
@@ -32,10 +35,11 @@ async def keep_recovering(desk: Desk) -> None:
 async def _recover(desk: Desk, workspace: Workspace, before: datetime) -> None:
     """Harmless where nothing was lost: a workflow starts once, and a repeated signal changes nothing."""
     for document in (await asyncio.to_thread(workspace.documents.catalog)).documents.values():
-        if document.is_being_read:
-            await desk.workflows.start_ingest(Job(workspace.name, document.id, document.pending))
+        if document.is_being_read or (document.state is State.EFFECTIVE and not document.indexed):
+            edition = document.pending if document.is_being_read else document.edition
+            await desk.workflows.start_ingest(Job(workspace.name, document.id, edition))
     for entry in await asyncio.to_thread(workspace.ledger.unfinished):
-        if entry.answer.status is Status.RUNNING and entry.request.accepted_at < before:
+        if entry.request.accepted_at < before:
             await desk.workflows.start_question(entry.request)
         if entry.answer.status is Status.PENDING_REVIEW:
             for message in await asyncio.to_thread(workspace.ledger.trace, entry.request.id):

@@ -1,0 +1,91 @@
+"""What tieout needs, whether it is there, and how to get it."""
+
+import asyncio
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tieout.domain.errors import TieoutError
+from tieout.runtime.folder import cache_folder
+from tieout.runtime.models import language_models
+from tieout.runtime.parts import open_index, open_store
+from tieout.runtime.programs import program
+from tieout.runtime.sandboxes import sandboxes
+from tieout.runtime.settings import Settings
+from tieout.runtime.temporal import PACKAGE, temporal
+
+_LITTLE_SPACE = 2**30
+
+
+class Finding(NamedTuple):
+    mark: str
+    part: str
+    text: str
+
+
+def fetch_all(settings: Settings, say: Callable[[str], None]) -> Path:
+    from tieout.inference.encoder import Encoder
+
+    program("temporal", PACKAGE, say)
+    say("Preparing the embedding model")
+    Encoder(cache_folder() / "models").prepare()
+    say(asyncio.run(_sandbox(settings)).text)
+    return cache_folder()
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    for part, look in (
+        ("store", _store),
+        ("search", _search),
+        ("Temporal", _temporal),
+        ("language model", _model),
+        ("sandbox", _sandbox),
+    ):
+        try:
+            yield asyncio.run(look(settings))._replace(part=part)
+        except TieoutError as error:
+            yield Finding("FAIL", part, str(error))
+        except Exception as error:  # Whatever a database or a server raises is the finding.
+            yield Finding("FAIL", part, f"{str(error).partition(chr(10))[0]} Check its settings.")
+
+
+async def _store(settings: Settings) -> Finding:
+    workspaces, free = open_store(settings).workspaces(), shutil.disk_usage(settings.folder.path).free
+    if free < _LITTLE_SPACE:
+        return Finding("FAIL", "", f"Only {free >> 20} MB is free under {settings.folder.path}. Free some space.")
+    return Finding("ok", "", f"{len(workspaces)} workspaces; {free >> 30} GB free under {settings.folder.path}")
+
+
+async def _search(settings: Settings) -> Finding:
+    index = open_index(settings, lambda _: None)
+    index.rarity(["revenue"])
+    if index.encoder is None:
+        return Finding("note", "", "Keywords only. Unset TIEOUT_VECTORS to search by meaning too.")
+    index.encoder.encode(["revenue"])
+    return Finding("ok", "", "keywords and vectors")
+
+
+async def _temporal(settings: Settings) -> Finding:
+    if not settings.temporal_address:
+        return Finding("ok", "", f"built in, at {program('temporal', PACKAGE)}")
+    async with temporal(settings, lambda _: None):
+        return Finding("ok", "", settings.temporal_address)
+
+
+async def _model(settings: Settings) -> Finding:
+    async with language_models(settings.folder, None, lambda _: None) as models:
+        if models is None:
+            return Finding("note", "", "None, and none is needed. To add one, set TIEOUT_MODEL_URL and TIEOUT_MODEL.")
+        await models.probe()
+        if models.down:
+            return Finding("FAIL", "", "Its server does not answer. Start it, or check TIEOUT_MODEL_URL.")
+        return Finding("ok", "", "its server answers")
+
+
+async def _sandbox(settings: Settings) -> Finding:
+    said: list[str] = []
+    async with sandboxes(settings.folder, said.append) as sandbox:
+        if sandbox is None:
+            return Finding("note", "", f"Code that a model writes will not run. {' '.join(said[-1:])}")
+        return Finding("ok", "", "The sandbox is ready")

@@ -1,0 +1,35 @@
+"""One JSON object a line, with the request's id and never a document's or a question's text."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+
+from sqlalchemy.exc import OperationalError
+
+# Any other exception's message may quote what was being worked on.
+_SAFE_MESSAGES = (OSError, OperationalError, ImportError)
+
+
+class _Json(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            line["error"] = type(error).__name__ + (f": {error}" if isinstance(error, _SAFE_MESSAGES) else "")
+            line["stack"] = [f"{f.filename}:{f.lineno} {f.name}" for f in traceback.extract_tb(error.__traceback__)]
+        return json.dumps(line, ensure_ascii=False, default=str)
+
+
+def set_up_logs(level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Json())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("tieout").setLevel(level.upper())
+    # It would repeat each failure that tieout has logged, and report each expected one.
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
