@@ -25,6 +25,8 @@ class Routing:
     """Who decided: "rules", "examples", "classifier" or "forced"."""
     reason: str | None = None
     """For a refusal or chat, which one: the key of its wording."""
+    confidence: float = 1.0
+    """Under 1 only where the classifier decided."""
 
 
 class Operation(StrEnum):

@@ -173,16 +173,16 @@ class Finder:
             case "constant":
                 return Figure(programs.constant(measure.value or 0))
             case "days":
-                return period and Figure(programs.constant(_DAYS_IN_YEAR * to_date(period).months / 12))
+                return Figure(programs.constant(_DAYS_IN_YEAR * to_date(period).months / 12)) if period else None
             case "last":
                 return next(iter(self.given[int(measure.value or 0) :]), None)
             case "prior":
-                return period and self.find(measure.args[0], period.shifted(-12))
+                return self.find(measure.args[0], period.shifted(-12)) if period else None
             case "optional":  # A figure in the notes may be part of a line that is already counted.
                 figure = self.find(measure.args[0], period)
                 return figure if figure and all(fact.statement for fact in figure.facts) else None
             case "average" | "change":
-                return period and self._over_period(measure, period)
+                return self._over_period(measure, period) if period else None
         present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]
         operands = _all(self.find(arg, period) for arg in present)
         if len({operand.program for operand in operands}) < len(present):  # Two loose names found the same cell.

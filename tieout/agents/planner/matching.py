@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tieout.agents.planner.authority import table_of
 from tieout.agents.planner.labels import fields, headings, is_cell, is_total, listed, mentions, printed, spaced, telling
-from tieout.domain.fact import Aspect, Fact
+from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.finance import synonyms
@@ -51,7 +51,7 @@ class Phrase:
         self._phrases += [initials for qualifier in measure.qualifiers for initials in _initials(qualifier)]
         self._said = "|".join((self._text, *implied, *self._names))
         # In 管理费用里的折旧 the head is the row, and the other metric is the table.
-        self._is_nested = any(map(identify, measure.qualifiers))
+        self._is_nested = any(identify(word) or identify(word, (), Statement.INCOME) for word in measure.qualifiers)
         self._shares: dict[str, float] = {}
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:

@@ -5,103 +5,99 @@ from decimal import Decimal
 
 from tieout.agents.understanding.companies import Directory
 from tieout.agents.understanding.measures import LAST
+from tieout.agents.understanding.timing import in_order
 from tieout.agents.understanding.tokens import Tokens, has, only, tokenize
 from tieout.domain.fact import Basis
 from tieout.domain.query import Measure, Operation, Query
+from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 
-_ORDINALS = (
-    ("1", "first", "former", "第一", "前者", "前面"),
-    ("2", "second", "latter", "第二", "后者", "后面"),
-    ("3", "third", "第三"),
-)
+_GAP_OF_LAST_TWO = Measure(op="subtract", args=(replace(LAST, value=Decimal(1)), LAST))
 
 
-def choice(text: str, before: Query, scope: Directory) -> str | None:
+def choice(text: str, before: Query, directory: Directory) -> str | None:
     """The company that a reply to "which one?" picks, if the reply is no new question."""
-    tokens = tokenize(text, scope.find) if before.choices else []
-    if (
-        not tokens
-        or any(token.value.year for token in only(tokens, "period"))
-        or has(tokens, "metric", "figure", "reason")
-    ):
+    tokens = tokenize(text, directory.find) if before.choices else []
+    if has(tokens, "metric", "figure", "reason") or any(token.value.year for token in only(tokens, "period")):
         return None
-    fitting = set(before.choices)
-    for token in only(tokens, "company"):
-        fitting &= token.value
+    offered = [company for company in before.choices if company in directory.companies]
+    fitting = [company for company in offered if all(company in token.value for token in only(tokens, "company"))]
     if has(tokens, "company") and len(fitting) == 1:
-        return fitting.pop()
-    said = [fold(token.text) for token in only(tokens, "word", "number", "category") if token.text != "one"]
-    for company, ordinals in zip(before.choices, _ORDINALS, strict=False):
-        if len(said) <= 2 and any(word in said or (not word.isascii() and word in text) for word in ordinals):
+        return fitting[0]
+    said = [fold(token.text) for token in only(tokens, "word", "number") if token.text != "one"]
+    for company, ordinals in zip(before.choices, load("questions")["ordinals"], strict=False):
+        if company in offered and any(word in said or (not word.isascii() and word in text) for word in ordinals):
             return company
     named = [company for company in fitting if said and all(word in fold(company) for word in said)]
     return named[0] if len(named) == 1 else None
 
 
-def may_follow(tokens: Tokens, before: Query) -> bool:
-    """A question that names its company and its subject stands alone, unless it is worded as a follow-up."""
-    stands_alone = has(tokens, "company", "stranger") and has(tokens, "metric", "word")
-    return not stands_alone or _is_elliptical(tokens)
+def stands_alone(tokens: Tokens) -> bool:
+    return has(tokens, "company", "stranger") and has(tokens, "metric", "word") and not _is_elliptical(tokens)
 
 
 def _is_elliptical(tokens: Tokens) -> bool:
-    return has(tokens, "follow") or has(tokens[:1], "and") or not has(tokens, "ask", "figure", "reason")
+    """ "And…?", "what about…?", 那…呢, with no question of its own."""
+    is_cued = has(tokens, "follow") or has(tokens[:1], "and")
+    return is_cued and not any(not token.has("follow") for token in only(tokens, "ask", "figure", "reason"))
 
 
 def complete(query: Query, tokens: Tokens, before: Query) -> Query:
-    measures = tuple(_completed(measure, before, _is_elliptical(tokens)) for measure in query.measures)
     if query.operation is Operation.EXPLAIN:
         return replace(query, measures=before.measures)
-    if (
-        not measures
-        and has(tokens, "gap")
-        and not has(tokens, "period", "company")
-        and len(before.periods) < 2
-        and len(before.entities) < 2
-    ):
-        difference = Measure(op="subtract", args=(replace(LAST, value=Decimal(1)), LAST))
-        return replace(query, operation=Operation.VALUE, measures=(difference,), periods=(), wants_figure=True)
-    borrows = not measures or measures != query.measures
-    if borrows:
-        topic = " ".join(measure.text for measure in measures or before.measures)
-        query = replace(query, topic=f"{topic} {query.topic}", definitions=query.definitions or before.definitions)
-        query = replace(query, basis=before.basis if query.basis == Basis() else query.basis)
-    repeats = query.operation is Operation.VALUE and not query.wants_reason and not query.baseline and not query.extreme
-    if (
-        repeats
-        and _is_elliptical(tokens)
-        and not any(measure.op for measure in query.measures)
-        and before.operation is not Operation.EXPLAIN
-    ):
-        operation = Operation.VALUE if before.operation in (Operation.RATIO, Operation.COMPARE) else before.operation
+    is_single = len(before.periods) < 2 and len(before.entities) < 2
+    if is_single and has(tokens, "gap") and not query.measures and not has(tokens, "period", "company"):
+        return replace(query, operation=Operation.VALUE, measures=(_GAP_OF_LAST_TWO,), periods=(), wants_figure=True)
+
+    is_fragment = _is_elliptical(tokens) or not has(tokens, "metric", "ask", "figure", "reason", "auxiliary")
+    measures = tuple(_completed(measure, before, is_fragment) for measure in query.measures) or before.measures
+    if measures != query.measures:
         query = replace(
             query,
-            operation=Operation.VALUE if operation is Operation.TREND and len(query.periods) < 2 else operation,
-            baseline=before.baseline,
-            extreme=before.extreme if len(query.entities) == len(before.entities) else None,
-            among=before.among,
-            unit=query.unit or (before.unit if borrows else None),
-            scale=query.scale or before.scale,
-            decimals=query.decimals or before.decimals,
-            wants_figure=before.wants_figure or query.wants_figure,
-            wants_reason=before.wants_reason,
+            topic=" ".join((*(measure.text for measure in measures), query.topic)),
+            definitions=query.definitions or before.definitions,
+            basis=before.basis if query.basis == Basis() else query.basis,
         )
+    asks_nothing_new = not (query.wants_reason or query.baseline or query.extreme or any(m.op for m in query.measures))
+    if query.operation is Operation.VALUE and asks_nothing_new and is_fragment:
+        query = _repeated(query, before)
     elif query.operation in (Operation.CHANGE, Operation.GROWTH) and has(tokens, "against") and len(query.periods) == 1:
-        periods = sorted({*query.periods, *before.periods[-1:]}, key=lambda period: period.closes)
-        query = replace(query, periods=tuple(periods))
-    return replace(query, measures=measures or before.measures)
+        query = replace(query, periods=in_order((*query.periods, *before.periods[-1:])))
+    return replace(query, measures=measures)
 
 
-def _completed(measure: Measure, before: Query, is_elliptical: bool) -> Measure:
+def _repeated(query: Query, before: Query) -> Query:
+    """The same question, of another company, period or measure."""
+    is_over_time = before.operation not in (Operation.RATIO, Operation.COMPARE, Operation.EXPLAIN, Operation.TREND)
+    return replace(
+        query,
+        operation=before.operation if is_over_time else Operation.VALUE,
+        baseline=before.baseline,
+        between=before.between,
+        extreme=before.extreme if len(query.entities) == len(before.entities) else None,
+        among=before.among,
+        unit=query.unit or (None if query.measures and before.operation is not Operation.GROWTH else before.unit),
+        scale=query.scale or before.scale,
+        decimals=query.decimals or before.decimals,
+        wants_figure=before.wants_figure or query.wants_figure,
+        wants_reason=before.wants_reason,
+    )
+
+
+def _completed(measure: Measure, before: Query, is_fragment: bool) -> Measure:
     earlier = before.measures[0] if len(before.measures) == 1 else None
     if measure == LAST:
         return earlier if earlier and before.operation in (Operation.VALUE, Operation.RATIO) else measure
     if measure.op:
-        args = tuple(_completed(arg, before, False) for arg in measure.args)
-        return replace(measure, args=args)
-    if earlier and measure.qualifiers and not measure.metric and is_elliptical:
+        return replace(measure, args=tuple(_completed(arg, before, False) for arg in measure.args))
+    if not earlier or not is_fragment:
+        return measure
+    if not measure.metric:
         return Measure(measure.text, op="either", args=(_requalified(earlier, measure), measure))
+    if earlier.metric not in (None, measure.metric) and earlier.qualifiers and not measure.qualifiers:
+        # After 骨科类的收入, 毛利率呢 is that product's margin, if the report gives one.
+        of_part = Measure(" ".join((*earlier.qualifiers, measure.text)), measure.metric, earlier.qualifiers)
+        return Measure(measure.text, op="either", args=(of_part, measure))
     return measure
 
 
@@ -110,5 +106,5 @@ def _requalified(earlier: Measure, new: Measure) -> Measure:
     if earlier.op:
         first = _requalified(earlier.args[0], new) if earlier.args else earlier
         return first if earlier.op == "either" else replace(earlier, text=new.text, args=(first, *earlier.args[1:]))
-    kept = earlier.qualifiers[1:] if not earlier.metric else ()
+    kept = () if earlier.metric else earlier.qualifiers[1:]
     return Measure(" ".join((new.text, *kept)), earlier.metric, new.qualifiers + kept)

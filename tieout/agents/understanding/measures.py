@@ -144,18 +144,13 @@ def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | Non
     """What a clause defines: the metric it names, the one asked for, or an input ("using attributable net income")."""
     found = parse(body, year, in_formula=True)
     if len(found) == 1 and len(found[0].leaves) > 1:
-        target = Measure(metric=subject[0].value) if subject else _meant(asked, found[0])
-        if subject and asked and asked.metric == target.metric:
-            target = _meant(asked, found[0])
+        is_of_asked = not subject or (asked is not None and asked.metric == subject[0].value)
+        target = _meant(asked, found[0]) if is_of_asked else Measure(metric=subject[0].value)
         return [replace(target, args=(found[0],))] if target else []
     needed = {key for leaf in (asked.leaves if asked else ()) if leaf.metric for key in inputs(leaf.metric)}
     named = {token.value for token in only(body, "metric")}
-    return [
-        Measure(metric=key, args=(Measure(metric=other),))
-        for key in sorted(needed - named)
-        for other in stand_ins(key)
-        if other in named
-    ]
+    swaps = ((key, other) for key in sorted(needed - named) for other in stand_ins(key) if other in named)
+    return [Measure(metric=key, args=(Measure(metric=other),)) for key, other in swaps]
 
 
 def _meant(asked: Measure | None, body: Measure) -> Measure | None:

@@ -21,6 +21,7 @@ def name(tokens: Tokens) -> Measure:
     if key := _scattered(tokens):
         return Measure(text, key)
     head = _head(only(tokens, "metric"))
+    tokens = [token.made("word") if head and _changes_meaning(token, head) else token for token in tokens]
     words = [
         token for token in only(tokens, *CONTENT) if not (head and token.has("metric") and token.value == head.value)
     ]
@@ -61,11 +62,18 @@ def _head(metrics: Tokens) -> Token | None:
     return metrics[-1] if metrics else None
 
 
+def _changes_meaning(verb: Token, head: Token) -> bool:
+    """What was spent on a balance is not that balance, and an unknown verb may ask for anything."""
+    is_balance = head.value in METRICS and METRICS[head.value].instant and METRICS[head.value].unit == "money"
+    return verb.has("unknown_verb") or (is_balance and verb.has("flow"))
+
+
 def _scattered(tokens: Tokens) -> str | None:
     """A name whose words a sentence has pulled apart: "how much stock did it buy back?", 付了多少利息."""
     content = [token.text for token in only(tokens, *CONTENT)]
     extras = ["paid"] if has(tokens, "paying") and content else []
     extras += ["", *(token.text for token in only(tokens, "filler"))] if has(tokens, "word") else []
+    extras += [token.text for token in only(tokens, "flow") if content]
     orders = (words for extra in extras for words in ([extra, *content], [*content, extra]))
     return next(filter(None, (metric_named(" ".join(words)) for words in orders)), None)
 

@@ -1,6 +1,6 @@
 """When a question is about, given the time of asking, the company's fiscal year and what it has published."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,6 +9,8 @@ from tieout.domain.document import Document, Kind
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.query import Baseline
 from tieout.finance.periods import Clue, resolve
+from tieout.finance.vocabulary import load
+from tieout.finance.words import fold
 
 _REPORTS = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY, Kind.EARNINGS)
 _MOST_PERIODS = 24
@@ -52,8 +54,11 @@ def read(tokens: Tokens, clock: Clock, *, ends_only: bool) -> tuple[tuple[Period
     found = _with_ranges(tokens, {at: period for at, period in dated.items() if period}, ends_only)
     found = _widened(tokens, found or _implied(tokens, clock), clock, ends_only)
     cued = Baseline.PREVIOUS if has(tokens, "previous") else Baseline.YEAR_AGO if has(tokens, "year_ago") else None
-    periods = sorted(set(found), key=lambda period: (period.closes, period.months))[-_MOST_PERIODS:]
-    return tuple(periods), next(filter(None, baselines.values()), cued)
+    return in_order(found)[-_MOST_PERIODS:], next(filter(None, baselines.values()), cued)
+
+
+def in_order(periods: Iterable[Period]) -> tuple[Period, ...]:
+    return tuple(sorted(dict.fromkeys(periods), key=lambda period: (period.closes, period.months)))
 
 
 def _baseline(tokens: Tokens, at: int) -> Baseline | None:
@@ -109,11 +114,9 @@ def _named(token: Token, clue: Clue, clock: Clock) -> Period | None:
 
 
 def _counts_from_today(token: Token) -> bool:
-    text = token.text.lower()
-    return (
-        any(word in text for word in ("last", "this", "去年", "今年", "前年"))
-        and "同期" not in text
-        and "same" not in text
+    """去年 does; 上年 and "the prior year" count from the period under discussion."""
+    return any(word in fold(token.text) for word in load("questions")["from_today"]) and not any(
+        word in fold(token.text) for word in load("questions")["same_period"]
     )
 
 

@@ -111,8 +111,9 @@ def _unknown(atoms: Sequence[Atom], at: int) -> Match:
         return Match(1, frozenset({"period"}), periods.Clue(year=int(text)))
     if text[0].isdigit():
         return Match(1, frozenset({"number"}), Decimal(text.replace(",", "")))
-    is_verb = at + 1 < len(atoms) and atoms[at + 1].text in "了过着" and not text.isascii()
-    return Match(1, frozenset({"filler" if is_verb or not text[0].isalpha() else "word"}))
+    if not text.isascii() and at + 1 < len(atoms) and atoms[at + 1].text == "了":
+        return Match(1, frozenset({"filler", "unknown_verb"}))
+    return Match(1, frozenset({"word" if text[0].isalpha() else "filler"}))
 
 
 def _period_finder(text: str) -> Recogniser:

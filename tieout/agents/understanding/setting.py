@@ -1,0 +1,108 @@
+"""Who and when: the companies and periods of a question, among the documents that its asker may see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import pairwise
+
+from tieout.agents.understanding import timing
+from tieout.agents.understanding.clauses import Reading
+from tieout.agents.understanding.companies import Directory
+from tieout.agents.understanding.tokens import Tokens, has, only, tokenize
+from tieout.domain.document import Document
+from tieout.domain.query import Operation, Query
+
+_MOST_COMPANIES = 20
+
+
+@dataclass(frozen=True)
+class Setting:
+    documents: Sequence[Document]
+    directory: Directory
+    now: datetime
+    reading: Reading
+
+    def who(self, query: Query, tokens: Tokens, before: Query | None) -> Query:
+        elsewhere = [] if before else [token for question in self.reading.questions for token in question]
+        if named := only(tokens, "company", "stranger") or only([*self.reading.asides, *elsewhere], "company"):
+            query = _with_named(query, named, before)
+            is_contrast = has(tokens, "compare", "against") and not has(tokens, "metric") and len(query.entities) == 1
+            entities = (*before.entities, *query.entities) if before and is_contrast else query.entities
+            return replace(query, entities=tuple(dict.fromkeys(entities)))
+        if files := tuple(key for token in only(tokens, "file") for key in sorted(token.value)):
+            return replace(query, document_ids=files)
+        everyone = tuple(self.directory.companies)
+        if (
+            has(tokens, "every_company")
+            and not (before and len(before.entities) > 1)
+            and len(everyone) <= _MOST_COMPANIES
+        ):
+            return replace(query, entities=everyone)
+        if before and (before.entities or before.unknown_entities or before.choices or before.document_ids):
+            return replace(
+                query,
+                entities=tuple(company for company in before.entities if company in everyone),
+                choices=tuple(company for company in before.choices if company in everyone),
+                unknown_entities=before.unknown_entities,
+                document_ids=before.document_ids,
+            )
+        if len(everyone) > 1:
+            return replace(query, choices=everyone)
+        return replace(query, entities=everyone) if all(each.profile.company for each in self.documents) else query
+
+    def when(self, query: Query, tokens: Tokens, before: Query | None) -> Query:
+        dating = self._dating(tokens, query)
+        if before and query.entities != before.entities and not has(dating, "period"):  # Each has its own latest year.
+            dating = [*dating, *only(tokenize(before.text, self.directory.find), "latest_year", "latest_quarter")]
+        found = []
+        for entity in query.entities or (None,):
+            own = [each for each in self.documents if entity in (None, each.profile.company)]
+            clock = timing.Clock.of(own, self.now, before.periods if before else ())
+            found.append(timing.read(_beside(entity, dating), clock, ends_only=_wants_ends(query, tokens)))
+        each = tuple(periods for periods, _ in found)
+        together = timing.in_order(period for periods in each for period in periods)
+        return replace(query, periods=together, own_periods=each if len(set(each)) > 1 else (), baseline=found[0][1])
+
+    def _dating(self, tokens: Tokens, query: Query) -> Tokens:
+        """The tokens that say when. The year of the report to look in counts only if there is no other."""
+        cited = [token for token, after in pairwise(tokens) if token.has("period") and after.has("document")]
+        rest = [token for token in tokens if token not in cited]
+        if query.wants_figure and any(token.value.year for token in only(rest, "period")):
+            return rest
+        if has(tokens, "period"):
+            return tokens
+        spelled_out = [token for _, body in self.reading.definitions for token in only(body, "period")]
+        latest = sorted(spelled_out, key=lambda token: token.value.year or 0)[-1:]
+        return [*tokens, *(only(self.reading.asides, "period") or latest)]
+
+
+def _with_named(query: Query, named: Tokens, before: Query | None) -> Query:
+    """A name that fits several companies means the one that this question or the last has named in full."""
+    meanings: list[set[str]] = [token.value for token in only(named, "company")]
+    known = {company for meaning in meanings if len(meaning) == 1 for company in meaning}
+    known |= set(before.entities if before else ())
+    meanings = [meaning & known if len(meaning & known) == 1 else meaning for meaning in meanings]
+    return replace(
+        query,
+        entities=tuple(company for meaning in meanings if len(meaning) == 1 for company in meaning),
+        choices=next((tuple(sorted(meaning)) for meaning in meanings if len(meaning) > 1), ()),
+        unknown_entities=tuple(dict.fromkeys(token.text for token in only(named, "stranger"))),
+    )
+
+
+def _wants_ends(query: Query, tokens: Tokens) -> bool:
+    """Growth from 2021 to 2024 needs two years; "how has it changed over the last three years?" needs each."""
+    if query.operation is Operation.CHANGE and not query.wants_figure and has(tokens, "last_years"):
+        return False
+    return query.operation in (Operation.CHANGE, Operation.GROWTH, Operation.CAGR) and not has(tokens, "every_year")
+
+
+def _beside(entity: str | None, tokens: Tokens) -> Tokens:
+    """Where companies and periods alternate, each company has the period beside it."""
+    marks = only(tokens, "company", "period")
+    alternate = all(one.has("company") != other.has("company") for one, other in pairwise(marks))
+    if len(marks) < 4 or len(marks) % 2 or not alternate:
+        return tokens
+    pairs = [marks[at : at + 2] for at in range(0, len(marks), 2)]
+    foreign = [token for pair in pairs if entity not in only(pair, "company")[0].value for token in pair]
+    return [token for token in tokens if token not in foreign]
