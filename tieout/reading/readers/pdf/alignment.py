@@ -121,7 +121,7 @@ def _starts_small(text: str) -> bool:
 
 def _is_full(label: Run, rest: Run, room: float) -> bool:
     """Whether the next word would not have fitted on the label's line."""
-    word = 1 if cues.is_wide(rest.text[0]) else len(rest.text.partition(" ")[0]) + 1
+    word = len(cues.first_word(rest.text)) + 1
     width = (rest.right - rest.left) * word / len(rest.text)
     long = label.right - label.left > 7 * label.size
     return long and label.right + width > room and label.bold == rest.bold and rest.left > label.left - 1

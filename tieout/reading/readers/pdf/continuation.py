@@ -147,25 +147,36 @@ class Chain:
 
 
 def _is_cut(pairs: list[tuple[_Placed, Entry]], whole: bool) -> bool:
-    numbers = [(cell, entry) for cell, entry in pairs if not (cell.text + entry.text).strip("0123456789,.-%")]
-    if numbers:
-        joined = [join_wrapped(cell.text, entry.text, cell.entry.full) for cell, entry in numbers]
-        broken = any(
-            not (cues.is_whole_number(cell.text) and cues.is_whole_number(entry.text))
-            or ("." in cell.text and entry.text.isdigit())
-            for cell, entry in numbers
-            if entry.text != "-"
-        )
-        return broken and all(map(cues.is_whole_number, joined))
+    """Whether these entries finish the cells above them. `whole` says that each has one."""
     if any(cues.is_unclosed(cell.text) and not cues.is_unclosed(cell.text + entry.text) for cell, entry in pairs):
         return True
+    numbers = [(cell, entry) for cell, entry in pairs if not (cell.text + entry.text).strip("0123456789,.-%")]
+    if numbers:
+        mended = (join_wrapped(cell.text, entry.text, cell.entry.full) for cell, entry in numbers)
+        # A dash above a row with a label of its own stands for nil, and is no minus sign left behind.
+        label, rest = pairs[0]
+        labelled = not rest.column and not cues.ITEM.fullmatch(label.text)
+        broken = any(_is_broken(cell.text, entry.text) for cell, entry in numbers if cell.text != "-" or not labelled)
+        return broken and all(map(cues.is_whole_number, mended))
     if not whole or any(_is_number(entry.text) for _, entry in pairs):
         return False
     cell, entry = pairs[0]
     if entry.column:
         return cell.entry.full or cell.text.endswith(("。", "；"))
-    opens_row = cues.ITEM.match(entry.text) or entry.text.endswith(("：", ":")) or cell.text.endswith(("：", ":"))
-    return not opens_row and entry.indent < cell.entry.indent + 2 and all(cell.entry.full for cell, _ in pairs)
+    if cues.ITEM.match(entry.text) or entry.text.endswith(("：", ":")) or cell.text.endswith(("：", ":", "）", ")")):
+        return False
+    if len(entry.text) == 1 and len(pairs) == 1 and cues.is_wide(entry.text):
+        return True
+    same_shape = entry.indent < cell.entry.indent + 2 and entry.row_span <= cell.row_span + (cell.row < 2)
+    return same_shape and all(cell.entry.full for cell, _ in pairs)
+
+
+def _is_broken(before: str, after: str) -> bool:
+    """Whether two pieces cannot both be figures in their own right."""
+    if after == "-":
+        return False
+    lacks_a_decimal = len(before.partition(".")[2]) == 1 and "," in before and len(after) == 1
+    return lacks_a_decimal or not (cues.is_whole_number(before) and cues.is_whole_number(after))
 
 
 def _is_number(text: str) -> bool:

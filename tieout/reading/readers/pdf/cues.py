@@ -21,12 +21,14 @@ HEADINGS = [(re.compile(pattern), int(level)) for pattern, level in _WORDS["head
 YEAR = re.compile(r"(?<![\d,.$])(19|20)\d\d(?!\d|[,.]\d)")
 _SIGNS = r"[-+−–—(（<>~$€£¥￥₹ ]"
 _FIGURE = re.compile(
-    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*(?<!,)|\.\d+|[-−–—－]) ?[)）%％]{{0,2}} ?(?:[%x¢*]|pts?|bps?|ppt)?[)?]?"
+    rf"(?:[A-Z]{{1,2}}(?=\$))?{_SIGNS}{{0,5}}(?:\d[\d,.]*(?<!,)|\.\d+|[-−–—－])"
+    r" ?[)）%％]{0,2} ?(?:[%x¢*]|pts?|bps?|ppt)?[)?]?"
 )
 _HEADS_COLUMN = re.compile(r"(19|20)\d\d\*?|\(?\D{0,3}000\)?")
 _WHOLE_NUMBER = re.compile(r"[-−(（]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?[%％]?[)）]?")
 _BROKEN_NUMBER = re.compile(r"(?<=\d\.) (?=\d)|(?<=\d) (?=[.,]\d)|(?<=\d,) (?=\d{3}\b)")
-_SPACED_HANZI = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}])")
+_SPACED_HANZI = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}\\d])|(?<=\\d) (?=[{HANZI}])")
+_WORD = re.compile(r"[!-\u2e7f]+")
 
 
 @lru_cache(maxsize=4096)
@@ -46,6 +48,11 @@ def is_whole_number(text: str) -> bool:
 
 def is_wide(character: str) -> bool:
     return "\u2e80" <= character < "\ue000" or character >= "\uf900"
+
+
+def first_word(text: str) -> str:
+    """As much as cannot be parted by the end of a line."""
+    return word[0] if (word := _WORD.match(text)) else text[0]
 
 
 def join_lines(before: str, after: str) -> str:

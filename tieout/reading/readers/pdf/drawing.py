@@ -83,7 +83,8 @@ def _pieces(path: int, count: int, matrix: Matrix, stroked: bool) -> Floats:
         starts = np.flatnonzero(kinds == pdfium.FPDF_SEGMENT_MOVETO)
         return np.hstack((np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)))
     low, high = np.minimum(points[:-1], points[1:]), np.maximum(points[:-1], points[1:])
-    return np.hstack((low, high))[(kinds[1:] == pdfium.FPDF_SEGMENT_LINETO) & ((high - low).min(axis=1) < 1)]
+    straight = (kinds[1:] == pdfium.FPDF_SEGMENT_LINETO) & ((high - low).min(axis=1) < 1)
+    return np.hstack((low[straight], high[straight]))
 
 
 def _bounds(objects: list[int], matrix: Matrix) -> Floats:

@@ -2,10 +2,9 @@
 
 import math
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from operator import attrgetter
-
-import numpy as np
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.shapes import Run
@@ -14,6 +13,7 @@ _MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†�
 _LETTER_MARKS = re.compile(r"(?:\([a-z]\) ?)+")
 _NUMBER_MARKS = re.compile(r"(?:\(\d\) ?)+")
 _RANGE_END = re.compile(r"[-–]( |$)")
+_LEADER_SIGNS = ("..", ". . ", "…", "__", "··")
 _LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}|\.{2,3}$")
 # The widest gaps within a phrase, in ems.
 _WORD_GAP = 0.75
@@ -40,7 +40,10 @@ class Line:
 
 def clean(runs: list[Run]) -> list[Run]:
     """Without dot leaders and raised footnote marks."""
-    return _without_marks([piece for run in runs for piece in _without_leader(run)])
+    everything = "\n".join(run.text for run in runs)
+    if any(sign in everything for sign in _LEADER_SIGNS):
+        runs = [piece for run in runs for piece in _without_leader(run)]
+    return _without_marks(runs)
 
 
 def gather(runs: list[Run]) -> list[Line]:
@@ -161,8 +164,6 @@ def _joined(one: Run, other: Run, space: str) -> Run:
 
 def _without_leader(run: Run) -> list[Run]:
     text = run.text
-    if not (".." in text or ". . " in text or "…" in text or "__" in text or "··" in text):
-        return [run]
     leader = _LEADER.search(text)
     if not leader:
         return [run]
@@ -179,23 +180,21 @@ def _without_leader(run: Run) -> list[Run]:
 
 def _without_marks(runs: list[Run]) -> list[Run]:
     """A mark is smaller than the text just before it, and sits above that text's baseline."""
-    largest = max((run.size for run in runs), default=0)
-    small = [
-        index
-        for index, run in enumerate(runs)
-        if run.size < 0.9 * largest and len(run.text) < 16 and _MARK.fullmatch(run.text)
-    ]
-    if not small:
+    small = 0.9 * max((run.size for run in runs), default=0)
+    candidates = [run for run in runs if run.size < small and len(run.text) < 16 and _MARK.fullmatch(run.text)]
+    if not candidates:
         return runs
-    left, right, base, size = np.array([(run.left, run.right, run.base, run.size) for run in runs]).T
+    ordered = sorted(runs, key=attrgetter("base"))
+    bases = [run.base for run in ordered]
     marks = set()
-    for index in small:
-        run = runs[index]
-        rise = (base - run.base) / size
-        raised_over = (rise > 0.12) & (rise < 0.65) & (run.size < 0.9 * size)
-        reach = 1.2 if run.text.isdigit() else 2.5
-        if (raised_over & (left < run.left) & (run.left - right < reach * size)).any():
-            marks.add(index)
-        elif (opened := np.flatnonzero(raised_over & (np.abs(left - run.right) < 4 * size))).size:
-            run.base = float(base[opened[0]])  # It opens its footnote.
-    return [run for index, run in enumerate(runs) if index not in marks]
+    for mark in candidates:
+        lower = ordered[
+            bisect_left(bases, mark.base + 0.13 * mark.size) : bisect_left(bases, mark.base + 1.2 * mark.size)
+        ]
+        hosts = [run for run in lower if mark.size < 0.9 * run.size and 0.12 < (run.base - mark.base) / run.size < 0.65]
+        reach = 1.2 if mark.text.isdigit() else 2.5
+        if any(run.left < mark.left < run.right + reach * run.size for run in hosts):
+            marks.add(id(mark))
+        elif notes := [run for run in hosts if abs(run.left - mark.right) < 4 * run.size]:
+            mark.base = notes[0].base  # It opens its footnote.
+    return [run for run in runs if id(run) not in marks]

@@ -23,6 +23,7 @@ _BODY_SIZE = 10
 """A scan has no points of its own, so it is scaled until its ordinary text is of this size."""
 _SURE_TEXT, _SURE_FIGURE = 0.6, 0.85
 _DESCENDS, _ASCENDS = re.compile(r"[gjpqy()\[\]$]"), re.compile(r"[^acemnopqrsuvwxyzg.,:; -]")
+_GROUPED, _POINTED = re.compile(r"\d,\d{3}"), re.compile(r"(?<![\d.,])[1-9][\d,]*\.\d{3}(?![\d%])")
 _SECOND_FIGURE = re.compile(r"(?<=[\d)%]) (?=[(\-$]*\d)")
 
 
@@ -34,7 +35,7 @@ def read_scan(grey: Pixels, number: int) -> Page:
     line_height = float(np.median(quads[:, 3, 1] - quads[:, 0, 1]))
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 25)
     across, down = _strokes(ink, (int(3 * line_height), 1)), _strokes(ink, (1, int(1.3 * line_height)))
-    ruled = cv2.dilate(across | down, np.ones((3, 3), np.uint8)) > 0
+    ruled = cv2.dilate(cv2.bitwise_or(across, down), np.ones((3, 3), np.uint8)) > 0
     ink[ruled] = 0
     patches = [patch for quad in quads for patch in _patches(quad, ink, down)]
     runs = _recognise(np.where(ruled, np.median(grey), grey).astype(np.uint8), patches)
@@ -120,11 +121,11 @@ def _patches(quad: Pixels, ink: Pixels, down: Pixels) -> list[Patch]:
     line = ink[top:bottom, left:right]
     if not line.any():
         return []
-    first, last = max(_stretches(line.any(axis=1), 1), key=lambda rows: int(line[rows[0] : rows[1]].sum()))
+    first, last = max(_stretches(line.max(axis=1), 1), key=lambda rows: int(line[rows[0] : rows[1]].sum()))
     line = line[first:last]
     walls = np.flatnonzero(down[(top + bottom) // 2 % len(down), left:right])
     patches = []
-    for start, end in _stretches(line.any(axis=0), max(0.9 * (last - first), 8), walls):
+    for start, end in _stretches(line.max(axis=0), max(0.9 * (last - first), 8), walls):
         rows = np.flatnonzero(line[:, start:end].any(axis=1)) + top + first
         patches.append((left + start, int(rows[0]), left + end, int(rows[-1]) + 1))
     return patches
@@ -150,11 +151,17 @@ def _recognise(grey: Pixels, patches: list[Patch]) -> list[Run]:
     if not patches:
         return []
     read = _engine().recognize_txt([_crop(grey, patch, int(usual / 5) + 1) for patch in patches])
+    # A blurred comma reads as a point, which shows on a page whose other figures have commas there.
+    points_doubtful = 4 * sum(bool(_POINTED.search(text)) for text in read.txts) < sum(
+        bool(_GROUPED.search(text)) for text in read.txts
+    )
     runs = []
     for patch, text, score in zip(patches, read.txts, read.scores, strict=True):
         if score >= _SURE_TEXT and text.strip():
             # A doubtful figure keeps its place in the table, marked so that it is not taken for a number.
-            doubtful = score < _SURE_FIGURE and cues.is_figure(text)
+            doubtful = cues.is_figure(text) and (
+                score < _SURE_FIGURE or (points_doubtful and bool(_POINTED.search(text)))
+            )
             runs += _runs(text.strip() + "?" * doubtful, patch)
     return runs
 

@@ -34,14 +34,8 @@ def heading_level(paragraph: Paragraph, body_size: float) -> int | None:
             plain_title = "，" not in text if chinese else len(text) < 100 and (text.isupper() or text[-1] != ".")
             listed = text[-1].isdigit() and text.rpartition(" ")[2].isdigit() and len(text.split()) > 2
             return level if (paragraph.bold or large or plain_title) and not listed else None
-    if (
-        not (paragraph.bold or (large and len(text) < 60))
-        or cues.ITEM.match(text)
-        and not paragraph.bold
-        or text[0] in "(（"
-        or text[0].islower()
-        or "：" in text
-    ):
+    stands_out = paragraph.bold or (large and len(text) < 60 and not cues.ITEM.match(text))
+    if not stands_out or text[0] in "(（" or text[0].islower() or "：" in text:
         return None
     if sum(map(str.isalpha, text)) < max(len(text) / 2, 2) or (text[-1] == "." and len(text) > 60):
         return None
@@ -60,7 +54,7 @@ def _goes_on(paragraph: Paragraph, above: Line, line: Line, left: float, right: 
         return False
     if not chinese and first[0].islower() and not ended and line.left < above.right:
         return True
-    word = 2 if cues.is_wide(first[0]) else len(first.partition(" ")[0]) + 1
+    word = len(cues.first_word(first)) + 1
     room = right - above.right - (line.phrases[0].right - line.left) * word / len(first)
     ragged = not ended and not chinese and above.right - above.left > 0.75 * (right - left) and len(before) > 35
     if (

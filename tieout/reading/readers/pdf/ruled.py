@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
 
 def _walls(rules: list[Rule], edges: list[float], across: list[float]) -> list[list[bool]]:
     """For each edge, whether it is drawn beside each cell along it."""
-    middles = [(one + other) / 2 for one, other in zip(across, across[1:], strict=False)]
+    middles = [(one + other) / 2 for one, other in pairwise(across)]
     walls = [[False] * len(middles) for _ in edges]
     for at, start, end in rules:
         first, last = bisect_left(middles, start), bisect_right(middles, end)
@@ -152,7 +153,7 @@ def _crowding(entry: Entry, content: list[Line]) -> int:
 def _entry(span: Span, content: list[Line], xs: list[float]) -> Entry:
     row, column, bottom, right = span
     text, full = "", False
-    for piece, reaches_side in _printed(content, xs[right] - xs[column]):
+    for piece, reaches_side in _printed(content, xs[column], xs[right]):
         text = join_wrapped(text, piece, full) if text else piece
         full = reaches_side
     area = area_of([phrase for line in content for phrase in line.phrases])
@@ -160,9 +161,12 @@ def _entry(span: Span, content: list[Line], xs: list[float]) -> Entry:
     return Entry(cues.tidy(text), row, column, area, bottom - row, right - column, indent, full)
 
 
-def _printed(content: list[Line], width: float) -> Iterator[tuple[str, bool]]:
+def _printed(content: list[Line], left: float, right: float) -> Iterator[tuple[str, bool]]:
+    """Each line of a cell, and whether it leaves no room for another character."""
     for line in content:
         texts = [cues.tidy(phrase.text) for phrase in line.phrases]
         text = texts[0] if len(texts) == 1 else ("; " if all(map(cues.is_amount, texts)) else " ").join(texts)
-        next_character = line.size * (1 if cues.is_wide(text[-1]) else 0.6)
-        yield text, line.right - line.left + next_character + 2 * _PADDING > width
+        wide = cues.is_wide(text[-1])
+        # Words may be indented, whereas a figure's room is to its left.
+        indent = max(line.left - left, _PADDING) if wide and line.left < (left + right) / 2 else _PADDING
+        yield text, indent + line.right - line.left + line.size * (1 if wide else 0.6) + _PADDING > right - left

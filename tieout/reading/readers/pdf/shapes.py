@@ -112,10 +112,12 @@ class Frame(NamedTuple):
     turns: int = 0
 
     def box(self, area: Area) -> Box:
-        left, right = max(area.left / self.width, 0), min(area.right / self.width, 1)
-        top, bottom = max(area.top / self.height, 0), min(area.bottom / self.height, 1)
-        for _ in range(self.turns):
-            left, top, right, bottom = 1 - bottom, left, 1 - top, right
+        width, height, turns = self
+        left, top, right, bottom = area[0] / width, area[1] / height, area[2] / width, area[3] / height
+        if left < 0 or top < 0 or right > 1 or bottom > 1:
+            left, top, right, bottom = (min(max(side, 0), 1) for side in (left, top, right, bottom))
+        while turns:
+            left, top, right, bottom, turns = 1 - bottom, left, 1 - top, right, turns - 1
         return Box(left, top, right, bottom)
 
 

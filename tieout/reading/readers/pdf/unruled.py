@@ -138,20 +138,20 @@ class _Region:
         labels_end = max((label.right for label in labels), default=self.left)
         start = body = first
         for index in range(first - 1, max(floor, first - _MOST_HEADER_LINES) - 1, -1):
-            line = self.lines[index]
-            in_header = start < body
+            line, in_header = self.lines[index], start < body
             if self._gap_above(index + 1) > (2.7 if in_header else _LONGEST_BREAK):
                 break
             if self._heads_columns(line, boundary, labels_end, in_header):
-                body = body if in_header else index + 1
-                start = index
-            elif start - index > (1 if in_header else _MOST_LABEL_LINES):
-                break
-            elif line.right > boundary + line.size and (
-                in_header or not _is_long_label(line, self.lines[first].phrases)
-            ):
-                break
-            elif in_header and self._gap_above(index + 1) > 1.3:
+                start, body = index, body if in_header else index + 1
+                continue
+            short = line.right < boundary + line.size
+            if in_header:  # One line of the label column's own heading may come between the others.
+                passable = short and start - index == 1 and self._gap_above(index + 1) <= 1.3
+            else:
+                passable = start - index <= _MOST_LABEL_LINES and (
+                    short or _is_long_label(line, self.lines[first].phrases)
+                )
+            if not passable:
                 break
         if start < body - 1 and self._is_unit_row(body - 1):
             return start, body - 1
