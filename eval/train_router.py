@@ -4,6 +4,7 @@ DATA holds the `tatqa` and `finqa` sets. Questions on their training documents t
 """
 
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,16 +15,21 @@ from eval.accuracy.cases import read_lines
 from eval.splits import is_test
 from tieout.agents.router import cues, learned
 from tieout.agents.understanding import understand
+from tieout.domain.document import Document, Profile, State
+from tieout.domain.period import Period
 from tieout.domain.query import Query
 from tieout.inference.encoder import Encoder
 
+NOW = datetime(2025, 9, 1, tzinfo=UTC)
+COMPANIES = ("Harlowe Freight", "Tamsin Tools", "Norvale Energy", "Norvale Foods", "澄川医疗", "澄川科技", "青岚股份")
+DOCUMENTS = [Document(name, name, State.EFFECTIVE, NOW, NOW, Profile(name, period=Period(2024))) for name in COMPANIES]
 PUBLIC_WEIGHT = 0.15
 PENALTY = 8e-4
 STEPS = 400
 
 
 def parse(text: str) -> Query:
-    return understand(text, (), {}, datetime(2025, 9, 1, tzinfo=UTC), None)
+    return replace(understand(text, DOCUMENTS, {}, NOW, None), choices=())
 
 
 def public_questions(data: Path) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import msgspec
 
-from tieout.domain.errors import Unavailable
+from tieout.domain.errors import TieoutError
 from tieout.domain.message import ModelCall
 
 Schema = Mapping[str, Any]
@@ -27,7 +27,7 @@ class Tier(StrEnum):
     STRONG = "strong"
 
 
-class ModelError(Unavailable):
+class ModelError(TieoutError):
     """Only its kind says what happened: a server's own words may quote a prompt or a key."""
 
 

@@ -1,12 +1,13 @@
 """The one way in to search: passages and fact rows by keyword, passages by meaning."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 
 from tieout.domain.document import Document, Reading
 from tieout.domain.fact import Fact, Passage
 from tieout.finance.words import terms
-from tieout.inference.encoder import Encoder
+from tieout.inference.encoder import Encoder, Vectors
 from tieout.inference.rerank import RerankEndpoint
 from tieout.search import vectors
 from tieout.search.embedded import TantivyKeywords
@@ -57,13 +58,19 @@ class Index:
         hits = self._rows.search(weights, [document.id for document in documents], limit)
         return [(hit.document_id, *divmod(hit.place, _ROWS_A_BLOCK)) for hit in hits]
 
-    def nearest(self, text: str, documents: Sequence[Document], stored: vectors.StoredVectors, limit: int) -> list[Hit]:
-        if not self.encoder or not documents:
-            return []
-        return self._vectors.search(self.encoder.encode([text])[0], documents, stored, limit)
+    def nearest(
+        self, vector: Vectors, documents: Sequence[Document], stored: vectors.StoredVectors, limit: int
+    ) -> list[Hit]:
+        """`stored` gives a document's vectors, the first time they are needed."""
+        return self._vectors.search(vector, documents, stored, limit)
 
     def rarity(self, words: Iterable[str]) -> dict[str, float]:
         return self._passages.rarity(words)
+
+
+def day_term(day: date) -> str:
+    """Finds the row of one day in a table of prices or net asset values, however it prints its dates."""
+    return day.isoformat()
 
 
 def _passage_entry(passage: Passage) -> Entry:
@@ -73,13 +80,17 @@ def _passage_entry(passage: Passage) -> Entry:
 def _row_entries(facts: Iterable[Fact]) -> Iterator[Entry]:
     labels: dict[int, dict[str, None]] = {}
     contexts: dict[int, dict[str, None]] = {}
+    days: dict[int, list[str]] = {}
     for fact in facts:
         source = fact.source
         place = source.block * _ROWS_A_BLOCK + source.row
         labels.setdefault(place, {})[fact.label] = None
+        if fact.label[:1].isdigit() and fact.period and fact.period.end:
+            days[place] = [day_term(fact.period.end)]
         sentence = source.quote if source.column is None else ""
         context = (*fact.parents, *fact.headers, fact.caption, *source.section[-2:], sentence)
         contexts.setdefault(place, {}).update(dict.fromkeys(context))
     for place, names in labels.items():
         # The label counts twice, and a word of the context once, however many columns repeat it.
-        yield Entry(place, [*terms("\n".join(names)) * 2, *dict.fromkeys(terms("\n".join(contexts[place])))])
+        words = [*terms("\n".join(names)) * 2, *dict.fromkeys(terms("\n".join(contexts[place])))]
+        yield Entry(place, words + days.get(place, []))

@@ -41,7 +41,7 @@ def gist(passage: Passage) -> str:
 
 
 class _Loaded(NamedTuple):
-    index: "faiss.Index"
+    vectors: "faiss.Index"
     passages: NDArray[np.uint32]
 
 
@@ -58,7 +58,7 @@ class VectorCache:
         hits: list[Hit] = []
         for document in documents:
             if loaded := self._load(document, stored):
-                scores, rows = loaded.index.search(vector.reshape(1, -1), min(limit, len(loaded.passages)))
+                scores, rows = loaded.vectors.search(vector.reshape(1, -1), min(limit, len(loaded.passages)))
                 found = zip(loaded.passages[rows[0]].tolist(), scores[0].tolist(), strict=True)
                 hits += [Hit(document.id, number, score) for number, score in found]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
@@ -78,7 +78,7 @@ class VectorCache:
             return None
         loaded = _derive(data)
         with self._lock:
-            if document.indexed and key not in self._loaded:  # Until then, more batches may come.
+            if key not in self._loaded:
                 self._loaded[key] = loaded
                 self._size += len(loaded.passages)
             while self._size > self._capacity:

@@ -110,7 +110,14 @@ def test_a_paraphrase_of_an_example_takes_its_route_and_no_example_is_encoded(en
 
 
 def test_the_classifier_takes_what_no_example_is_close_to(encoder):
-    assert route(parse("Teach me to knit a scarf"), encoder) == Routing(Route.CHAT, "classifier", "off_topic")
+    routing = route(parse("Teach me to knit a scarf"), encoder)
+    assert (routing.route, routing.layer, routing.reason) == (Route.CHAT, "classifier", "off_topic")
+    assert 0.5 <= routing.confidence < 1
+
+
+def test_a_cue_in_a_companys_name_is_no_cue():
+    query = replace(parse("Should I use Smart Buy's 2024 revenue?"), entities=("Smart Buy Stores Inc.",))
+    assert route(query, None).route is not Route.REFUSE
 
 
 def test_a_broken_encoder_leaves_the_rules(monkeypatch):

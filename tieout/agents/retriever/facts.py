@@ -11,12 +11,13 @@ from tieout.domain.fact import Consolidation, Fact
 from tieout.domain.query import Query
 from tieout.finance import formulas
 from tieout.finance.metrics import METRICS
-from tieout.search import Index
+from tieout.search.index import Index, day_term
 from tieout.store.shelf import Shelf
 
 _DOCUMENTS_A_COMPANY = 24
 _ROWS = (24, 8)  # From the likeliest documents, and from the rest.
 _MOST_NAMES = 6
+_DAY = 3.0
 _WHOLE_TABLES = 6
 _MOST_STATEMENTS = 3
 
@@ -84,7 +85,8 @@ def _searches(query: Query) -> list[dict[str, float]]:
     measures = [measure for part in parts for measure in (*part.measures, *part.definitions)]
     names = [leaf.text for measure in measures for leaf in measure.leaves if leaf.qualifiers]
     texts = list(dict.fromkeys([*(part.topic for part in parts), *names]))[:_MOST_NAMES]
-    return [wanted_by(replace(query, topic=text)).keywords(hinted=bool(query.among)) for text in texts]
+    days = {day_term(period.end): _DAY for period in query.periods if period.end}
+    return [wanted_by(replace(query, topic=text)).keywords(hinted=bool(query.among)) | days for text in texts]
 
 
 def _passage_of(fact: Fact) -> Key:

@@ -21,6 +21,7 @@ Key = tuple[str, int]
 _HITS = (30, 10)  # From the likeliest documents, and from the rest.
 _RANK_OFFSET = 10
 _HEADING_HITS = 10
+_CANDIDATES = 45
 _VECTOR_WEIGHT, _HEADING_WEIGHT = 0.6, 0.3
 _LEAST_SIMILARITY = 0.3
 _MOST_WITH_VECTORS = 50  # Documents of one company.
@@ -68,17 +69,27 @@ class Search:
             headings = dict.fromkeys("".join(wanted_by(query).headings).split(), 1.0)
             by_heading = self.index.passages(headings, tiers[0][0], _HEADING_HITS)
         with self.stage("vector search"):
-            within = {document.id for document in scope.likeliest(_MOST_WITH_VECTORS)}
-            for documents, limit in tiers:
-                documents = [document for document in documents if document.id in within]
-                by_meaning += self.index.nearest(query.topic or query.text, documents, self.shelf.vectors, limit)
-        by_meaning = [hit for hit in by_meaning if hit.score >= _LEAST_SIMILARITY]
+            by_meaning = self._by_meaning(query.topic or query.text, scope)
         fused = fuse([(by_keyword, 1), (by_meaning, _VECTOR_WEIGHT), (by_heading, _HEADING_WEIGHT)])
         scores = _relative(fused.items()), _scores(by_keyword), _scores(by_meaning)
         # The index only suggests: the shelf gives the text, and nothing that the request may not see.
         return [
             Candidate(passage, *(each.get((passage.document_id, passage.number), 0) for each in scores))
-            for passage in self.shelf.passages(fused)
+            for passage in self.shelf.passages(list(fused)[:_CANDIDATES])
+        ]
+
+    def _by_meaning(self, text: str, scope: Scope) -> list[Hit]:
+        within = {document.id for document in scope.likeliest(_MOST_WITH_VECTORS) if document.indexed}
+        if not within or not self.index.encoder:
+            return []
+        vector = self.index.encoder.encode([text])[0]
+        return [
+            hit
+            for documents, limit in zip(scope.tiers(), _HITS, strict=True)
+            for hit in self.index.nearest(
+                vector, [each for each in documents if each.id in within], self.shelf.vectors, limit
+            )
+            if hit.score >= _LEAST_SIMILARITY
         ]
 
 

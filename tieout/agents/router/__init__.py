@@ -8,8 +8,9 @@ from tieout.domain.query import Query, Route, Routing
 from tieout.inference.encoder import Encoder
 
 _UNANSWERED = (Route.REFUSE, Route.CHAT)
-# Turning a real question away costs more than searching for a stray one, so the classifier must be this sure.
-_SURE = 0.5
+# Turning a real question away costs more than searching for a stray one, so the classifier must be this sure:
+# less so where a cue already points to a refusal.
+_SURE, _SURE_IF_SUSPECT = 0.5, 0.25
 _log = logging.getLogger(__name__)
 
 
@@ -36,12 +37,13 @@ def _guess(text: str, cues: Cues, encoder: Encoder) -> Routing | None:
     chances = learned.classifier().chances(vector, cues)
     for kind in _UNANSWERED:
         labels = [label for label in chances if label.startswith(kind) and rules.may_guess(label, cues)]
-        if sum(chances[label] for label in labels) >= _SURE:
-            return _routing(max(labels, key=chances.__getitem__), "classifier")
-    labels = [label for label in chances if not label.startswith(_UNANSWERED)]
-    return _routing(max(labels, key=chances.__getitem__), "classifier")
+        is_suspect = kind is Route.REFUSE and "suspect" in cues
+        if (chance := sum(chances[label] for label in labels)) >= (_SURE_IF_SUSPECT if is_suspect else _SURE):
+            return _routing(max(labels, key=chances.__getitem__), "classifier", chance)
+    best = max((label for label in chances if not label.startswith(_UNANSWERED)), key=chances.__getitem__)
+    return _routing(best, "classifier", chances[best])
 
 
-def _routing(label: str, layer: str) -> Routing:
+def _routing(label: str, layer: str, confidence: float = 1.0) -> Routing:
     name, _, reason = label.partition(".")
-    return Routing(Route(name), layer, reason or None)
+    return Routing(Route(name), layer, reason or None, confidence)

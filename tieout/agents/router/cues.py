@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cache
 from itertools import product
 
@@ -9,7 +10,7 @@ from tieout.domain.query import Query
 from tieout.finance import spelling, vocabulary
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
-from tieout.finance.words import fold
+from tieout.finance.words import fold, has_hanzi
 
 Cues = frozenset[str]
 
@@ -21,23 +22,39 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _LETTER = re.compile(r"[^\W_]")
 _PLEASANTRIES = {"greeting", "thanks", "about", "filler"}
 _SUMS = ("add", "subtract", "multiply")
-_ANCHORS = {"metric", "period", "business", "filing", "results", "subject"}
+_FIRM_ANCHORS = {"metric", "period", "filing", "subject"}
+_ANCHORS = _FIRM_ANCHORS | {"business", "results"}
 _QUESTION_WORDS = {"how_much", "what_figure", "why", "which"}
 _ASKING = _QUESTION_WORDS | {"explain", "disclosure", "calculate", "filing", "results"}
 
 
 def read(query: Query) -> tuple[Cues, str]:
     """The cues, and the text of the clauses that count."""
-    text = fold(query.text)
+    text = _nameless(query)
     clauses = _asked([(clause, _found(clause)) for clause in _clauses(_unquoted(text))])
     cues = {cue for _, found in clauses for cue in found} | set(_parsed(query))
     if not cues & _ANCHORS:
         cues.add("adrift")
-    if cues.intersection(vocabulary.load("routing")["doubts"]):
-        cues.add("doubt")
+    if not cues & _FIRM_ANCHORS:
+        cues.add("loose")
+    for name, signs in vocabulary.load("routing")["summaries"].items():
+        cues |= {name} if cues.intersection(signs) else set()
     if cues & _PLEASANTRIES and not _LETTER.search(_pattern().sub(_drop_pleasantry, text)):
         cues.add("nothing_else")
     return frozenset(cues), ", ".join(clause.strip() for clause, _ in clauses)
+
+
+def _nameless(query: Query) -> str:
+    """A company's name says nothing of the route, but may hold a cue, as Best Buy does, and sways the encoder."""
+    text = fold(query.text)
+    for name in map(fold, (*query.entities, *query.choices[:1])):
+        start, within, length = SequenceMatcher(None, text, name, autojunk=False).find_longest_match()
+        said = text[start : start + length].strip()
+        if has_hanzi(said) and len(said) >= min(len(name), 4):
+            text = text.replace(said, "公司")
+        elif not within and (words := [word for word in said.split() if word in name.split()]):
+            text = re.sub(rf"\b{re.escape(' '.join(words))}\b", "the company", text)
+    return text
 
 
 def _unquoted(text: str) -> str:
@@ -71,7 +88,8 @@ def _parsed(query: Query) -> Iterator[str]:
         or query.definitions
         or any(each.op in _SUMS for each in query.measures),
         "printed_rate": query.unexplained
-        and all(metric in METRICS for metric in query.metrics)
+        and query.metrics
+        and set(query.metrics) <= METRICS.keys()
         and not query.definitions,
         "period": query.periods,
         "periods": query.periods[1:],

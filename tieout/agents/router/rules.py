@@ -15,8 +15,8 @@ def decide(cues: Cues) -> Routing | None:
 
 def may_guess(label: str, cues: Cues) -> bool:
     """A question that cites a filing is not refused on a guess, nor is one about the business taken for chat."""
-    guesses = vocabulary.load("routing")["guesses"]
-    return _fits(guesses.get(label) or guesses.get(label.partition(".")[0], {}), cues)
+    guesses = [each for each in vocabulary.load("routing")["guesses"] if label.startswith(each["label"])]
+    return not guesses or any(_fits(guess, cues) for guess in guesses)
 
 
 def _fits(rule: dict[str, Any], cues: Cues) -> bool:
