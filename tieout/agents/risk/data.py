@@ -1,0 +1,67 @@
+"""The data agent: one portfolio's positions, prices and limits, and what is wrong with them."""
+
+from dataclasses import replace
+from datetime import date
+
+from tieout.agents.risk import limits, names, positions, prices
+from tieout.agents.risk.sheets import data_files
+from tieout.domain.portfolio import Book, Finding, Holding
+from tieout.domain.query import Query
+from tieout.finance.portfolio.gauges import Market
+from tieout.finance.vocabulary import load
+from tieout.store import Shelf
+
+_FRESH_DAYS = 7
+
+
+def read(query: Query, shelf: Shelf, today: date) -> tuple[Book, Market]:
+    files = data_files(shelf)
+    known = positions.portfolios(files)
+    key = positions.asked_for(query.text, list(known))
+    if key is None:
+        others = tuple(_called(each.owner or each.sheet.file.stem, query.language) for each in known.values())
+        return Book(_called(query.text, query.language, named=False), others=others), Market((), ())
+
+    found = known[key]
+    listed = positions.holdings_of(found)
+    securities = [holding for holding in listed if not holding.is_cash]
+    histories, calendar = prices.gather(files, securities, today)
+    priced = [*map(_priced, securities, histories), *(holding for holding in listed if holding.is_cash)]
+    holdings, total, unweighed = positions.weigh(priced, found)
+    history = prices.history_of(histories, calendar)
+    latest = [each.usable[max(each.usable)].source for each in histories if each.usable]
+    book = Book(
+        _called(found.owner, query.language) if key else _called(query.text, query.language, named=False),
+        tuple(holdings),
+        total=total,
+        currency=next((code for code in found.currencies if code.isascii() and code.isupper()), None),
+        price_sources=tuple({source.document_id: source for source in latest}.values()),
+    )
+    bounds, unread = limits.read(files, book, key, known)
+    findings = [
+        *([] if key else [Finding("unnamed", found.sheet.file.document.filename)]),
+        *(finding for each in histories for finding in each.findings),
+        *(Finding("old", dates=(last,)) for last in calendar[-1:] if (today - last).days > _FRESH_DAYS),
+        *([] if history else [Finding("short")]),
+        *unweighed,
+        *unread,
+    ]
+    market = Market(tuple(h.name for h in securities), tuple(h.sector for h in securities), history)
+    return replace(book, limits=tuple(bounds), findings=tuple(findings)), market
+
+
+def _priced(holding: Holding, history: prices.Prices) -> Holding:
+    """A stated market value stands. A quantity is valued at the last usable price, or else at the one in its row."""
+    if holding.value is not None or holding.quantity is None:
+        return replace(holding, price=None)
+    quotes = [history.usable[day] for day in sorted(history.usable)[-1:]]
+    price = quotes[0].close if quotes else holding.price
+    value = holding.quantity * price if price and price > 0 else None
+    return replace(holding, price=price, value=value, sources=(*holding.sources, *(each.source for each in quotes)))
+
+
+def _called(text: str, language: str, named: bool = True) -> str:
+    wording, key = load("risk_wording")[language], names.owner_key(text)
+    if names.tag_in(text) or (named and len(key) == 1):
+        return str(wording["portfolio"].format(tag=key.upper()))
+    return text if named else str(wording["the_portfolio"])

@@ -1,0 +1,137 @@
+"""Finding a portfolio's positions, and valuing them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from tieout.agents.risk import names
+from tieout.agents.risk.sheets import DataFile, Row, Sheet
+from tieout.domain.portfolio import Finding, Holding
+from tieout.finance.numbers import parse_number
+
+_ROUNDING = Decimal("0.5")
+"""In points: how far from 100 printed weights may add up."""
+
+
+@dataclass
+class Positions:
+    owner: str
+    sheet: Sheet
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def currencies(self) -> list[str]:
+        stated = {self.sheet.cell(row, "currency") for row in self.rows} - {None}
+        return sorted(map(str, stated or {self.sheet.unit("value") or self.sheet.unit("price")} - {None}))
+
+
+def is_positions(sheet: Sheet) -> bool:
+    return sheet.has("name", "code") and sheet.has("quantity", "value", "weight")
+
+
+def portfolios(files: Sequence[DataFile]) -> dict[str, Positions]:
+    """The newest positions of each, by its `owner_key`."""
+    found: dict[str, Positions] = {}
+    for sheet in (sheet for file in files for sheet in file.sheets if is_positions(sheet)):
+        titles = (sheet.dataset.name, sheet.file.stem)
+        owner = next((t for found_in in (names.tag_in, names.owner_key) for t in titles if found_in(t)), "")
+        own: dict[str, Positions] = {}
+        for row in sheet.dataset.rows:
+            owner = sheet.cell(row, "owner") or owner
+            own.setdefault(names.owner_key(owner), Positions(owner, sheet)).rows.append(row)
+        found |= {key: _latest(positions) for key, positions in own.items()}
+    return found
+
+
+def _latest(positions: Positions) -> Positions:
+    """A column of purchase dates does not date the table."""
+    sheet = positions.sheet
+    if (
+        not sheet.has("date")
+        or names.column_key(sheet.dataset.columns[sheet.columns["date"]].name) not in names.WORDS["as_of"]
+    ):
+        return positions
+    last = max(sheet.cell(row, "date") or "" for row in positions.rows)
+    return replace(positions, rows=[row for row in positions.rows if sheet.cell(row, "date") in (last, None)])
+
+
+def asked_for(text: str, known: Sequence[str]) -> str | None:
+    """The key of the one portfolio that the question means."""
+    tag, squeezed = names.tag_in(text), re.sub(r"[\W_]+", "", names.plain(text))
+    named = [key for key in known if key == tag or (not tag and len(key) > 1 and key in squeezed)]
+    if named:
+        return max(named, key=len)
+    is_unnamed = not tag and names.words("unnamed").search(names.plain(text))
+    return known[0] if len(known) == 1 and (is_unnamed or not known[0]) else None
+
+
+def holdings_of(positions: Positions) -> list[Holding]:
+    """Several lots of one security are one holding."""
+    found: dict[str, Holding] = {}
+    for row in positions.rows:
+        holding = _holding(positions.sheet, row)
+        key = names.security_key(holding.names[-1])
+        found[key] = _together(found[key], holding) if key in found else holding
+    shared = [holding.name for holding in found.values()]
+    return [
+        replace(each, names=(" ".join(each.names), *each.names[1:])) if shared.count(each.name) > 1 else each
+        for each in found.values()
+    ]
+
+
+def _holding(sheet: Sheet, row: Row) -> Holding:
+    def number(role: str) -> Decimal | None:
+        quantity = parse_number(sheet.cell(row, role) or "")
+        return quantity.amount if quantity else None
+
+    source = sheet.source(row)
+    called = sheet.names_in(row) or (next((cell for cell in row if cell), source.quote),)
+    sector, quantity, value = sheet.cell(row, "sector"), number("quantity"), number("value")
+    if any(map(names.is_cash, (*called, sector or ""))):
+        return Holding(
+            called, (source,), None, True, value=quantity if value is None else value, weight=number("weight")
+        )
+    return Holding(called, (source,), sector, False, quantity, number("price"), value, number("weight"))
+
+
+def _together(one: Holding, other: Holding) -> Holding:
+    def added(a: Decimal | None, b: Decimal | None) -> Decimal | None:
+        return None if a is None or b is None else a + b
+
+    return replace(
+        one,
+        sources=one.sources + other.sources,
+        quantity=added(one.quantity, other.quantity),
+        value=added(one.value, other.value),
+        weight=added(one.weight, other.weight),
+    )
+
+
+def weigh(holdings: list[Holding], positions: Positions) -> tuple[list[Holding], Decimal | None, list[Finding]]:
+    """With their weights, and the total value. Stated weights go first, as a table may leave out the cash."""
+    values = [holding.value for holding in holdings if holding.value is not None]
+    stated = [holding.weight for holding in holdings if holding.weight is not None]
+    total = sum(values, Decimal(0)) if len(values) == len(holdings) and len(positions.currencies) < 2 else None
+    has_cash = any(holding.is_cash for holding in holdings)
+    if len(stated) == len(holdings):
+        summed = sum(stated, Decimal(0))
+        scale = 100 if positions.sheet.unit("weight") is None and abs(summed) <= 2 else 1
+        is_whole = abs(summed * scale - 100) <= _ROUNDING
+        if not (is_whole and total):
+            if is_whole or (not has_cash and 0 < summed * scale < 100):
+                rest = [] if is_whole else [Finding("rest_is_cash")]
+                return [replace(h, weight=w * scale) for h, w in zip(holdings, stated, strict=True)], None, rest
+            if not total:
+                return _unweighted(holdings), None, [Finding("weights", f"{summed * scale:f}")]
+    if len(positions.currencies) > 1:
+        return _unweighted(holdings), None, [Finding("currencies", ", ".join(positions.currencies))]
+    if total is None or total <= 0:
+        unvalued = [holding for holding in holdings if holding.value is None] or holdings[:1]
+        return _unweighted(holdings), None, [Finding("unvalued", h.name, source=h.sources[0]) for h in unvalued]
+    weighted = [replace(h, weight=value / total * 100) for h, value in zip(holdings, values, strict=True)]
+    return weighted, total, [] if has_cash else [Finding("no_cash")]
+
+
+def _unweighted(holdings: list[Holding]) -> list[Holding]:
+    return [replace(holding, weight=None) for holding in holdings]

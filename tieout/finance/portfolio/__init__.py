@@ -1,0 +1,1 @@
+"""The risk of a set of weights, and the smallest change to them that meets some limits."""
