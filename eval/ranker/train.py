@@ -85,7 +85,7 @@ class Table:
         self.folds: list[int] = []
 
     def add(self, example: Example, rows: Sequence[Features], labels: Sequence[bool], counts: Any = True) -> None:
-        """`counts` is false for rows that are scored but not learned from."""
+        """`counts` says how much each row counts; one that does not is still scored."""
         self.names = self.names or list(rows[0])
         weight = GENERATED_WEIGHT if example.dialogue.source.startswith("generated") else 1
         weights, numbers = np.ones(len(rows)) * weight * counts, np.full(len(rows), len(self.parts))
@@ -121,7 +121,9 @@ def train_programs(examples: Sequence[Example], facts: Stage) -> tuple[Stage, li
         set_relevance(example.scene, scores)
         lists.append(candidates := Enumerator(example.scene).candidates())
         rows = list(map(Describer(example.scene).describe, candidates))
-        table.add(example, rows, list(map(example.gold.fits, candidates)))
+        labels = list(map(example.gold.fits, candidates))
+        # Where nothing fits a gold figure, the gold is often at fault.
+        table.add(example, rows, labels, 1 if any(labels) or example.gold.case.kind != "number" else 0.3)
     stage = table.train(PROGRAMS)
     scored = zip(examples, lists, stage.scores, strict=True)
     return stage, [best_of(candidates, scores, Describer(each.scene)) for each, candidates, scores in scored]
@@ -130,7 +132,8 @@ def train_programs(examples: Sequence[Example], facts: Stage) -> tuple[Stage, li
 def train_confidence(examples: Sequence[Example], choices: Sequence[Choice]) -> Stage:
     table = Table()
     for example, choice in zip(examples, choices, strict=True):
-        table.add(example, [choice.features], [example.gold.verdict(choice.candidate) == RIGHT])
+        is_right = example.gold.verdict(choice.candidate) == RIGHT
+        table.add(example, [choice.features], [is_right])
     return table.train(CONFIDENCE, start_at="odds")
 
 

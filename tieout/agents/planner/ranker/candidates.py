@@ -86,7 +86,9 @@ class Enumerator:
         scene = self.scene
         partners = [scene.before(match), *scene.series(match)[:1]] if self.has(*CHANGE_CUES) else []
         partners += scene.totals_over(match) if self.has(*SHARE_CUES) else []
-        partners += [other for other in scene.rows[match.row] if other.fact.quantity.per != match.fact.quantity.per][:1]
+        partners += [other for other in scene.rows[match.row] if other.fact.quantity.unit != match.fact.quantity.unit][
+            :2
+        ]
         partners += scene.earlier[0].matches[:2] if scene.earlier else ()
         return [other for other in partners if other and other is not match]
 
@@ -109,7 +111,7 @@ class Enumerator:
 
     def _symmetric(self, one: Candidate, other: Candidate) -> Iterator[Candidate | None]:
         rates = [each.quantity.unit == PERCENT or each.quantity.per is not None for each in (one, other)]
-        if self.has("product") or rates[0] != rates[1]:
+        if self.has("product", "paid") or rates[0] != rates[1]:
             yield self._call("product", one, other)
         if self.has("sum", "including", "total") and one.op != "fact" and _comparable(one, other):
             yield self._call("sum", one, other)
@@ -181,7 +183,9 @@ class Enumerator:
 
     def _divide(self, top: Candidate | None, bottom: Candidate | None) -> Candidate | None:
         in_points = self.has(*SHARE_CUES, "growth", "margin") and not self.has("ratio")
-        return (self._call("percent", top, bottom) if in_points else None) or self._call("ratio", top, bottom)
+        if top and bottom and abs(top.quantity.amount) == abs(bottom.quantity.amount):
+            return None  # One figure, printed twice.
+        return self._call("percent" if in_points else "ratio", top, bottom)
 
     def _on_sizes(self, op: str, left: Candidate, right: Candidate) -> Candidate | None:
         """Costs and outflows are often printed in brackets, and spoken of without the sign."""

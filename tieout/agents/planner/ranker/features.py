@@ -22,7 +22,7 @@ _ANSWERS = {
     "decline": ("decrease", "change", "growth"),
     "percent": (*SHARE_CUES, "divide", "over", "margin"),
     "ratio": (*SHARE_CUES, "ratio", "divide", "over"),
-    "product": ("product",),
+    "product": ("product", "paid"),
     "sum": ("sum", "total", "including"),
     "average": ("average",),
     "count": ("count", "count_periods", "kinds"),
@@ -37,7 +37,7 @@ _ANSWERS = {
 }
 # The same for an earlier answer, by its operator.
 _ANSWERED = {"subtract": _CHANGES, "add": _ANSWERS["sum"], "average": ("average",), "divide": ("ratio",)}
-_HARMLESS = ("total", "count", "kinds", "absolute")
+_HARMLESS = ("total", "count", "kinds", "absolute", "paid")
 _DEMANDING = (*dict.fromkeys(cue for cues in _ANSWERS.values() for cue in cues), "prose", "suppose")
 _FAMILIES = {
     "lookup": ("fact", "size"),
@@ -138,6 +138,7 @@ class Describer:
             "idle_facts": sum(not (match.own | match.when) & (wording.content | wording.time) for match in matches),
             "time_left": (wording.time & ~union(match.when for match in matches)).bit_count()
             / (1 + bool(wording.hanzi)),
+            "time_to_rivals": (scene.named & union(words for _, words in wording.periods) & ~words).bit_count(),
             "years_held": years_held(wording, matches),
             "undated": len(dated) < len(matches),
             "years_unasked": sum(not match.years & wording.years for match in dated) if wording.years else -1,
@@ -203,6 +204,7 @@ class Describer:
             "on_sizes": any(part.op == "size" for part in (candidate, *candidate.parts)),
             "money_as_asked": (1 if candidate.quantity.is_money else -1) if self.scene.query.unit == "money" else 0,
             "gives_money": candidate.quantity.is_money,
+            "over_whole": candidate.op == "percent" and not 0 <= candidate.quantity.amount < 100,
             "gives_percent": candidate.quantity.unit == PERCENT,
             "sign": -1 if candidate.quantity.amount < 0 else bool(candidate.quantity.amount),
             "declines": candidate.op == "decline",
@@ -222,15 +224,15 @@ class Describer:
             "mentioned_first": _sign(there - here) if here and there else bool(here) / 2 - bool(there) / 2,
             "printed_first": _sign(_place(right) - _place(left)) if both else 0,
             "size": float(min(size, 1000)),
-            "left_led_by": _leader(wording, here),
-            "right_led_by": _leader(wording, there),
+            "left_led_by": wording.leader(here),
+            "right_led_by": wording.leader(there),
             "left_relevance": left.relevance,
             "right_relevance": right.relevance,
             "part_of_total": _part_of(self.scene, left, right),
             "precedes": bool(both) and right.matches[0] is self.scene.before(left.matches[0]),
             "left_is_asked": _is_asked(wording, left) - _is_asked(wording, right),
             "right_is_revenue": any(match.fact.metric == "revenue" for match in right.matches),
-            "right_is_base": _leader(wording, there) - _leader(wording, here),
+            "right_is_base": wording.leader(there) - wording.leader(here),
             "right_is_total": any(m.is_total for m in right.matches) - any(m.is_total for m in left.matches),
             "right_is_percent": (right.quantity.unit == PERCENT) - (left.quantity.unit == PERCENT),
             "right_is_constant": (right.op == "constant") - (left.op == "constant"),
@@ -271,8 +273,6 @@ _UNORDERED: dict[str, float] = dict.fromkeys(
     ),
     0,
 )
-# How strongly each cue marks what follows it as the base of a comparison.
-_LEADERS = {"as_share": 3, "divide": 3, "against": 3, "minus": 3, "over": 2, "from": 2, "per": 2, "share": 2, "to": 1}
 
 
 def agrees(candidate: Candidate, figures: Sequence[Quantity]) -> bool:
@@ -323,17 +323,6 @@ def _mention(wording: Wording, operand: Candidate, other: Candidate) -> Words:
     """The first word that speaks of this operand and not of the other."""
     mine, theirs = (union(m.own | m.when for m in each.matches) or each.words for each in (operand, other))
     return first(mine & ~theirs & (wording.content | wording.time | wording.figures | wording.cues["total"]))
-
-
-def _leader(wording: Wording, word: Words) -> int:
-    """The weight of the nearest cue before this word."""
-    for step in range(1, 7):
-        for cue, weight in _LEADERS.items():
-            if wording.cues[cue] & word >> step:
-                return weight
-        if (wording.cues["and"] | wording.cues["between"] | wording.time) & word >> step:
-            break
-    return 0
 
 
 def _start_of(change: Candidate, base: Candidate) -> int:

@@ -49,7 +49,8 @@ def _is_yearly(match: Match) -> bool:
 def _refers_to_nothing(candidate: Candidate, scene: Scene) -> bool:
     leans_back = scene.wording.has("reference") or not scene.wording.content
     unanswered = scene.conversation is not None and not scene.conversation.answered
-    return leans_back and unanswered and scene.last_left(candidate.matches) > 0.5
+    unnamed = [match for match in candidate.matches if not scene.wording.weight(match.own)]
+    return leans_back and unanswered and bool(unnamed) and scene.last_left(unnamed) > 0.5
 
 
 def _around(candidate: Candidate, scene: Scene) -> int:
@@ -65,6 +66,8 @@ def _objection_in_a_report(choice: Choice, scene: Scene) -> str | None:
         return "words are unaccounted for"
     if features["least_precision"] < 1:
         return "the label says more than the question"
+    if any(_ties(match, other) for match in choice.candidate.matches for other in scene.matches):
+        return "another row fits as well"
     closes = {fact.period.closes if fact.period else None for fact in facts}
     if not query.periods or closes != {period.closes for period in query.periods}:
         return "another period"
@@ -74,3 +77,9 @@ def _objection_in_a_report(choice: Choice, scene: Scene) -> str | None:
     ):
         return "another basis"
     return None
+
+
+def _ties(match: Match, other: Match) -> bool:
+    fits_as_well = not match.words & ~other.words and other.label.precision == 1 and other.closes == match.closes
+    is_alike = (other.is_percent, other.fact.aspect) == (match.is_percent, match.fact.aspect)
+    return fits_as_well and is_alike and not other.fact.quantity.agrees_with(match.fact.quantity)

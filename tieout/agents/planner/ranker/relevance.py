@@ -94,6 +94,7 @@ def _names(scene: Scene, match: Match, rivals: Counter[int]) -> dict[str, float]
         "rarity": sum(wording.weight(word) / sum(bool(word & other) for other in rivals) for word in each_of(own)),
         "left_in_table": wording.weight(scene.named_in[match.block] & ~match.own),
         "place": (first(own) - 1 & wording.content).bit_count() / wording.content.bit_count() if own else -1,
+        "led_by": wording.leader(first(longest_run(label.words) or match.when)),
         "ends_question": bool(own) and own.bit_length() == wording.content.bit_length(),
         "cue_in_name": bool(match.own & union(wording.cues[cue] for cue in _NAMING_CUES)),
         "alone_for": wording.weight(own & ~union(other for other in rivals if other != own)),

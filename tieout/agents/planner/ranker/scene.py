@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,10 +38,9 @@ class Scene:
         self.items = self._grouped(lambda match: match.item)
         self.earlier = self._earlier()
         self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
-        last = conversation and replace(
-            conversation.query, text=f"{conversation.query.topic} {conversation.query.text}"
-        )
-        self.last = Wording(last or Query(""), names=names)
+        self.last = Wording(conversation.query if conversation else Query(""), names=names)
+        if conversation and not self.last.content:
+            self.last = Wording(Query(conversation.query.topic), names=names)
 
     @cached_property
     def shortlist(self) -> list[Match]:

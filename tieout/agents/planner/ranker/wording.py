@@ -27,6 +27,8 @@ _CLASSES = {"filler": VOCABULARY["filler"], "numeral": list(VOCABULARY["numerals
 _CLASS_OF = {key(phrase): name for name, phrases in _CLASSES.items() for phrase in phrases}
 _WORD = re.compile(f"[{HANZI}]|\\d+(?:[.,]\\d+)*|[a-z]+(?:&[a-z]+)?|[-–%/÷*×+&、]")
 _LONGEST_RANGE = 12
+_LEADERS = {"as_share": 3, "divide": 3, "against": 3, "minus": 3, "over": 2, "from": 2, "per": 2, "share": 2, "to": 1}
+_LEADERS |= {"percent": -1, "ratio": -1, "belongs": -3}
 
 
 @cache
@@ -64,6 +66,7 @@ class Wording:
             self.time |= relative if query.periods else 0
         self.numbers = [(each.quantity, self._span(*each[:2])) for each in find_numbers(query.text)]
         self.cues, self.numerals = self._cues()
+        self.periods = self._without_the_date_of_the_table()
         self.years = frozenset(period.year for period, _ in self.periods)
         self.range = self._range()
         self.figures = union(words for _, words in self.numbers)
@@ -95,6 +98,27 @@ class Wording:
 
     def words_for(self, period: Period) -> Words:
         return union(words for asked, words in self.periods if asked.year == period.year and _fits(asked, period))
+
+    def leader(self, word: Words) -> int:
+        """How strongly the nearest cue before this word marks it as the base of a comparison, or as the part."""
+        for step in range(1, 7):
+            for cue, weight in _LEADERS.items():
+                if self.cues[cue] & word >> step:
+                    return weight
+            if (self.cues["and"] | self.cues["between"] | self.time) & word >> step:
+                break
+        return 0
+
+    def _without_the_date_of_the_table(self) -> list[tuple[Period, Words]]:
+        """In "at December 31, 2024, how much is due in 2026?" the figure is that for 2026."""
+        dates = [period for period, _ in self.periods if period.end and period.is_instant]
+        others = [(period, words) for period, words in self.periods if period not in dates]
+        is_schedule = len(dates) == 1 and others and all(period.year > dates[0].year for period, _ in others)
+        return (
+            others
+            if is_schedule and not self.has("change", "increase", "decrease", "growth", "return")
+            else self.periods
+        )
 
     def _places(self) -> dict[str, Words]:
         """Where each term is, and where one that means the same is."""
@@ -152,9 +176,9 @@ class Wording:
 
 def _join_growth(cues: dict[str, Words]) -> None:
     """A "percentage increase" or an "increase, in percent" is a growth rate; a "change in the percentage of" is not."""
-    changes = cues["change"] | cues["increase"] | cues["decrease"] | cues["difference"]
+    changes = cues["change"] | cues["increase"] | cues["decrease"] | cues["difference"] | cues["growth"]
     before_change = cues["percent"] & (changes >> 1 | (changes >> 2 | changes >> 3) & (cues["of"] >> 1))
-    standing_alone = cues["percent"] & ~(cues["of"] >> 1) & ~(cues["growth"] >> 1) if changes else 0
+    standing_alone = cues["percent"] & ~(cues["of"] >> 1) if changes else 0
     joined = before_change or standing_alone
     cues["growth"] |= joined
     cues["percent"] &= ~joined
