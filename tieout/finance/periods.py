@@ -171,7 +171,12 @@ def _read(match: re.Match[str]) -> Clue | None:
         return _PHRASES.get(key(phrase))
     if match["three"]:
         return Clue(months=3)
-    named = {name.rstrip("0123456789"): value for name, value in match.groupdict().items() if value}
+    return _read_date(match.groups())
+
+
+@lru_cache(maxsize=8192)
+def _read_date(groups: tuple[str | None, ...]) -> Clue | None:
+    named = {name.rstrip("0123456789"): value for name, value in zip(_CLUE.groupindex, groups, strict=True) if value}
     fields: dict[str, Any] = {}
     if "y" in named:
         year = _number(named["y"])

@@ -7,19 +7,22 @@ from tieout.domain.blocks import Block, Table, Text
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import FootingCheck, Profile, Reading
 from tieout.reading.datasets import as_dataset
-from tieout.reading.interpreter.agreement import reconcile, set_aside_other_companies
 from tieout.reading.interpreter.cues import TITLE, plain
 from tieout.reading.interpreter.figure import Figure
-from tieout.reading.interpreter.footing import Lines, foot
-from tieout.reading.interpreter.grid import Band, Grid, lay_out_all
-from tieout.reading.interpreter.hierarchy import set_parents
+from tieout.reading.interpreter.footing.agreement import reconcile, set_aside_other_companies
+from tieout.reading.interpreter.footing.subtotals import Lines, foot
+from tieout.reading.interpreter.layout.grid import Band, Grid, lay_out_all
+from tieout.reading.interpreter.layout.hierarchy import set_parents
 from tieout.reading.interpreter.measures import NONE, stated
 from tieout.reading.interpreter.outline import Setting, caption, outline
 from tieout.reading.interpreter.passages import Cutter, split_sentences
-from tieout.reading.interpreter.profile import read_profile
-from tieout.reading.interpreter.sentences import read_sentences
-from tieout.reading.interpreter.statements import Role, find_roles
-from tieout.reading.interpreter.tables import BandReader
+from tieout.reading.interpreter.profile.report import read_profile
+from tieout.reading.interpreter.prose.sentences import read_sentences
+from tieout.reading.interpreter.tables.bands import BandReader
+from tieout.reading.interpreter.tables.statements import Role, find_roles
+
+_FEWEST_IN_A_REPORT = 12
+"""A report's shorter tables are there to be read, and are not records to calculate over."""
 
 
 def interpret(
@@ -95,9 +98,10 @@ def _heading(role: Role, setting: Setting) -> str:
 def _datasets(
     blocks: Sequence[Block], roles: Mapping[int, Role], settings: Sequence[Setting], filename: str
 ) -> Iterator[Dataset]:
+    fewest = _FEWEST_IN_A_REPORT if any(role.statement for role in roles.values()) else 0
     for at, role in roles.items():
         table, setting = blocks[at], settings[at]
-        if isinstance(table, Table) and role.statement is None:
+        if isinstance(table, Table) and role.statement is None and table.cells and table.cells[-1].row >= fewest:
             name = caption(setting.lead) or filename.rpartition(".")[0] or filename
             if dataset := as_dataset(table, name, _unit_line(setting)):
                 yield dataset

@@ -17,7 +17,13 @@ class Measure(NamedTuple):
     share_scale: int | None = None
     """The scale of share counts, where the statement covers them."""
 
+    @property
+    def is_money(self) -> bool:
+        return self.unit is not None and self.unit.isupper()
+
     def over(self, other: "Measure") -> "Measure":
+        if other is NONE or self is NONE:
+            return other if self is NONE else self
         return Measure._make(theirs if ours is None else ours for ours, theirs in zip(self, other, strict=True))
 
 
@@ -64,6 +70,11 @@ def stated(text: str) -> Measure:
 def is_unit(text: str) -> bool:
     """Whether it declares a unit and says nothing else."""
     return len(text) < 100 and _is_only_units(_EXCEPT.split(plain(text).replace("(", " ").replace(")", " "))[0])
+
+
+def dollar_of(unit: str | None, declared: str | None) -> str | None:
+    """A bare "$" is whichever dollar is declared."""
+    return declared if unit == "USD" and declared and declared.endswith("D") else unit
 
 
 def _follows_figure(words: str, ending: str) -> bool:

@@ -9,7 +9,7 @@ from tieout.domain.blocks import Block, Table, Text
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import BASIS, NUMBERING, SCOPE, plain, residue
-from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.layout.grid import Grid
 from tieout.reading.interpreter.measures import NONE, Measure, stated
 from tieout.reading.interpreter.passages import split_sentences
 

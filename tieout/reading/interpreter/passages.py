@@ -8,7 +8,7 @@ from tieout.domain.blocks import Box, Table, Text
 from tieout.domain.fact import Passage, Statement
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
-from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.layout.grid import Grid
 
 SHORTEST, LONGEST = 600, 1000
 _LONGEST_TABLE = 3000

@@ -11,7 +11,7 @@ from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import COLUMN, ROW, SCOPE, residue
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.outline import SHORT, Setting
-from tieout.reading.interpreter.statements import PRIMARY
+from tieout.reading.interpreter.tables.statements import PRIMARY
 
 _HEADLINES = frozenset(load("tables")["headlines"])
 _LONGEST_NAME = 60
@@ -88,6 +88,8 @@ class Verdicts:
         section = self._settings[figure.block].section
         refuted = [text for depth, text in enumerate(section, 1) if self._seen.get(section[:depth]) == {False}]
         cued = [text for text in (*figure.parents[:1], *titles) if "part" in SCOPE(text)]
+        if figure.metric and metrics.METRICS[figure.metric].unit in ("people", "count"):
+            cued = []  # A group's staff is listed under "parent and subsidiaries".
         if not (is_refuted or refuted or cued):
             return None
         names = (text for text in (*refuted, *titles) if _may_name_a_part(text) and "part" not in SCOPE(text))

@@ -1,4 +1,4 @@
-"""What a document says of itself: company, kind, period, signing date, language and currency."""
+"""A document's profile: company, kind, period, signing date, language and currency."""
 
 import re
 from collections import Counter
@@ -13,15 +13,15 @@ from tieout.domain.period import FiscalCalendar, Period
 from tieout.finance.periods import Clue, find_periods, resolve
 from tieout.finance.vocabulary import load
 from tieout.finance.words import HANZI
-from tieout.reading.interpreter.company import find_company
 from tieout.reading.interpreter.cues import KIND, Cues, plain
-from tieout.reading.interpreter.dating import column_clue
-from tieout.reading.interpreter.fiscal import find_calendar
-from tieout.reading.interpreter.front import Front, file_title, read_front
-from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.layout.grid import Grid
 from tieout.reading.interpreter.measures import stated
 from tieout.reading.interpreter.outline import Setting
 from tieout.reading.interpreter.passages import is_question
+from tieout.reading.interpreter.profile.company import find_company
+from tieout.reading.interpreter.profile.fiscal import find_calendar
+from tieout.reading.interpreter.profile.front import Front, file_title, read_front
+from tieout.reading.interpreter.tables.dating import column_clue
 
 _WORDS = load("documents")
 _DATES = Cues("documents", "dates")

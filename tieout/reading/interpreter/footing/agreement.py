@@ -10,9 +10,9 @@ from tieout.domain.fact import Aspect, Consolidation, Footing, Statement
 from tieout.domain.quantity import Quantity
 from tieout.reading.interpreter.cues import TITLE, residue
 from tieout.reading.interpreter.figure import Figure
+from tieout.reading.interpreter.footing.wholeness import Verdicts, name_revenue_parts, tell_apart
 from tieout.reading.interpreter.outline import SHORT, Setting
-from tieout.reading.interpreter.statements import PRIMARY
-from tieout.reading.interpreter.wholeness import Verdicts, name_revenue_parts, tell_apart
+from tieout.reading.interpreter.tables.statements import PRIMARY
 
 Key = tuple[str, int, int, bool]
 _NO_KEY = ("", 0, 0, False)
@@ -37,6 +37,7 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
             agrees[figure] = bool(twins)
             for each in (figure, *twins) if twins else ():
                 each.footing = Footing.FOOTS
+    _drop_misread_indicators(named, agrees, stated)
     verdicts = Verdicts(agrees, settings, bool(stated))
     for figure in named:
         if figure.statement is None:
@@ -45,7 +46,7 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
     return [
         FootingCheck(figure.label, figure.page, verdict, figure.statement)
         for figure, verdict in agrees.items()
-        if figure.statement is Statement.HIGHLIGHTS
+        if figure.statement is Statement.HIGHLIGHTS and figure.metric
     ]
 
 
@@ -68,6 +69,21 @@ def set_aside_other_companies(figures: Sequence[Figure], settings: Sequence[Sett
         for figure, _ in keyed:
             figure.statement, figure.basis = None, replace(figure.basis, segment=name, consolidation=None)
     return others
+
+
+def _drop_misread_indicators(
+    named: Sequence[Figure], agrees: dict[Figure, bool], stated: dict[Key, list[Figure]]
+) -> None:
+    """A key indicator a little off the statements is a conflict to show. One many times off is some other measure."""
+    misread = set()
+    for figure, verdict in agrees.items():
+        if not verdict and figure.statement is Statement.HIGHLIGHTS:
+            low, high = sorted(abs(each.quantity.amount) for each in (figure, stated[_key(figure) or _NO_KEY][0]))
+            misread |= {(figure.block, figure.row)} if high > 3 * low else set()
+    misread -= {(figure.block, figure.row) for figure, verdict in agrees.items() if verdict}
+    for figure in named:
+        if (figure.block, figure.row) in misread:
+            figure.metric = None
 
 
 def _key(figure: Figure) -> Key | None:

@@ -8,7 +8,7 @@ from itertools import cycle, dropwhile, pairwise, takewhile
 from tieout.domain.fact import Aspect
 from tieout.domain.period import Period
 from tieout.domain.quantity import PERCENT
-from tieout.reading.interpreter.clauses import Clause, Slot, Token, firm, name
+from tieout.reading.interpreter.prose.clauses import Clause, Slot, Token, firm, name
 
 _MOVES = frozenset({"rise", "fall"})
 

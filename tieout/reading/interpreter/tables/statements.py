@@ -11,9 +11,9 @@ from tieout.finance.companies import split_name
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 from tieout.reading.interpreter.cues import NUMBERING, SCOPE, TITLE, plain, residue
-from tieout.reading.interpreter.front import file_title
-from tieout.reading.interpreter.grid import Grid
+from tieout.reading.interpreter.layout.grid import Grid
 from tieout.reading.interpreter.outline import SHORT, Setting, caption
+from tieout.reading.interpreter.profile.front import file_title
 
 PRIMARY = (Statement.INCOME, Statement.BALANCE, Statement.CASH_FLOW)
 _ANCHORS = {Statement(name): frozenset(ids) for name, ids in load("tables")["anchors"].items()}

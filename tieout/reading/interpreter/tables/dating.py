@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tieout.domain.document import Kind, Profile
-from tieout.domain.fact import Aspect
+from tieout.domain.fact import Aspect, Statement
 from tieout.domain.period import Period
+from tieout.finance import metrics
 from tieout.finance.periods import Clue, resolve, spellings
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import ROW, SCOPE, plain, residue
-from tieout.reading.interpreter.grid import Band, Row
+from tieout.reading.interpreter.layout.grid import Band, Row
 from tieout.reading.interpreter.outline import SHORT, caption
+from tieout.reading.interpreter.tables.statements import PRIMARY
 
 _NOTHING = Clue()
 _ORDINALS = frozenset(load("tables")["quarters"])
@@ -37,13 +39,33 @@ class Dating:
         self._default = self._undated(lead) if all(clue == _NOTHING for clue in self._clues.values()) else None
         self._known: dict[tuple[int, Clue], Period | None] = {}
 
-    def period(self, row: Row, clue: Clue, column: int) -> Period | None:
-        """`clue` is the row's, from `row_clue`."""
-        if clue == _NOTHING:
+    def period(self, row: Row, column: int) -> Period | None:
+        if (clue := row_clue(row)) == _NOTHING:
             return self._periods[column] or self._rolled.get(row.number) or self._default
-        if (column, clue) not in self._known:
-            self._known[column, clue] = self._crossed(clue, column)
-        return self._known[column, clue] or self._rolled.get(row.number)
+        crossing = column if self._clues[column] != _NOTHING or self._periods[column] else -1, clue
+        if crossing not in self._known:
+            self._known[crossing] = self._crossed(clue, column)
+        return self._known[crossing] or self._rolled.get(row.number)
+
+    def fitted(
+        self, period: Period | None, row: Row, column: int, metric: str | None, statement: Statement | None
+    ) -> Period | None:
+        """A balance is an instant even under a bare year, and a flow a span even under a bare date."""
+        if period is None or (metric is None and statement not in PRIMARY):
+            return period
+        if metrics.METRICS[metric].instant if metric else statement is Statement.BALANCE:
+            return period.at_end()
+        if row_clue(row).edge:
+            # The opening and closing cash of a cash flow statement go by the span that they frame.
+            return (self._periods[column] or self._default or period) if metric else period
+        is_to_date = period.month == 12 or (self._profile.language == "zh" and period.month % 3 == 0)
+        return replace(period, months=period.month) if period.is_instant and is_to_date else period
+
+    def tagged(self, period: Period) -> Period | None:
+        """A tag's period, on the company's calendar."""
+        if (end := period.end) is None:
+            return period
+        return resolve(Clue(end.year, end.month, end.day, months=period.months), self._profile.calendar)
 
     def _crossed(self, row: Clue, column: int) -> Period | None:
         above, calendar = self._periods[column], self._profile.calendar
@@ -133,8 +155,13 @@ class Dating:
 
 
 def row_clue(row: Row) -> Clue:
-    clue = _label_clue(row.label)
-    for parent in reversed(row.parents):
+    return _row_clue(row.label, row.parents)
+
+
+@lru_cache(maxsize=4096)
+def _row_clue(label: str, parents: tuple[str, ...]) -> Clue:
+    clue = _label_clue(label)
+    for parent in reversed(parents):
         if not clue.has_year and not residue(parent):
             clue = clue.over(_label_clue(parent))
     return clue

@@ -68,8 +68,8 @@ def _fits(
     states: list[tuple[float, tuple[int, ...]]] = [(total.amounts[column], ())]
     tried = 0
     for count, term in enumerate(nearest, 1):
-        amount, slack = term.amounts.get(column, 0), _slack(step, count)
-        states = [(left - sign * amount, (*chosen, sign)) for left, chosen in states for sign in signs(term)][:ways]
+        amount, slack, open_signs = term.amounts.get(column, 0), _slack(step, count), signs(term)
+        states = [(left - sign * amount, (*chosen, sign)) for left, chosen in states for sign in open_signs][:ways]
         tried += len(states)
         for left, chosen in states:
             if -slack <= left <= slack and chosen[-1]:

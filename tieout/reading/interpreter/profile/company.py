@@ -10,7 +10,7 @@ from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import HANZI, has_hanzi
 from tieout.reading.interpreter.cues import KIND, TITLE, residue
-from tieout.reading.interpreter.front import Front, file_title
+from tieout.reading.interpreter.profile.front import Front, file_title
 
 _WORDS = load("documents")["names"]
 _REGISTRANT = re.compile(rf"\(?{any_of(_WORDS['registrant'])}")

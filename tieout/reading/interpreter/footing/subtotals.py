@@ -9,10 +9,10 @@ from tieout.finance.vocabulary import load
 from tieout.finance.words import has_hanzi
 from tieout.reading.interpreter.cues import ROW, residue
 from tieout.reading.interpreter.figure import Figure
-from tieout.reading.interpreter.grid import Row
-from tieout.reading.interpreter.hierarchy import numbering
-from tieout.reading.interpreter.statements import PRIMARY
-from tieout.reading.interpreter.sums import Signs, Sum, Term, find_sum
+from tieout.reading.interpreter.footing.sums import Signs, Sum, Term, find_sum
+from tieout.reading.interpreter.layout.grid import Row
+from tieout.reading.interpreter.layout.hierarchy import numbering
+from tieout.reading.interpreter.tables.statements import PRIMARY
 
 Lines = Sequence[tuple[Row, dict[int, Figure]]]
 """Rows under the same headers, each with its figures by the place of their column."""

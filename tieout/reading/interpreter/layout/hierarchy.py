@@ -1,11 +1,12 @@
 """Which rows stand under which: by section rows, indents, numbering, 其中 and the totals that close a section."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from tieout.finance.words import has_hanzi
 from tieout.reading.interpreter.cues import ROW, plain, residue
-from tieout.reading.interpreter.grid import Row
+from tieout.reading.interpreter.layout.grid import Row
 
 _NUMBERED = [
     re.compile(pattern)
@@ -36,7 +37,9 @@ def set_parents(rows: list[Row]) -> None:
         if "of_which" in ROW(row.label) and (whole := _whole_of(rows, at)) and whole.label not in parents:
             parents += (whole.label,)
         row.parents = parents + row.parents
-        if is_section or rank is not None:
+        if heading := _run_in_heading(rows, at):
+            stack.append(_Open(replace(row, label=heading, values=[]), at, None))
+        elif is_section or rank is not None:
             stack.append(_Open(row, at, rank))
         elif row.values and (not row.label or "total" in ROW(row.label)):
             _close(stack, row)
@@ -56,6 +59,13 @@ def _is_section(rows: list[Row], at: int) -> bool:
     if not has_hanzi(row.label) or row.spans or row.label.rstrip().endswith((":", "：")):
         return "of_which" not in ROW(row.label)
     return "heading" in ROW(row.label) or not residue(row.label)
+
+
+def _run_in_heading(rows: list[Row], at: int) -> str:
+    """The "Average shares" of "Average shares: Basic", where "Diluted" is set in on the next line."""
+    heading, _, rest = rows[at].label.partition(": ")
+    is_followed = at + 1 < len(rows) and rows[at + 1].indent > rows[at].indent and not ROW(rows[at + 1].label)
+    return heading if rest and rows[at].values and is_followed and not ROW(heading) & {"less", "plus"} else ""
 
 
 def _ends(section: _Open, rows: list[Row], at: int, rank: int | None, is_section: bool) -> bool:

@@ -9,9 +9,9 @@ from tieout.domain.blocks import Block, Cell, Table, Text
 from tieout.domain.quantity import Quantity
 from tieout.finance import metrics
 from tieout.finance.periods import spellings
-from tieout.reading.interpreter.cells import DASH, is_blank, is_garbled, is_reference, is_year, read
 from tieout.reading.interpreter.cues import COLUMN, TITLE, plain, residue
-from tieout.reading.interpreter.headers import Headers, stack_headers
+from tieout.reading.interpreter.layout.cells import DASH, is_blank, is_garbled, is_reference, is_year, read
+from tieout.reading.interpreter.layout.headers import Headers, stack_headers
 from tieout.reading.interpreter.measures import is_unit, stated
 
 Values = list[tuple[Cell, Quantity]]
@@ -86,6 +86,11 @@ class _Layout:
             for number, row in values.items()
         }
         self._columns = sorted({cell.column for row in self._values.values() for cell, _ in row})
+        # Names and values, some of them words, have no header.
+        worded = [
+            cells for cells in lines.values() if len(cells) == 2 and read(cells[1]) is None and residue(cells[1].text)
+        ]
+        self._is_form = len(worded) > 1 and all(len(cells) <= 2 for cells in lines.values())
         self._variety: dict[int, set[str]] = defaultdict(set)
         for number, cells in lines.items():
             for cell in cells[: self._first] if self._values[number] else ():
@@ -112,7 +117,7 @@ class _Layout:
     def _is_header(self, number: int, at_top: bool, in_header: bool) -> bool:
         cells = self._lines[number]
         over = [cell for cell in cells if cell.column >= self._first and (cell.text in "$%" or not is_blank(cell))]
-        if any(map(is_garbled, over)):
+        if any(map(is_garbled, over)) or (self._is_form and len(cells) == 2 and residue(cells[1].text)):
             return False
         if not over:
             is_unit_line = len(cells) == 1 and is_unit(cells[0].text)
@@ -167,7 +172,7 @@ class _Layout:
         return rows
 
     def _labelled(self, number: int, labels: list[Cell]) -> Row:
-        """Of several label columns, the one that names a metric or else varies most is the label; the rest are parents."""
+        """Of several label cells, the label is the one that names a metric or varies most. The rest are parents."""
         if len(labels) > 1:
             labels = [
                 cell for cell in labels if not (is_reference(cell) or is_unit(cell.text) or is_blank(cell))

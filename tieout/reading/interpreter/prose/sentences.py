@@ -12,13 +12,14 @@ from tieout.domain.quantity import Quantity
 from tieout.finance import metrics, numbers, periods
 from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
-from tieout.reading.interpreter.clauses import parse
 from tieout.reading.interpreter.cues import BASIS, MEASURE
 from tieout.reading.interpreter.figure import Figure
+from tieout.reading.interpreter.hints import unit_fits
+from tieout.reading.interpreter.measures import dollar_of
 from tieout.reading.interpreter.outline import Setting
 from tieout.reading.interpreter.passages import box_of, is_question
-from tieout.reading.interpreter.phrasing import Claim, read_claims
-from tieout.reading.interpreter.quantities import dollar_of, unit_fits
+from tieout.reading.interpreter.prose.clauses import parse
+from tieout.reading.interpreter.prose.phrasing import Claim, read_claims
 
 _WORDS = load("sentences")
 _EXPECTS = re.compile(any_of(_WORDS["words"]["guidance"]))

@@ -1,0 +1,1 @@
+"""Holding the figures against one another: subtotals, and those printed twice."""

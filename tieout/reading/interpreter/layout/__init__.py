@@ -1,0 +1,1 @@
+"""A table's shape: its headers, labels and figures, and which rows stand under which."""

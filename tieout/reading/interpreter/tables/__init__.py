@@ -1,0 +1,1 @@
+"""What a table's figures mean: statement, metric, period, unit and basis."""

@@ -1,0 +1,119 @@
+"""What a column's headers, and what a row's label, say of all the figures along them."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tieout.domain.fact import Aspect, Statement
+from tieout.domain.quantity import PERCENT
+from tieout.finance import metrics
+from tieout.finance.vocabulary import load
+from tieout.reading.interpreter.cues import BASIS, COLUMN, MEASURE, ROW, residue
+from tieout.reading.interpreter.hints import Hint, hint
+from tieout.reading.interpreter.layout.grid import Band, Row
+from tieout.reading.interpreter.tables.statements import PRIMARY
+
+_BY_PART = frozenset(load("tables")["by_part"])
+_NO_PART = frozenset({"total", "less", "plus", "cost", "difference"})
+
+
+class Column(NamedTuple):
+    headers: tuple[str, ...]
+    aspect: Aspect
+    hint: Hint
+    basis: frozenset[str]
+    metric: str | None
+    """Where the header names the measure, and each row a part of the company or a period."""
+    narrows: str
+    """The headers that say more than period, unit, basis and metric."""
+
+
+class Line(NamedTuple):
+    row: Row
+    aspect: Aspect
+    hint: Hint
+    basis: frozenset[str]
+    metric: str | None
+    part: str | None
+    """The label, where it names a part of the company and the heading above it the metric."""
+    currency: str | None
+
+
+def read_columns(band: Band, statement: Statement | None) -> dict[int, Column]:
+    columns = {number: _column(headers) for number, headers in band.headers.items()}
+    if statement in PRIMARY and len({(column.narrows, column.metric) for column in columns.values()}) == 1:
+        # Words over all of a statement's columns are its title.
+        for number, headers in band.headers.items():
+            columns[number] = _column(tuple(text for text in headers if not residue(text)))._replace(headers=headers)
+    if any("restated" in column.basis for column in columns.values()):
+        for number, column in columns.items():
+            if "reported" in column.basis:
+                columns[number] = column._replace(basis=column.basis | {"original"})
+    return columns
+
+
+@lru_cache(maxsize=20_000)
+def _column(headers: tuple[str, ...]) -> Column:
+    texts = (*headers, " ".join(headers))
+    aspect = _aspect(frozenset[str]().union(*map(COLUMN, texts)))
+    worded = [header for header in headers if residue(header)]
+    metric = None
+    if worded and aspect is not Aspect.SHARE:
+        whole = " ".join(worded)
+        if metric := metrics.identify(whole) or (metrics.identify(residue(whole)) if aspect is Aspect.CHANGE else None):
+            worded = []
+        elif metric := metrics.identify(worded[-1]):
+            worded.pop()
+    told = hint(headers[::-1])
+    kind = told.kind or hint(texts[-1:]).kind or (metrics.METRICS[metric].unit if metric else None)
+    basis = frozenset[str]().union(*map(BASIS, texts))
+    return Column(headers, aspect, told._replace(kind=kind), basis, metric, " ".join(worded))
+
+
+def read_line(row: Row, statement: Statement | None) -> Line:
+    context = statement
+    if statement not in PRIMARY:
+        context = Statement.CASH_FLOW if any("movements" in ROW(parent) for parent in row.parents) else None
+    own = metrics.identify(row.label, row.parents, context)
+    metric = own or _heading_metric(row, context)
+    texts = (row.label, *reversed(row.parents))
+    currency = next((quantity.unit for _, quantity in row.values if quantity.is_money), None)
+    told = hint((row.unit, *texts) if row.unit else texts)
+    is_rate = told.kind == "percent" or any(quantity.unit == PERCENT for _, quantity in row.values)
+    aspect = _aspect(COLUMN(row.label)) if is_rate and not metric else Aspect.LEVEL
+    basis = frozenset[str]().union(*map(BASIS, texts)) - {"parent", "consolidated"}
+    kind = _row_kind(row, told.kind, metric, statement, currency)
+    return Line(
+        row, aspect, told._replace(kind=kind), basis, metric, None if own or not metric else row.label, currency
+    )
+
+
+def _aspect(cues: frozenset[str]) -> Aspect:
+    return Aspect.CHANGE if "change" in cues else Aspect.SHARE if "share" in cues else Aspect.LEVEL
+
+
+def _heading_metric(row: Row, statement: Statement | None) -> str | None:
+    """That of the heading, where the row names a part of the company: "Revenue" over "Europe"."""
+    label = row.label
+    if (
+        not (row.parents and label.isascii() and residue(label))
+        or ROW(label) & _NO_PART
+        or COLUMN(label) | MEASURE(label)
+    ):
+        return None
+    metric = metrics.identify(row.parents[-1], (), statement)
+    return metric if metric in _BY_PART else None
+
+
+def _row_kind(
+    row: Row, told: str | None, metric: str | None, statement: Statement | None, currency: str | None
+) -> str | None:
+    """The label's words give way to its metric, to its statement, and to figures that no ratio could be."""
+    if told == "percent":
+        return told
+    if metric:
+        return metrics.METRICS[metric].unit
+    if statement in (Statement.BALANCE, Statement.CASH_FLOW) and not (told == "per_share" and len(row.label) < 50):
+        return "money"
+    if told == "ratio" and (currency or any(abs(quantity.amount) >= 1000 for _, quantity in row.values)):
+        return None  # "Interest rate" can name a class of contracts.
+    return told

@@ -1,0 +1,105 @@
+"""A cell's unit and scale. The nearest statement wins, and a table's scale never reaches rates or counts."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tieout.domain.blocks import Cell
+from tieout.domain.fact import Aspect
+from tieout.domain.quantity import PERCENT, Quantity
+from tieout.reading.interpreter.hints import hint
+from tieout.reading.interpreter.layout.grid import Band
+from tieout.reading.interpreter.measures import NONE, Measure, dollar_of, is_unit, stated
+from tieout.reading.interpreter.tables.axes import Column, Line
+
+_COUNTS = ("count", "people", "duration")
+_LARGEST_RATIO = 1000
+
+
+class Gauge:
+    """Gives the figures of one band their unit and scale."""
+
+    def __init__(self, band: Band, columns: Mapping[int, Column], declared: Measure, currency: str | None) -> None:
+        """`declared` is what the text above the table states, and `currency` the document's."""
+        # "(in millions)" over one column is meant for them all, which "£m" is not.
+        notes = {
+            stated(text) for each in columns.values() for text in each.headers if is_unit(text) and "in" in text.lower()
+        }
+        self._table = stated(band.stub).over(notes.pop() if len(notes) == 1 else NONE).over(declared)
+        self._kind = kind if (kind := hint((band.stub,)).kind) in ("shares", "percent") else None
+        self._currency = currency
+        self._signs = {cell.column: each.unit for row in band.rows for cell, each in row.values if each.is_money}
+        self._percentages = _unsigned_percentages(band, columns)
+
+    def quantity(self, line: Line, column: Column, cell: Cell, printed: Quantity) -> Quantity:
+        kind = self._kind_of(line, column, cell, printed)
+        own, above = line.hint.measure, column.hint.measure
+        near = above if column.hint.kind not in (None, "money") and own.is_money else own.over(above)
+        sign = printed.unit or line.currency or self._signs.get(cell.column)
+        if sign is None and not column.narrows:
+            sign = next(iter(self._signs.values()), None)
+        if printed.scale is not None:  # It says so itself.
+            unit = printed.unit or (self._money(near, sign) if printed.scale else None)
+            return replace(printed, unit=unit, per="share" if kind == "per_share" and printed.is_money else printed.per)
+        unit, scale, per, _ = self._measure(kind, near, sign, printed, bool(line.metric))
+        if not scale:
+            return Quantity(printed.amount, unit, scale, per, printed.upper)
+        return Quantity(printed.amount.scaleb(scale), unit, scale, per, printed.upper and printed.upper.scaleb(scale))
+
+    def _kind_of(self, line: Line, column: Column, cell: Cell, printed: Quantity) -> str | None:
+        above = column.hint.kind
+        kind = above if above not in (None, "money") else line.hint.kind or above or self._kind
+        if printed.is_money:
+            return kind if kind == "per_share" else "money"
+        if column.aspect is not Aspect.LEVEL:
+            is_rate = above == "ratio" or (column.aspect is Aspect.SHARE and abs(printed.amount) < _LARGEST_RATIO)
+            return "percent" if is_rate or (cell.row, cell.column) in self._percentages else kind
+        follows = (cell.row, cell.column) in self._percentages and not line.currency
+        return "percent" if follows and kind not in (*_COUNTS, "per_share", "shares") else kind
+
+    def _measure(self, kind: str | None, near: Measure, sign: str | None, printed: Quantity, named: bool) -> Measure:
+        table = self._table
+        both = near.over(table)
+        if kind == "percent":
+            return Measure(PERCENT, -2 if near.scale == -2 else 0)
+        if kind == "per_share":
+            return Measure(self._money(near, sign), -2 if near.scale == -2 else 0, "share")
+        if kind == "shares":
+            scales = (each.scale if each.unit == "shares" else each.share_scale for each in (near, table))
+            return Measure("shares", next((scale for scale in scales if scale is not None), None))
+        if kind in _COUNTS:
+            own = next((each for each in (near, NONE if named else table) if each.unit and not each.is_money), NONE)
+            scale = own.scale or (near.scale if near.unit is None else 0) or 0
+            return Measure(own.unit or ("people" if kind == "people" else None), scale, own.per)
+        if kind == "ratio" and abs(printed.amount) < _LARGEST_RATIO and (printed.resolution < 1 or not both.scale):
+            return Measure(PERCENT if table.unit == PERCENT else None, 0)
+        if both.unit and not both.is_money and kind != "money":
+            return both
+        is_money = kind == "money" or both.scale or both.unit or sign
+        is_scaled = both.unit is None or both.is_money or near.scale is not None
+        return Measure(self._money(near, sign) if is_money else None, both.scale if is_scaled else None, both.per)
+
+    def _money(self, near: Measure, sign: str | None) -> str | None:
+        declared = next((each.unit for each in (near, self._table) if each.is_money), None)
+        if near.is_money:
+            return declared
+        return dollar_of(sign, declared or self._currency) or declared or self._currency
+
+
+def _unsigned_percentages(band: Band, columns: Mapping[int, Column]) -> set[tuple[int, int]]:
+    """A column of percentages prints the sign on its first row, and perhaps its last. Gives the cells between."""
+    runs: dict[tuple[int, int], list[tuple[Cell, Quantity]]] = defaultdict(list)
+    sections = 0
+    for row in band.rows:
+        sections += not row.values
+        for cell, printed in row.values:
+            runs[cell.column, sections if columns[cell.column].aspect is Aspect.LEVEL else -1].append((cell, printed))
+    found: set[tuple[int, int]] = set()
+    for (column, section), run in runs.items():
+        first = next((printed for _, printed in run if printed.unit), None) if section < 0 else run[0][1]
+        if first and first.unit == PERCENT and columns[column].headers:
+            for cell, printed in run:
+                if printed.is_money or (section >= 0 and "," in cell.text):
+                    break
+                found.add((cell.row, column))
+    return found
