@@ -2,20 +2,38 @@
 
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import msgspec
 import urllib3
 
 from tieout.domain import limits
-from tieout.domain.answer import Answer, Citation, Status
+from tieout.domain.answer import Answer, Calculated, Citation, CitedFact, Status
 from tieout.domain.document import DocumentView
 from tieout.domain.errors import HTTP_STATUS, InvalidInput, TieoutError, TooLarge, Unavailable
 from tieout.domain.reports import Replay, Review
 
+if TYPE_CHECKING:
+    import pandas
+
 T = TypeVar("T")
+_FACT_COLUMNS = [
+    "id",
+    "company",
+    "label",
+    "metric",
+    "period",
+    "amount",
+    "unit",
+    "basis",
+    "segment",
+    "document_id",
+    "page",
+    "quote",
+]
 _ERRORS = {status: kind for kind, status in HTTP_STATUS.items()}
 
 
@@ -54,6 +72,34 @@ class Client:
 
     def search(self, query: str, limit: int = 10, **filters: Any) -> list[Citation]:
         return self._field(list[Citation], "results", "POST", "/v1/search", {"query": query, "limit": limit, **filters})
+
+    def facts(self, query: str, limit: int = 100, **filters: Any) -> "pandas.DataFrame":
+        """One printed figure a row, indexed by id. Amounts are `Decimal`s."""
+        import pandas
+
+        found = self._field(list[CitedFact], "facts", "POST", "/v1/facts", {"query": query, "limit": limit, **filters})
+        rows = [
+            (
+                f.id,
+                f.company,
+                f.label,
+                f.metric,
+                f.period,
+                Decimal(f.value.amount),
+                f.value.unit,
+                f.basis.consolidation,
+                f.basis.segment,
+                f.citation.document_id,
+                f.citation.page,
+                f.citation.quote,
+            )
+            for f in found
+        ]
+        return pandas.DataFrame(rows, columns=_FACT_COLUMNS).set_index("id")
+
+    def calculate(self, expression: str, **facts: str) -> Calculated:
+        """`client.calculate("percent(a, b)", a=fact_id, b=other_id)`."""
+        return self.call(Calculated, "POST", "/v1/calculate", {"expression": expression, "facts": facts})
 
     def upload(self, path: Path | str, *, wait: float = limits.WAIT_SECONDS, **fields: object) -> DocumentView:
         """`fields` are `company`, `published_at`, `supersedes` and `public`."""

@@ -7,6 +7,7 @@ from tieout.reading.pool import Readers
 from tieout.sandbox import Sandbox
 from tieout.search import Index
 from tieout.store import Store
+from tieout.wecom.channel import Channel
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Services:
     review_webhook: str | None = None
     models: Models | None = None
     sandbox: Sandbox | None = None
+    wecom: Channel | None = None
 
     @property
     def abilities(self) -> tuple[str, ...]:

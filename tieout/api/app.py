@@ -3,20 +3,27 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.routing import Route
 
 from tieout.api.desk import Desk
-from tieout.api.rest import admin, documents, questions, reviews
+from tieout.api.mcp.endpoint import McpEndpoint
+from tieout.api.rest import admin, documents, library, questions, reviews
 from tieout.api.rest.body_limit import BodyLimit
 from tieout.api.rest.fields import reply
 from tieout.api.rest.problems import Problem, explain_errors
+from tieout.api.wecom import wecom_routes
 from tieout.domain.errors import Unavailable
+from tieout.wecom.channel import Channel
 
 
-def create_app(desk: Desk) -> FastAPI:
+def create_app(desk: Desk, wecom: Channel | None) -> FastAPI:
     app = create_probes(desk)
     app.state.desk = desk
-    for module in (questions, documents, reviews, admin):
+    for module in (questions, library, documents, reviews, admin):
         app.include_router(module.router, prefix="/v1", responses={"4XX": {"model": Problem}})
+    app.router.routes.append(Route("/mcp", McpEndpoint(app, desk)))
+    if wecom:
+        app.include_router(wecom_routes(desk, wecom))
     app.add_middleware(BodyLimit)
     return app
 

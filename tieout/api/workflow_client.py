@@ -52,6 +52,17 @@ class WorkflowClient:
         with _outages_explained():
             await self.temporal.get_workflow_handle(self._id(name)).result()
 
+    async def tell_wecom_news(self, account: str) -> None:
+        with _outages_explained():
+            await self.temporal.start_workflow(
+                "WeComAccount",
+                account,
+                id=self._id(f"wecom.{account}"),
+                task_queue=task_queue(self.installation, BASE_VERSION, Queue.MAIN),
+                start_signal="news",
+                rpc_timeout=timedelta(seconds=4),
+            )
+
     async def review(self, question_id: str, decision: str) -> None:
         with _outages_explained():
             handle = self.temporal.get_workflow_handle(self._id(question_id))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tieout.cli import asking, demo, documents, keys, operating, serving
+from tieout.cli import asking, demo, documents, keys, mcp, operating, serving
 from tieout.domain.errors import TieoutError
 
 
@@ -30,6 +30,6 @@ def main() -> None:
     """
 
 
-for module in (serving, demo, asking, documents, keys, operating):
+for module in (serving, demo, asking, documents, keys, mcp, operating):
     for command in module.COMMANDS:
         main.add_command(command)

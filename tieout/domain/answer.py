@@ -1,8 +1,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from html import escape
 
 from tieout.domain.blocks import Box
+from tieout.domain.fact import Aspect, Basis, Footing
 from tieout.domain.plan import Program, Shape
 from tieout.domain.quantity import Quantity
 from tieout.domain.query import Route
@@ -111,3 +113,32 @@ class Answer:
     as_of: datetime | None = None
     version: str = BASE_VERSION
     """Of the rules, prompts and models that answered."""
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        rows = ((f"[{cited.n}]", cited.title, cited.page or "", cited.quote) for cited in self.citations)
+        table = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
+        return f'<p style="white-space: pre-line">{escape(self.text)}</p><table>{table}</table>'
+
+
+@dataclass(frozen=True, slots=True)
+class CitedFact:
+    """A fact as callers see it."""
+
+    id: str
+    company: str | None
+    label: str
+    metric: str | None
+    period: str | None
+    value: Value
+    basis: Basis
+    aspect: Aspect
+    footing: Footing
+    citation: Citation
+
+
+@dataclass(frozen=True, slots=True)
+class Calculated:
+    value: Value
+    calculation: Calculation | None
+    citations: tuple[Citation, ...]

@@ -32,6 +32,7 @@ from tieout.runtime.parts import open_index, open_store
 from tieout.runtime.sandboxes import sandboxes
 from tieout.runtime.settings import Settings, revealed
 from tieout.runtime.temporal import temporal
+from tieout.runtime.wecom import wecom_channel
 from tieout.runtime.workers import workers
 from tieout.search import Index
 from tieout.store import Store
@@ -95,7 +96,7 @@ async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
             settings.folder.announce(address)
             stack.callback(settings.folder.retract)
         await stack.enter_async_context(
-            _serving(create_app(desk) if options.api else create_probes(desk), listener, watch)
+            _serving(create_app(desk, services.wecom) if options.api else create_probes(desk), listener, watch)
         )
         if options.api:
             retention = timedelta(settings.retention_days) if settings.retention_days else None
@@ -118,7 +119,14 @@ async def _services(
         sandbox = await stack.enter_async_context(sandboxes(settings.folder, options.say)) if runs_code else None
         webhook = revealed(settings.review_webhook)
         yield Services(
-            store, index, readers, changed=watch.changed, review_webhook=webhook, models=models, sandbox=sandbox
+            store,
+            index,
+            readers,
+            changed=watch.changed,
+            review_webhook=webhook,
+            models=models,
+            sandbox=sandbox,
+            wecom=wecom_channel(),
         )
 
 

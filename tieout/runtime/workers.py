@@ -8,13 +8,15 @@ from tieout.activities.ingest import Ingestion
 from tieout.activities.running import as_activity
 from tieout.activities.services import Services
 from tieout.activities.step import STEPS, Clerk, Queue
+from tieout.activities.wecom import WeComPost
 from tieout.api.workflow_client import WorkflowClient
 from tieout.runtime.settings import Settings
 from tieout.workflows.ingest import Erase, Ingest
 from tieout.workflows.policies import task_queue
 from tieout.workflows.supervisor import Supervisor
+from tieout.workflows.wecom import WeComAccount, WeComReply
 
-WORKFLOWS = (Supervisor, Ingest, Erase)
+WORKFLOWS = (Supervisor, Ingest, Erase, WeComAccount, WeComReply)
 
 
 def workers(
@@ -26,6 +28,9 @@ def workers(
         Queue.READING: [ingestion.read_document, ingestion.undo_document],
         Queue.EMBEDDING: [ingestion.embed_document],
     }
+    if services.wecom:
+        post = WeComPost(services, services.wecom)
+        activities[Queue.MAIN] += [post.collect_mail, post.send_reply]
     for step in STEPS.values():
         activities.setdefault(step.queue or Queue.MAIN, []).append(as_activity(step, clerk))
     # One more document than cores, so that the cores stay busy while one is being stored.

@@ -13,6 +13,7 @@ from tieout.domain.request import Policy
 from tieout.store import schema
 from tieout.store.database import connect, dump, insert_new, load
 from tieout.store.documents import Documents
+from tieout.store.inbox import Inbox
 from tieout.store.keys import Keys, authenticate
 from tieout.store.ledger import Ledger
 from tieout.store.originals import Originals
@@ -28,6 +29,7 @@ class Workspace:
         self.name = name
         self.keys = Keys(engine, name)
         self.documents = Documents(engine, name, originals)
+        self.inbox = Inbox(engine, name)
         self.ledger = Ledger(engine, name)
         self._policy = select(schema.workspaces.c.policy).filter_by(name=name)
 

@@ -122,6 +122,7 @@ class Ledger:
         with self.engine.begin() as connection:
             for table in (schema.messages, schema.feedback):
                 connection.execute(delete(table).where(table.c.question_id.in_(select(_questions.id).where(old))))
+            connection.execute(delete(schema.inbox).where(schema.inbox.c.id.in_(select(_questions.id).where(old))))
             connection.execute(delete(schema.questions).where(old))
 
     def unfinished(self) -> list[Entry]:

@@ -1,6 +1,6 @@
 """The tables. A `body` is one domain object as JSON; other columns are there to be searched by."""
 
-from sqlalchemy import BigInteger, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -101,3 +101,19 @@ messages = Table(
     Index("messages_by_type", "type"),
 )
 feedback = Table("feedback", metadata, _key("question_id"), _key("caller"), _text("workspace"), _text("body"))
+
+cursors = Table("cursors", metadata, _key("workspace"), _key("account"), _text("cursor"), _text("token"))
+inbox = Table(
+    "inbox",
+    metadata,
+    _key("id"),
+    _text("workspace"),
+    _text("account"),
+    _text("customer"),
+    _text("language"),
+    Column("wants_person", Boolean, nullable=False),
+    Column("received_at", Float, nullable=False),
+    Column("sent", Integer, nullable=False),
+    Column("done", Boolean, nullable=False),
+    Index("inbox_by_account", "workspace", "account", "done"),
+)

@@ -92,7 +92,7 @@ class Claims:
         return self.phrases.say("formula", expression=calculation.expression, figures=figures)
 
     def slots(self, task: Task) -> dict[str, str]:
-        company, period = self._company(task), self._period(task.period, task.entity)
+        company, period = self._company(task), self.period(task.period, task.entity)
         return {
             "who": self.phrases.say("who", company=company) if company else "",
             "when": self.phrases.say("when", period=period) if period else "",
@@ -100,14 +100,14 @@ class Claims:
         }
 
     def _claim(self, task: Task, text: str, cited: tuple[int, ...]) -> Claim:
-        company, period = self._company(task), self._period(task.period, task.entity)
+        company, period = self._company(task), self.period(task.period, task.entity)
         return Claim(text, cited, task.subject, company, period, confidence=task.confidence)
 
     def _company(self, task: Task) -> str | None:
         document = self._of_company.get(task.entity)
         return self.phrases.company(document) if document and task.entity else task.entity
 
-    def _period(self, period: Period | None, entity: str | None, dated: bool = True) -> str | None:
+    def period(self, period: Period | None, entity: str | None, dated: bool = True) -> str | None:
         document = self._of_company.get(entity) if dated else None
         calendar = document.profile.calendar if document else FiscalCalendar()
         return self.phrases.period(period, calendar) if period else None
@@ -145,7 +145,7 @@ class Claims:
             details = [
                 self.phrases.company(self._documents[fact.source.document_id]) if several_companies else None,
                 fact.basis.segment if fact.basis.segment and fact.basis.segment not in fact.label else None,
-                self._period(fact.period, fact.entity, dated=False) if several_periods else None,
+                self.period(fact.period, fact.entity, dated=False) if several_periods else None,
             ]
             known = [detail.strip() for detail in details if detail]
             label = _name_of(fact)

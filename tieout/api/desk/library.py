@@ -1,29 +1,86 @@
 """Reading the documents directly, without asking a question."""
 
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from tieout.agents import retriever, understanding
-from tieout.agents.writer.phrases import Phrases
-from tieout.agents.writer.references import References
+from tieout.agents.writer.claims import Claims
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.questions import checked_question
 from tieout.domain.access import Scope
-from tieout.domain.answer import Citation
-from tieout.domain.query import Query
+from tieout.domain.answer import Calculated, Citation, CitedFact, Value
+from tieout.domain.errors import CalculationError, InvalidInput, NotFound
+from tieout.domain.fact import Fact, Footing
+from tieout.domain.plan import Task
+from tieout.domain.query import Query, Route
+from tieout.finance.expressions import parse_program
+from tieout.finance.programs import evaluate
 from tieout.store import Shelf
 
 
 class Library(Counter):
     def search(self, text: str, scope: Scope, limit: int) -> tuple[Citation, ...]:
         shelf = self.shelf(scope)
-        query = self.understand(text, shelf)
+        query = _understand(text, shelf)
         passages = retriever.search(query, shelf, self.desk.index, limit)
-        documents = {passage.document_id: shelf.document(passage.document_id) for passage in passages}
-        references = References(documents, Phrases(query.language))
+        references = _writer(query, shelf, (passage.document_id for passage in passages)).references
         for passage in passages:
             references.cite_passage(passage)
         return references.citations
 
-    def understand(self, text: str, shelf: Shelf) -> Query:
-        now = shelf.scope.as_of or datetime.now(UTC)
-        return understanding.understand(checked_question(text), shelf.documents, shelf.aliases, now, None)
+    def facts(self, text: str, scope: Scope, limit: int) -> list[CitedFact]:
+        """Those of the period and metric asked for come first."""
+        shelf = self.shelf(scope)
+        query = _understand(text, shelf)
+        closes = {period.closes for period in query.periods}
+
+        def distance(fact: Fact) -> tuple[bool, ...]:
+            other_period = bool(closes) and (fact.period is None or fact.period.closes not in closes)
+            return other_period, fact.metric not in query.metrics, bool(fact.basis.segment) != bool(query.unexplained)
+
+        found = retriever.retrieve(query, Route.FACT, shelf, self.desk.index).facts
+        return cited_facts(sorted(found, key=distance)[:limit], shelf, query.language)
+
+    def calculate(self, expression: str, handles: Mapping[str, str], scope: Scope) -> Calculated:
+        shelf, program = self.shelf(scope), parse_program(expression, handles)
+        facts = {fact.id: fact for fact in shelf.facts(program.handles)}
+        if not program.handles:
+            raise InvalidInput("The expression uses no fact. Name facts under `facts`, and use the names.")
+        if len(facts) < len(program.handles):
+            raise NotFound("There is no such fact. Use the ids that `get_facts` returns.")
+        if any(fact.footing is Footing.BROKEN for fact in facts.values()):
+            raise CalculationError("One figure is of a table that does not foot. Look at its page first.")
+        quantity = evaluate(program, facts)
+        writer = _writer(Query(expression), shelf, (fact.source.document_id for fact in facts.values()), facts)
+        claim = writer.figure(Task(expression), program, quantity)
+        return Calculated(Value.of(quantity), claim.calculation, writer.references.citations)
+
+
+def cited_facts(facts: list[Fact], shelf: Shelf, language: str) -> list[CitedFact]:
+    writer = _writer(Query("", language), shelf, (fact.source.document_id for fact in facts))
+    numbers = [writer.references.cite(fact.source, fact.id) for fact in facts]
+    citations = writer.references.citations
+    return [
+        CitedFact(
+            id=fact.id,
+            company=fact.entity,
+            label=fact.label,
+            metric=fact.metric,
+            period=writer.period(fact.period, fact.entity),
+            value=Value.of(fact.quantity),
+            basis=fact.basis,
+            aspect=fact.aspect,
+            footing=fact.footing,
+            citation=citations[number - 1],
+        )
+        for fact, number in zip(facts, numbers, strict=True)
+    ]
+
+
+def _understand(text: str, shelf: Shelf) -> Query:
+    now = shelf.scope.as_of or datetime.now(UTC)
+    return understanding.understand(checked_question(text), shelf.documents, shelf.aliases, now, None)
+
+
+def _writer(query: Query, shelf: Shelf, document_ids: Iterable[str], facts: Mapping[str, Fact] | None = None) -> Claims:
+    return Claims(query, facts or {}, {each: shelf.document(each) for each in document_ids})

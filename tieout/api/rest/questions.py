@@ -7,10 +7,9 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from tieout.api.desk import Library, Questions
+from tieout.api.desk import Questions
 from tieout.api.rest.fields import Body, Comment, Filters, Id, Name, Prose, Visitor, Wait, reply
-from tieout.domain import limits
-from tieout.domain.answer import Answer, Citation, Status
+from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Message
 from tieout.domain.query import Route
 from tieout.domain.reports import Replay
@@ -37,11 +36,6 @@ class Question(Filters):
     abstain: bool = Field(True, description="Admins only: false gives the best guess, for measurement")
 
 
-class Search(Filters):
-    query: Prose
-    limit: int = Field(10, ge=1, le=limits.SEARCH_RESULTS)
-
-
 class Verdict(Body):
     wrong: bool = True
     comment: Comment = ""
@@ -58,11 +52,6 @@ class Trace:
     id: str
     messages: list[Message]
     temporal_url: str | None
-
-
-@dataclass(frozen=True)
-class Results:
-    results: tuple[Citation, ...]
 
 
 @router.post("/questions", response_model=Answer, responses=_STILL_RUNNING)
@@ -141,8 +130,3 @@ def give_feedback(visitor: Visitor, question_id: Id, verdict: Verdict | None = N
 def export_cases(visitor: Visitor) -> Response:
     """The answers marked as wrong, one evaluation case a line."""
     return Response(msgspec.json.Encoder().encode_lines(Questions(*visitor).cases()), media_type="application/x-ndjson")
-
-
-@router.post("/search", response_model=Results)
-def search(visitor: Visitor, search: Search) -> Response:
-    return reply(Results(Library(*visitor).search(search.query, search.scope, search.limit)))

@@ -16,6 +16,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("workspace", "name"),
     )
     op.create_table(
+        "cursors",
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("cursor", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace", "account"),
+    )
+    op.create_table(
         "documents",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -48,6 +56,20 @@ def upgrade() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("question_id", "caller"),
     )
+    op.create_table(
+        "inbox",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("wants_person", sa.Boolean(), nullable=False),
+        sa.Column("received_at", sa.Float(), nullable=False),
+        sa.Column("sent", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("inbox_by_account", "inbox", ["workspace", "account", "done"], unique=False)
     op.create_table(
         "installation",
         sa.Column("row", sa.Integer(), nullable=False),

@@ -1,0 +1,84 @@
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from tieout.domain.answer import Answer, Calculated, Citation, CitedFact
+from tieout.domain.errors import TieoutError
+
+Post = Callable[[str, bytes, Mapping[str, str]], Awaitable[bytes]]
+"""Sends a JSON body to a REST path, given the headers that the MCP request came with."""
+
+_INSTRUCTIONS = (
+    "Answers questions about the team's financial documents, in Chinese or English. Quote figures as given, with "
+    "their citations. Never compute figures yourself: use `ask`, or `get_facts` and then `calculate`."
+)
+
+
+@dataclass(frozen=True)
+class Results:
+    results: list[Citation]
+
+
+@dataclass(frozen=True)
+class Facts:
+    facts: list[CitedFact]
+
+
+def create_server(post: Post) -> MCPServer:
+    server = MCPServer("tieout", instructions=_INSTRUCTIONS, version=version("tieout"), log_level="WARNING")
+    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+
+    async def call(context: Context, path: str, **body: Any) -> bytes:
+        try:
+            return await post(path, msgspec.json.encode(body), context.headers or {})
+        except TieoutError as error:
+            raise ToolError(str(error)) from error
+
+    @tool
+    async def ask(
+        context: Context,
+        text: str,
+        conversation_id: str | None = None,
+        company: str | None = None,
+        document_ids: list[str] | None = None,
+        as_of: str | None = None,
+    ) -> Answer:
+        """Answer a question. Every figure cites its cell or sentence; a status other than "answered" gives none."""
+        filters = {"company": company, "document_ids": document_ids, "as_of": as_of}
+        body = await call(context, "/v1/questions?wait=300", text=text, conversation_id=conversation_id, **filters)
+        return msgspec.json.decode(body, type=Answer)
+
+    @tool
+    async def search(
+        context: Context, query: str, limit: int = 10, company: str | None = None, as_of: str | None = None
+    ) -> Results:
+        """Find the passages and tables that best match a query."""
+        body = await call(context, "/v1/search", query=query, limit=limit, company=company, as_of=as_of)
+        return msgspec.json.decode(body, type=Results)
+
+    @tool
+    async def get_facts(
+        context: Context, query: str, limit: int = 20, company: str | None = None, as_of: str | None = None
+    ) -> Facts:
+        """List printed figures, with ids for `calculate`. Name company, metric and period: "Acme revenue 2024"."""
+        body = await call(context, "/v1/facts", query=query, limit=limit, company=company, as_of=as_of)
+        return msgspec.json.decode(body, type=Facts)
+
+    @tool
+    async def calculate(context: Context, expression: str, facts: dict[str, str]) -> Calculated:
+        """Evaluate an expression over facts, with units, such as "percent(profit, revenue)" or "growth(new, old)".
+
+        `facts` maps each name to a fact's id. Also: + - * /, average, abs, min, max, cagr(new, old, years).
+        """
+        return msgspec.json.decode(
+            await call(context, "/v1/calculate", expression=expression, facts=facts), type=Calculated
+        )
+
+    return server
