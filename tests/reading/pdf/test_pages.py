@@ -108,3 +108,12 @@ def test_running_heads_and_feet_go_but_unit_lines_stay(sheet):
     assert found.count("(In thousands)") == 6
     assert sum("Form 10-K" in text for text in found) <= 1
     assert [text.split()[0] for text in found if text.endswith("little.")] == topics
+
+
+def test_the_date_under_each_title_is_no_running_head(sheet):
+    for title in ["合并资产负债表", "母公司资产负债表", "合并利润表", "母公司利润表", "合并现金流量表"]:
+        sheet.text(297, 50, title, align="centre")
+        sheet.text(297, 80, "2024年度", align="centre")
+        sheet.grid(100, [HEADER, CASH])
+        sheet.turn()
+    assert texts(sheet.read()).count("2024年度") == 5

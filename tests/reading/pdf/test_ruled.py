@@ -75,3 +75,9 @@ def test_a_watermark_stays_out_of_the_cells(sheet):
     sheet.canvas.rotate(30)
     sheet.canvas.drawString(0, 0, "DRAFT 2025")
     assert only_table(sheet.read()) == BALANCES
+
+
+def test_a_header_above_the_rules_belongs_to_the_table(sheet):
+    sheet.rows(94, [HEADER], ends=(260, 400), left=64)
+    sheet.grid(100, BALANCES[1:])
+    assert only_table(sheet.read()) == BALANCES

@@ -185,3 +185,32 @@ def test_every_figure_comes_back_whole_and_in_its_place(tmp_path_factory, values
     sheet.rows(100, rows, ends=[300 + spacing * column for column in range(3)])
     found = only_table(sheet.read())
     assert [row for row in found if any(row[1:])] == [row for row in rows if any(row[1:])]
+
+
+def test_a_caption_line_stays_out_of_the_header(sheet):
+    sheet.text(60, 84, "编制单位：青岚股份有限公司")
+    sheet.text(480, 84, "单位：元", align="right")
+    sheet.text(170, 100, "项    目", align="centre")
+    rows = [["营业收入", "1,234.50", "1,134.50"], ["营业成本", "934.00", "834.00"]]
+    sheet.rows(100, [["", "本期金额", "上期金额"], *rows])
+    blocks = sheet.read()
+    assert texts(blocks) == ["编制单位：青岚股份有限公司 单位：元"]
+    assert only_table(blocks) == [["项目", "本期金额", "上期金额"], *rows]
+
+
+def test_a_chinese_label_that_wraps_with_an_indent_is_one_row(sheet):
+    wrapped = [["以公允价值计量且其变动计入"], ["  当期损益的金融投资", "1,010", "811"]]
+    sheet.rows(100, [YEARS, ["贵金属", "208", "139"], *wrapped, ["资产总计", "1,218", "950"]])
+    assert only_table(sheet.read())[2] == ["以公允价值计量且其变动计入当期损益的金融投资", "1,010", "811"]
+
+
+def test_thousands_parted_by_spaces_are_one_figure(sheet):
+    sheet.rows(100, [YEARS, ["Revenue", "12 345", "1 011 020"], ["Costs", "(8 100)", "(950)"]])
+    assert only_table(sheet.read())[1:] == [["Revenue", "12,345", "1,011,020"], ["Costs", "(8,100)", "(950)"]]
+
+
+def test_small_figures_one_space_apart_are_not_taken_for_thousands(sheet):
+    for number, pair in enumerate(["210 198", "640 590", "120 115", "970 903"]):
+        sheet.text(60, 100 + 14 * number, "Units")
+        sheet.text(400, 100 + 14 * number, pair, align="right")
+    assert only_table(sheet.read())[0] == ["Units", "210", "198"]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from statistics import median
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.columns import Columns
@@ -62,7 +61,8 @@ def _text(runs: list[Run]) -> str:
 def _rows(body: list[Line], columns: Columns, drawing: Drawing) -> list[Row]:
     printed = [columns.place(line) for line in body]
     gaps = [0, *((line.base - above.base) / line.size for above, line in pairwise(body))]
-    pitch = median([gap for gap, above in zip(gaps[1:], printed, strict=False) if _has_figures(above)] or [0])
+    pitches = sorted(gap for gap, above in zip(gaps[1:], printed, strict=False) if _has_figures(above)) or [0]
+    pitch = pitches[len(pitches) // 3]
     longest = max((row[0][-1].right for row in printed if 0 in row), default=0)
     figures_start = columns.extents[min(1, len(columns.extents) - 1)][0] - 3 * body[0].size
     rows = printed[:1]
@@ -111,7 +111,16 @@ def _is_same_row(above: Row, row: Row, following: Row, gap: float, room: float) 
         goes_on_below = 0 in following and following[0][0].text[0].islower() and not unfinished
         return not _has_figures(row) and (unfinished or _starts_small(rest.text)) and not goes_on_below
     capitals = label.text.isupper() and rest.text.isupper() and _has_figures(row) and abs(label.left - rest.left) < 2
-    return _is_full(label, rest, room) or (capitals and len(label.text) > 24)
+    if label.text.isupper():
+        return capitals and (len(label.text) > 24 or _is_full(label, rest, room))
+    return _is_full(label, rest, room) or _hangs(label, rest, following)
+
+
+def _hangs(label: Run, rest: Run, following: Row) -> bool:
+    """Chinese has no capitals to show a wrap, but sets the rest of a long label in, for one line alone."""
+    comes_back = 0 not in following or following[0][0].left < rest.left - 2
+    long = cues.is_wide(label.text[-1]) and len(label.text) > 9
+    return long and rest.left > label.left + 2 and comes_back and label.bold == rest.bold
 
 
 def _starts_small(text: str) -> bool:

@@ -77,7 +77,7 @@ class Columns:
             and not self.overlapped(heading.left, heading.right)
             and headed.issuperset(self.overlapped(heading.left - 4 * heading.size, heading.right + 4 * heading.size))
         ]:
-            if heading is not headings[0] or len(headings) >= len(self.extents):
+            if heading is not headings[0] or heading.left > self.extents[-1][0]:
                 self._insert(heading.left, heading.right)
 
 

@@ -1,6 +1,8 @@
 """The header of an unruled table: which columns each heading stands over."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import dropwhile
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.columns import Columns
@@ -28,7 +30,9 @@ def read_header(lines: list[Line], columns: Columns, drawing: Drawing) -> list[E
     headings: list[_Heading] = []
     uppermost: dict[int, _Heading] = {}
     for line in reversed(lines):
-        phrases = [phrase for phrase in line.phrases if not _heads_labels(phrase, columns)]
+        phrases = list(dropwhile(partial(_heads_labels, columns=columns), line.phrases))
+        if len(phrases) == len(columns.extents) and phrases[0].right < columns.extents[1][0]:
+            del phrases[0]
         spans = [range(1)] * (len(line.phrases) - len(phrases)) + _spans(phrases, columns, uppermost, drawing)
         for phrase, span in reversed(list(zip(line.phrases, spans, strict=True))):
             below = uppermost.get(span.start)
@@ -149,7 +153,9 @@ def _centred_span(phrase: Run, own: list[range], index: int, columns: Columns, b
     under = below.get(mine.start)
     if (under.span == mine if under else len(mine) == 1) and _offset(phrase, mine, columns) < 0.45:
         years = {column for column, heading in below.items() if _is_bare_year(heading.text)}
-        candidates = [span for span in candidates if years.issuperset(span)]
+        candidates = [
+            span for span in candidates if years.issuperset(span) and span.start + span.stop == mine.start + mine.stop
+        ]
     centred = [span for span in candidates if _offset(phrase, span, columns) * len(span) < 0.3]
     return max(centred, key=len, default=mine)
 

@@ -1,12 +1,13 @@
 """One page's runs and rules made into paragraphs and tables, in reading order."""
 
 from tieout.reading.readers.pdf import lines, prose, regions, ruled, unruled
+from tieout.reading.readers.pdf.cleaning import clean
 from tieout.reading.readers.pdf.lines import Line
 from tieout.reading.readers.pdf.shapes import Drawing, Grid, Paragraph, Run
 
 
 def lay_out(runs: list[Run], drawing: Drawing) -> list[Paragraph | Grid]:
-    grids, runs = ruled.find_grids(lines.clean(runs), drawing)
+    grids, runs = ruled.find_grids(clean(runs), drawing)
     return [part for region in regions.split(runs, grids, drawing) for part in _read_region(*region, drawing)]
 
 

@@ -2,19 +2,15 @@
 
 import math
 import re
-from bisect import bisect_left
 from dataclasses import dataclass
 from operator import attrgetter
 
 from tieout.reading.readers.pdf import cues
 from tieout.reading.readers.pdf.shapes import Run
 
-_MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡#①-⑳]{1,3})[)\]）]?,? ?){1,5}|[(),]")
 _LETTER_MARKS = re.compile(r"(?:\([a-z]\) ?)+")
 _NUMBER_MARKS = re.compile(r"(?:\(\d\) ?)+")
 _RANGE_END = re.compile(r"[-–]( |$)")
-_LEADER_SIGNS = ("..", ". . ", "…", "__", "··")
-_LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}|\.{2,3}$")
 # The widest gaps within a phrase, in ems.
 _WORD_GAP = 0.75
 _GAP_BEFORE_MONEY = 0.32
@@ -36,14 +32,6 @@ class Line:
     @property
     def bold(self) -> bool:
         return all(phrase.bold for phrase in self.phrases)
-
-
-def clean(runs: list[Run]) -> list[Run]:
-    """Without dot leaders and raised footnote marks."""
-    everything = "\n".join(run.text for run in runs)
-    if any(sign in everything for sign in _LEADER_SIGNS):
-        runs = [piece for run in runs for piece in _without_leader(run)]
-    return _without_marks(runs)
 
 
 def gather(runs: list[Run]) -> list[Line]:
@@ -75,7 +63,7 @@ def _words(runs: list[Run]) -> list[Run]:
     for run in runs[1:]:
         last = words[-1]
         if _is_small_capitals(last, run):
-            words[-1] = _joined(last, run, "")
+            words[-1] = last.followed_by(run, "")
         elif run.left - last.right > 0.14 * run.size:
             words.append(run)
         elif last.right - run.left > 0.7 * (run.right - run.left) and last.text.endswith(run.text):
@@ -83,7 +71,7 @@ def _words(runs: list[Run]) -> list[Run]:
         elif run.spaced or _are_two_figures(last.text, run.text):
             words.append(run)
         else:
-            words[-1] = _joined(last, run, "")
+            words[-1] = last.followed_by(run, "")
     return words
 
 
@@ -105,9 +93,9 @@ def _with_signs(words: list[Run]) -> list[Run]:
     for word in words[1:]:
         last = joined[-1]
         if last.text in cues.PREFIXES and (cues.is_figure(word.text) or word.text[0].isdigit() or word.text == "("):
-            joined[-1] = _joined(last, word, "")
+            joined[-1] = last.followed_by(word, "")
         elif word.text in cues.SUFFIXES and word.left - last.right < 2.5 * word.size and cues.is_amount(last.text):
-            joined[-1] = _joined(last, word, " " if word.text[1:].isalpha() else "")
+            joined[-1] = last.followed_by(word, " " if word.text[1:].isalpha() else "")
         else:
             joined.append(word)
     return joined
@@ -131,9 +119,9 @@ def _phrases(words: list[Run]) -> list[Run]:
             widest = _GAP_BEFORE_MONEY if index > last_words and word.text[0] in cues.PREFIXES else _WORD_GAP
         if gap < widest:
             tight = not word.spaced and gap < 0.45 and (cues.is_wide(last.text[-1]) or cues.is_wide(word.text[0]))
-            phrases[-1] = _joined(last, word, "" if tight else " ")
+            phrases[-1] = last.followed_by(word, "" if tight else " ")
         elif len(phrases) == 1 and gap < 5 and _leads_into(last.text, word.text):
-            phrases[-1] = _joined(last, word, " ")
+            phrases[-1] = last.followed_by(word, " ")
         else:
             phrases.append(word)
     return phrases
@@ -152,49 +140,3 @@ def _leads_into(first: str, second: str) -> bool:
     if len(first) == 1 == len(second) and cues.is_wide(first) and cues.is_wide(second):
         return True
     return len(first) < 6 and cues.ITEM.fullmatch(first) is not None and not cues.is_figure(second)
-
-
-def _joined(one: Run, other: Run, space: str) -> Run:
-    main = one if len(one.text) >= len(other.text) else other
-    bold = main.bold and (one.bold == other.bold or min(len(one.text), len(other.text)) < 5)
-    return Run(
-        one.text + space + other.text, one.left, max(one.right, other.right), main.base, main.size, bold, one.spaced
-    )
-
-
-def _without_leader(run: Run) -> list[Run]:
-    text = run.text
-    leader = _LEADER.search(text)
-    if not leader:
-        return [run]
-    before, after = text[: leader.start()], _LEADER.sub(" ", text[leader.end() :]).strip()
-    # Dots are about half as wide as letters, and hanzi twice as wide.
-    widths = [sum(2 if cues.is_wide(character) else 1 for character in part) for part in (before, after)]
-    unit = (run.right - run.left) / (sum(widths) + len(leader[0]) * 0.55)
-    pieces = (
-        Run(before, run.left, run.left + unit * widths[0], run.base, run.size, run.bold, run.spaced),
-        Run(after, run.right - unit * widths[1], run.right, run.base, run.size, run.bold, True),
-    )
-    return [piece for piece in pieces if piece.text]
-
-
-def _without_marks(runs: list[Run]) -> list[Run]:
-    """A mark is smaller than the text just before it, and sits above that text's baseline."""
-    small = 0.9 * max((run.size for run in runs), default=0)
-    candidates = [run for run in runs if run.size < small and len(run.text) < 16 and _MARK.fullmatch(run.text)]
-    if not candidates:
-        return runs
-    ordered = sorted(runs, key=attrgetter("base"))
-    bases = [run.base for run in ordered]
-    marks = set()
-    for mark in candidates:
-        lower = ordered[
-            bisect_left(bases, mark.base + 0.13 * mark.size) : bisect_left(bases, mark.base + 1.2 * mark.size)
-        ]
-        hosts = [run for run in lower if mark.size < 0.9 * run.size and 0.12 < (run.base - mark.base) / run.size < 0.65]
-        reach = 1.2 if mark.text.isdigit() else 2.5
-        if any(run.left < mark.left < run.right + reach * run.size for run in hosts):
-            marks.add(id(mark))
-        elif notes := [run for run in hosts if abs(run.left - mark.right) < 4 * run.size]:
-            mark.base = notes[0].base  # It opens its footnote.
-    return [run for run in runs if id(run) not in marks]

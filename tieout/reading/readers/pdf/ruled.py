@@ -31,7 +31,7 @@ def find_grids(runs: list[Run], drawing: Drawing) -> tuple[list[Grid], list[Run]
         grid = _fill(inside, xs, horizontals, verticals)
         if grid is None and (stripes := _stripes(drawing.shades, xs, ys)):
             grid = _fill(inside, xs, horizontals + stripes, verticals)
-        if grid and not _lacks_labels(grid, outside):
+        if grid and not _lacks_labels(grid, outside) and not _lacks_header(grid, outside):
             grids.append(grid)
             runs = outside
     return grids, runs
@@ -43,6 +43,19 @@ def _lacks_labels(grid: Grid, outside: list[Run]) -> bool:
     if 2 * sum(cues.is_amount(entry.text) for entry in first) < len(first):
         return False
     return any(grid.area.top < run.middle < grid.area.bottom and run.centre < grid.area.left for run in outside)
+
+
+def _lacks_header(grid: Grid, outside: list[Run]) -> bool:
+    """Whether the grid opens with figures, and each of their columns has its heading just above the rules."""
+    columns = {entry.column for entry in grid.entries if not entry.row and cues.is_amount(entry.text)}
+    above = [run for run in outside if 0 < grid.area.top - run.base < 1.5 * run.size and "：" not in run.text]
+    headed = {bisect_left(grid.edges, run.centre) - 1 for run in above}
+    return (
+        len(columns) > 1
+        and columns <= headed
+        and any(cues.YEAR.search(run.text) for run in above)
+        and all(len(run.text) < 20 for run in above)
+    )
 
 
 def _stripes(shades: list[Area], xs: list[float], ys: list[float]) -> list[Rule]:

@@ -39,6 +39,12 @@ class Run:
     def middle(self) -> float:
         return self.base - (ASCENT - DESCENT) / 2 * self.size
 
+    def followed_by(self, other: "Run", space: str) -> "Run":
+        main = self if len(self.text) >= len(other.text) else other
+        bold = main.bold and (self.bold == other.bold or min(len(self.text), len(other.text)) < 5)
+        right = max(self.right, other.right)
+        return Run(self.text + space + other.text, self.left, right, main.base, main.size, bold, self.spaced)
+
 
 class Rule(NamedTuple):
     """A straight line: `at` is the y of a horizontal one and the x of a vertical one."""

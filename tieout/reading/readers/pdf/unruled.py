@@ -141,7 +141,7 @@ class _Region:
             line, in_header = self.lines[index], start < body
             if self._gap_above(index + 1) > (2.7 if in_header else _LONGEST_BREAK):
                 break
-            if self._heads_columns(line, boundary, labels_end, in_header):
+            if self._heads_columns(index, boundary, labels_end, in_header):
                 start, body = index, body if in_header else index + 1
                 continue
             short = line.right < boundary + line.size
@@ -161,19 +161,27 @@ class _Region:
             start -= 1
         return start, start
 
-    def _heads_columns(self, line: Line, boundary: float, labels_end: float, in_header: bool) -> bool:
+    def _heads_columns(self, index: int, boundary: float, labels_end: float, in_header: bool) -> bool:
+        line = self.lines[index]
         last = line.phrases[-1]
         if last.right < boundary - line.size and last.left < labels_end + line.size:
             return False
+        if "：" in last.text:  # As in 单位：元, which captions the whole table.
+            return False
         if len(line.phrases) > 1:
             return _is_spread(line) or line.left > labels_end or line.phrases[0].right < boundary
-        if last.left < min(labels_end, boundary - 4 * line.size) or last.text.endswith(("：", "。")):
+        if last.left < min(labels_end, boundary - 4 * line.size) or last.text.endswith("。"):
             return False
-        centred = abs(last.centre - (self.left + self.right) / 2) < 1.5 * line.size
-        captions = in_header and (
-            "：" in last.text or (centred and not self._is_underlined(last, self.left + line.size))
-        )
-        return not captions and last.right > boundary - line.size
+        return last.right > boundary - line.size and not (in_header and self._is_title(index))
+
+    def _is_title(self, index: int) -> bool:
+        """Whether a phrase over the columns is only there because it is centred on the page."""
+        (phrase,), below = self.lines[index].phrases, self.lines[index + 1].phrases
+        if abs(phrase.centre - (self.left + self.right) / 2) > 1.5 * phrase.size:
+            return False
+        within = any(other.left - 2 < phrase.left and phrase.right < other.right + 2 for other in below)
+        wraps = within and len(below) > 1 and self._gap_above(index + 1) < 1.35
+        return not wraps and not self._is_underlined(phrase, self.left + phrase.size)
 
     def _is_underlined(self, phrase: Run, start: float) -> bool:
         """Whether a rule that begins beyond `start` runs under it."""

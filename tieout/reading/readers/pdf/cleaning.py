@@ -1,0 +1,78 @@
+"""Runs freed of what is printed for the eye alone."""
+
+import re
+from bisect import bisect_left
+from operator import attrgetter
+
+from tieout.reading.readers.pdf import cues
+from tieout.reading.readers.pdf.shapes import Run
+
+_MARK = re.compile(r"(?:[(\[（]?(?:注 ?\d{0,2}|\d{1,2}|[a-z]|[ivx]{2,3}|[*†‡#①-⑳]{1,3})[)\]）]?,? ?){1,5}|[(),]")
+_LEADER_SIGNS = ("..", ". . ", "…", "__", "··")
+_LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}|\.{2,3}$")
+_COMMA_GROUPS = re.compile(r"\d,\d{3}\b")
+_LEADING_GROUPS = re.compile(r"[-−($€£]{0,2}[1-9]\d{0,2}(?:,\d{3})*")
+_LAST_GROUP = re.compile(r"\d{3}(?:\.\d+)?\)?")
+
+
+def clean(runs: list[Run]) -> list[Run]:
+    """Without dot leaders, raised footnote marks, and spaces in place of thousands separators."""
+    everything = "\n".join(run.text for run in runs)
+    if any(sign in everything for sign in _LEADER_SIGNS):
+        runs = [piece for run in runs for piece in _without_leader(run)]
+    if not _COMMA_GROUPS.search(everything):
+        runs = _with_spaced_thousands(runs)
+    return _without_marks(runs)
+
+
+def _without_leader(run: Run) -> list[Run]:
+    text = run.text
+    leader = _LEADER.search(text)
+    if not leader:
+        return [run]
+    before, after = text[: leader.start()], _LEADER.sub(" ", text[leader.end() :]).strip()
+    # Dots are about half as wide as letters, and hanzi twice as wide.
+    widths = [sum(2 if cues.is_wide(character) else 1 for character in part) for part in (before, after)]
+    unit = (run.right - run.left) / (sum(widths) + len(leader[0]) * 0.55)
+    pieces = (
+        Run(before, run.left, run.left + unit * widths[0], run.base, run.size, run.bold, run.spaced),
+        Run(after, run.right - unit * widths[1], run.right, run.base, run.size, run.bold, True),
+    )
+    return [piece for piece in pieces if piece.text]
+
+
+def _with_spaced_thousands(runs: list[Run]) -> list[Run]:
+    """On a page that groups digits with spaces throughout, "12 345" is one figure."""
+    joined = runs[:1]
+    telling = 0
+    for run in runs[1:]:
+        last = joined[-1]
+        close = 0 < run.left - last.right < 0.4 * run.size and abs(run.base - last.base) < 1
+        if close and _LEADING_GROUPS.fullmatch(last.text) and _LAST_GROUP.fullmatch(run.text):
+            telling += len(last.text) < 3 or run.text[0] == "0"
+            joined[-1] = last.followed_by(run, ",")
+        else:
+            joined.append(run)
+    return joined if telling > 2 else runs
+
+
+def _without_marks(runs: list[Run]) -> list[Run]:
+    """A mark is smaller than the text just before it, and sits above that text's baseline."""
+    small = 0.9 * max((run.size for run in runs), default=0)
+    candidates = [run for run in runs if run.size < small and len(run.text) < 16 and _MARK.fullmatch(run.text)]
+    if not candidates:
+        return runs
+    ordered = sorted(runs, key=attrgetter("base"))
+    bases = [run.base for run in ordered]
+    marks = set()
+    for mark in candidates:
+        lower = ordered[
+            bisect_left(bases, mark.base + 0.13 * mark.size) : bisect_left(bases, mark.base + 1.2 * mark.size)
+        ]
+        hosts = [run for run in lower if mark.size < 0.9 * run.size and 0.12 < (run.base - mark.base) / run.size < 0.65]
+        reach = 1.2 if mark.text.isdigit() else 2.5
+        if any(run.left < mark.left < run.right + reach * run.size for run in hosts):
+            marks.add(id(mark))
+        elif notes := [run for run in hosts if abs(run.left - mark.right) < 4 * run.size]:
+            mark.base = notes[0].base  # It opens its footnote.
+    return [run for run in runs if id(run) not in marks]
