@@ -16,9 +16,9 @@ REVENUE = "What was Norvale Energy's revenue in 2024?"
 
 def over_http(team, key, session):
     async def run():
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60) as http:
-            async with Client(streamable_http_client(f"{team.stack.address.url}/mcp", http_client=http)) as client:
-                return await session(client)
+        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60)
+        async with http, Client(streamable_http_client(f"{team.stack.address.url}/mcp", http_client=http)) as client:
+            return await session(client)
 
     return asyncio.run(run())
 
@@ -27,7 +27,7 @@ def test_the_official_client_gets_a_right_cited_answer_and_can_calculate(samples
     async def session(client):
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools} == {"ask", "search", "get_facts", "calculate"}
-        assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
+        assert all(tool.annotations.read_only_hint and tool.output_schema["type"] == "object" for tool in tools)
 
         async def call(name, **arguments):
             return (await client.call_tool(name, arguments)).structured_content

@@ -1,5 +1,4 @@
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -8,6 +7,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel, RootModel
 
 from tieout.domain.answer import Answer, Calculated, Citation, CitedFact
 from tieout.domain.errors import TieoutError
@@ -21,13 +21,19 @@ _INSTRUCTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Results:
+class Answered(RootModel[Answer]):
+    pass  # The SDK derives no schema from a dataclass with slots.
+
+
+class Worked(RootModel[Calculated]):
+    pass
+
+
+class Results(BaseModel):
     results: list[Citation]
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(BaseModel):
     facts: list[CitedFact]
 
 
@@ -49,11 +55,11 @@ def create_server(post: Post) -> MCPServer:
         company: str | None = None,
         document_ids: list[str] | None = None,
         as_of: str | None = None,
-    ) -> Answer:
+    ) -> Answered:
         """Answer a question. Every figure cites its cell or sentence; a status other than "answered" gives none."""
         filters = {"company": company, "document_ids": document_ids, "as_of": as_of}
         body = await call(context, "/v1/questions?wait=300", text=text, conversation_id=conversation_id, **filters)
-        return msgspec.json.decode(body, type=Answer)
+        return Answered.model_validate_json(body)
 
     @tool
     async def search(
@@ -61,7 +67,7 @@ def create_server(post: Post) -> MCPServer:
     ) -> Results:
         """Find the passages and tables that best match a query."""
         body = await call(context, "/v1/search", query=query, limit=limit, company=company, as_of=as_of)
-        return msgspec.json.decode(body, type=Results)
+        return Results.model_validate_json(body)
 
     @tool
     async def get_facts(
@@ -69,16 +75,14 @@ def create_server(post: Post) -> MCPServer:
     ) -> Facts:
         """List printed figures, with ids for `calculate`. Name company, metric and period: "Acme revenue 2024"."""
         body = await call(context, "/v1/facts", query=query, limit=limit, company=company, as_of=as_of)
-        return msgspec.json.decode(body, type=Facts)
+        return Facts.model_validate_json(body)
 
     @tool
-    async def calculate(context: Context, expression: str, facts: dict[str, str]) -> Calculated:
+    async def calculate(context: Context, expression: str, facts: dict[str, str]) -> Worked:
         """Evaluate an expression over facts, with units, such as "percent(profit, revenue)" or "growth(new, old)".
 
         `facts` maps each name to a fact's id. Also: + - * /, average, abs, min, max, cagr(new, old, years).
         """
-        return msgspec.json.decode(
-            await call(context, "/v1/calculate", expression=expression, facts=facts), type=Calculated
-        )
+        return Worked.model_validate_json(await call(context, "/v1/calculate", expression=expression, facts=facts))
 
     return server
