@@ -46,13 +46,14 @@ _IN_SCALE = re.compile(
 )
 _TRAILING = re.compile(rf"(?:{_CURRENCY} ?(?:{_SCALE}|{_SHORT})|(?<![a-z\d])(?:{_SCALE}|'000s?|[$£€%]))$")
 _FUSED = re.compile(rf"\b({'|'.join(load('units')['currencies']).lower()}|in)(?=(?:m|bn|k|thousands|millions)\b)")
+_UNLESS = re.compile("除[^,()]{1,16}外,?")
 _HINT = re.compile(r"[(:$£€%']|illion|thousand|crore|lakh|000|元|单位|^.{1,12}$")
 
 
 @lru_cache(maxsize=20_000)
 def stated(text: str) -> Measure:
     """What a caption, header or label declares. A figure in prose ("a $3 billion market") declares nothing."""
-    words = _FUSED.sub(r"\1 ", plain(text).replace("‘", "'").replace("(1,000)", "(000)"))
+    words = _FUSED.sub(r"\1 ", _UNLESS.sub("", plain(text)).replace("‘", "'").replace("(1,000)", "(000)"))
     if not _HINT.search(words):
         return NONE
     found = NONE

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tieout.domain.blocks import Cell
 from tieout.finance.periods import spellings
-from tieout.reading.interpreter.cues import COLUMN, plain, residue
+from tieout.reading.interpreter.cues import BASIS, COLUMN, plain, residue
 
 Headers = dict[int, tuple[str, ...]]
 
@@ -48,6 +48,8 @@ def _spread(cells: list[Cell], columns: list[int], below: Headers) -> dict[int, 
         own = below.get(cell.column)
         if own and under and (residue(cell.text) or COLUMN(cell.text)) and _is_dated(own) != _is_dated(under):
             continue  # "% change" over "Actual" does not reach the years beside it.
+        if BASIS(cell.text) & {"restated", "original"} and not _is_dated(under):
+            continue  # "(restated)" is said of its own column.
         is_general = not residue(cell.text) and (cell.column <= column or len(cells) == 1)
         if column not in texts and (incomplete or is_general) and not rival:
             texts[column] = cell.text

@@ -12,7 +12,7 @@ from tieout.domain.quantity import Quantity
 from tieout.finance import metrics, numbers, periods
 from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
-from tieout.reading.interpreter.cues import BASIS, MEASURE
+from tieout.reading.interpreter.cues import BASIS, MEASURE, SCOPE
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.hints import unit_fits
 from tieout.reading.interpreter.measures import dollar_of
@@ -37,6 +37,7 @@ def read_sentences(
     # What an investor's question supposes is no fact.
     asked = len(block.text.partition("\n")[0]) if is_question(block.text) else 0
     carried: Period | None = None
+    of_another = False
     for index, (start, end) in enumerate(spans):
         sentence = block.text[start:end].strip()
         if start < asked or not _DIGIT.search(sentence):
@@ -50,16 +51,25 @@ def read_sentences(
         # A Chinese paragraph names its period once.
         carried = claims[0].period or carried if profile.language == "zh" else None
         box = box_of(block, start, end)
+        if of_another or (
+            any(claim.is_subject for claim in claims) and "part" in SCOPE(block.text[max(start - 300, 0) : start])
+        ):
+            claims = [replace(claim, is_subject=False) for claim in claims]
+        # After a semicolon the subject goes unsaid.
+        of_another = sentence.endswith("；") and not claims[0].is_subject
         for claim in claims:
-            quantity, period = _quantity(claim, profile), claim.period
-            metric = _metric(claim, quantity)
-            if metric and period and metrics.METRICS[metric].instant:
-                period = period.at_end()
             is_guidance = expects is not None and expects < claim.slot.figure.start and not claim.is_baseline
             basis = Basis(whose, setting.restated, "adjusted" in BASIS(claim.label), is_guidance)
             yield Figure(
-                claim.label, quantity, period, metric, claim.aspect, basis, sentence, block.page, box, number, index
+                claim.label, *_meaning(claim, profile), claim.aspect, basis, sentence, block.page, box, number, index
             )
+
+
+def _meaning(claim: Claim, profile: Profile) -> tuple[Quantity, Period | None, str | None]:
+    quantity = _quantity(claim, profile)
+    metric = _metric(claim, quantity)
+    is_balance = metric and metrics.METRICS[metric].instant
+    return quantity, claim.period.at_end() if claim.period and is_balance else claim.period, metric
 
 
 def _expectation(folded: str) -> int | None:

@@ -1,0 +1,84 @@
+from datetime import date
+
+from tests.reading.interpreter.documents import read
+from tieout.domain.period import FiscalCalendar, Period
+
+TEN_K = """
+    FORM 10-K
+
+    ANNUAL REPORT PURSUANT TO SECTION 13 OF THE SECURITIES EXCHANGE ACT OF 1934
+
+    For the fiscal year ended June 28, 2024
+
+    Harlowe Freight, Inc.
+
+    (Exact name of registrant as specified in its charter)
+
+    | Title of each class | Trading Symbol | Exchange |
+    | Common stock | HRLF | NYSE |
+
+    The new standard has an effective date of January 1, 2025.
+
+    Date: August 15, 2024
+"""
+ANNUAL = """
+    证券代码：609001 证券简称：青岚股份
+
+    # 江南青岚科技股份有限公司
+
+    # 2024年年度报告
+
+    | 公司的外文名称 | Qinglan Technology Co., Ltd. |
+    | 法定代表人 | 某某 |
+
+    本财务报表已经董事会于2025年3月28日批准报出。
+"""
+
+
+def test_a_filing_names_its_registrant_year_and_signing_date():
+    profile = read(TEN_K, filename="other_2019_10Q.md").profile
+    assert (profile.company, profile.aliases, profile.kind) == ("Harlowe Freight, Inc.", ("HRLF",), "annual")
+    assert (profile.calendar, profile.period) == (FiscalCalendar(6), Period(2024, 12, 12, date(2024, 6, 28)))
+    assert (profile.signed, profile.language) == (date(2024, 8, 15), "en")
+
+
+def test_a_chinese_report_gives_its_short_name_code_and_english_name():
+    profile = read(ANNUAL).profile
+    assert (profile.company, profile.kind, profile.period) == ("江南青岚科技股份有限公司", "annual", Period(2024))
+    assert set(profile.aliases) == {"青岚股份", "609001", "Qinglan Technology Co., Ltd."}
+    assert (profile.signed, profile.language) == (date(2025, 3, 28), "zh")
+
+
+def test_a_press_release_is_read_from_its_dateline():
+    profile = read("""
+        # Tamsin Reports Third Quarter 2024 Results
+
+        RENO, Nev., October 29, 2024 – Tamsin Tools Corp. (NASDAQ: TMSN) today reported results for the quarter.
+    """).profile
+    assert (profile.company, profile.aliases, profile.kind) == ("Tamsin Tools Corp.", ("TMSN",), "earnings")
+    assert (profile.period, profile.signed) == (Period(2024, 9, 3), date(2024, 10, 29))
+
+
+def test_the_end_of_the_period_is_never_the_signing_date():
+    assert read("# 青岚股份2024年年度报告", "2024年12月31日").profile.signed is None
+
+
+def test_a_given_company_takes_the_documents_names_only_if_they_are_its_own():
+    assert "609001" in read(ANNUAL, company="青岚股份").profile.aliases
+    assert read(TEN_K, company="Harlowe Freight").profile.aliases == ("Harlowe Freight, Inc.", "HRLF")
+    other = read(TEN_K, "Revenue was $5 million.", company="Harlowe Foods")
+    assert (other.profile.company, other.profile.aliases, other.facts[-1].entity) == (
+        "Harlowe Foods",
+        (),
+        "Harlowe Foods",
+    )
+
+
+def test_the_file_name_is_the_last_hint():
+    profile = read("| 项目 | 本期 |\n| 营业收入 | 5 |", filename="青岚股份：2024年半年度报告.xlsx").profile
+    assert (profile.company, profile.kind, profile.period) == ("青岚股份", "interim", Period(2024, 6, 6))
+
+
+def test_a_document_that_says_nothing_of_itself_has_an_empty_profile():
+    profile = read("Costs rose.", filename="5e72a0cd-a892-40f3-bfa8-403c33aaf40f.md").profile
+    assert (profile.company, profile.kind, profile.period, profile.signed) == (None, "other", None, None)

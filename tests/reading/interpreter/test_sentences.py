@@ -1,0 +1,85 @@
+from decimal import Decimal
+
+import pytest
+
+from tests.reading.interpreter.documents import read, when
+
+
+def said(*parts):
+    return [(each.metric or each.label, each.quantity.printed, each.aspect, when(each)) for each in read(*parts).facts]
+
+
+def test_a_change_and_the_level_it_reaches():
+    assert said("Revenue fell 12% to $4.1 billion in 2024, from $4.7 billion in 2023.") == [
+        ("revenue", -12, "change", (2024, 12, 12)),
+        ("revenue", Decimal("4.1"), "level", (2024, 12, 12)),
+        ("revenue", Decimal("4.7"), "level", (2023, 12, 12)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Rent was $95 million and $80 million in 2024 and 2023, respectively.",
+        "For 2024 and 2023, rent was $95 million and $80 million, respectively.",
+        "Rent was $95 million in 2024 (2023: $80 million).",
+        "In 2024, rent was $95 million, compared with $80 million a year earlier.",
+        "2024年和2023年，租金分别为95万元和80万元。",
+    ],
+)
+def test_each_figure_gets_its_own_period(sentence):
+    assert [(amount, period[0]) for _, amount, _, period in said(sentence)] == [(95, 2024), (80, 2023)]
+
+
+def test_a_figure_compared_against_does_not_borrow_the_period():
+    assert said("In 2024, rent was $95 million, up from $80 million.")[1][3] is None
+
+
+def test_chinese_growth_and_shares():
+    text = "报告期内，公司实现营业收入9.6亿元，同比增长18.5%；净利润1.2亿元，较上年同期下降3%。研发投入0.8亿元，占营业收入的8%。"
+    assert said("# 青岚股份2024年半年度报告", text) == [
+        (*claim, (2024, 6, 6))
+        for claim in [
+            ("revenue", Decimal("9.6"), "level"),
+            ("revenue", Decimal("18.5"), "change"),
+            ("net_profit", Decimal("1.2"), "level"),
+            ("net_profit", -3, "change"),
+            ("rd_investment", Decimal("0.8"), "level"),
+            ("研发投入占营业收入", 8, "share"),
+        ]
+    ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "In the Retail segment, revenue was $610 million in 2024.",
+        "Revenue was $610 million in Europe in 2024.",
+        "Retail revenue was $610 million in 2024.",
+        "子公司青岚物流2024年实现营业收入6.1亿元。",
+        "2024年，全国医药行业实现营业收入2.5万亿元；实现净利润3,420亿元。",
+        "海外业务方面，2024年实现营业收入6.1亿元。",
+    ],
+)
+def test_someone_elses_figure_gets_no_metric(sentence):
+    facts = read(sentence).facts
+    assert facts
+    assert not any(each.metric for each in facts)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["We expect 2025 revenue of $120 million to $150 million.", "预计2025年实现营业收入1.2亿元至1.5亿元。"]
+)
+def test_guidance_is_a_range(sentence):
+    (found,) = read(sentence).facts
+    assert (found.metric, found.basis.guidance, found.period.year) == ("revenue", True, 2025)
+    assert (found.quantity.amount, found.quantity.upper) == (120_000_000, 150_000_000)
+
+
+def test_a_loss_is_negative():
+    assert said("We recorded a net loss of $12 million in 2024.") == [("net_profit", -12, "level", (2024, 12, 12))]
+
+
+def test_a_list_takes_the_period_of_the_line_that_opens_it():
+    opener = "These are the results for the quarter ended June 30, 2024:"
+    assert said(opener, "- Net income was $20 million") == [("net_profit", 20, "level", (2024, 6, 3))]
