@@ -60,7 +60,11 @@ def _model(case: Case, agent: str) -> Model:
     return Model(models, case.call.workspace, agent, deadline, case.model_calls, case.cancelled)
 
 
-def _excuse(case: Case) -> Report:
+def degraded(cause: str) -> tuple[str, ...]:
     notes = load("prompts")["degraded"]
-    note = notes.get(case.call.option, notes["other"])
-    return Report(Unanswered(case.call.option), (DEGRADED,), degraded=(note,), status=Progress.FAILED)
+    return (notes.get(cause, notes["other"]),)
+
+
+def _excuse(case: Case) -> Report:
+    cause = case.call.option
+    return Report(Unanswered(cause), (DEGRADED,), degraded=degraded(cause), status=Progress.FAILED)

@@ -1,6 +1,6 @@
 """The steps of an ordinary question: retrieve, plan, calculate, write, check."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from tieout.activities.case import Case
@@ -9,15 +9,20 @@ from tieout.activities.step import Report, step
 from tieout.agents import calculator, compliance, planner, retriever, writer
 from tieout.agents.cache import Planned, cache_key
 from tieout.agents.checks import Draft, failed_checks
+from tieout.agents.planted import without_planted
 from tieout.domain.answer import Answer, Status
-from tieout.domain.message import Sector
+from tieout.domain.message import Message, Sector
 from tieout.domain.plan import Evidence, Outcome, Plan, Shape, Task
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.query import Operation, Query, Route, Routing
 from tieout.domain.reports import Checked, Clearance, Found, Partial, Worked
+from tieout.store import Shelf
 
 WIDER = "wider"
 EXCERPTS = "excerpts"
+FIGURE, WORDS, EITHER = "figure", "words", "either"
+"""What a plan leaves for a language model to find, if there is one."""
 _WIDER_PASSAGES = 20
+_SURE_OF_ROUTE = 0.5
 
 
 def part_of(case: Case) -> Query:
@@ -26,7 +31,18 @@ def part_of(case: Case) -> Query:
 
 
 def evidence_of(case: Case) -> Evidence:
-    message = case.messages(Found)[0]
+    """What retrieval found, after whatever the model's tools have added to it."""
+    messages = sorted(case.messages(Found), key=lambda message: message.at, reverse=True)
+    *added, first = (_evidence_in(case, message) for message in messages)
+    if not added:
+        return first
+    facts = {fact.id: fact for each in (*added, first) for fact in each.facts}
+    documents = {document.id: document for each in (first, *added) for document in each.documents}
+    passages = dict.fromkeys(passage for each in (*added, first) for passage in each.passages)
+    return replace(first, documents=tuple(documents.values()), facts=tuple(facts.values()), passages=tuple(passages))
+
+
+def _evidence_in(case: Case, message: Message) -> Evidence:
     found, shelf = case.payload(message, Found), case.shelf
 
     def load() -> Evidence:
@@ -59,7 +75,7 @@ def _cached(case: Case) -> Planned | None:
 def keep_in_cache(case: Case) -> None:
     """Only once the answer has gone out, so that a rollback has nothing to take back."""
     query, plans = case.input(Query), tuple(case.every(Plan))
-    whole = len(plans) == (len(query.parts) or 1) and not any(message.degraded for message in case.history)
+    whole = len(plans) == (len(query.parts) or 1) and not any(each.degraded or each.calls for each in case.history)
     if whole and case.request.abstain:
         case.services.plans.put(_key(case), Planned(query.text, evidence_of(case), plans))
 
@@ -67,7 +83,10 @@ def keep_in_cache(case: Case) -> None:
 @step("retriever", Sector.DATA, Found, specialist=True)
 def retrieve(case: Case) -> Report:
     cached = _cached(case)
-    evidence = cached.evidence if cached else _gather(case)
+    return report_found(case, cached.evidence, "cached") if cached else report_found(case, _gather(case))
+
+
+def report_found(case: Case, evidence: Evidence, *signals: str) -> Report:
     case.once(case.call.message_id, lambda: evidence)
     found = Found(
         tuple(document.id for document in evidence.documents),
@@ -75,7 +94,7 @@ def retrieve(case: Case) -> Report:
         tuple((passage.document_id, passage.number) for passage in evidence.passages),
         evidence.complete,
     )
-    return Report(found, ("cached",) if cached else (), degraded=evidence.degraded)
+    return Report(found, signals, degraded=evidence.degraded)
 
 
 def _gather(case: Case) -> Evidence:
@@ -111,7 +130,25 @@ def plan(case: Case) -> Report:
     else:
         route = case.input(Routing).route
         made = planner.plan(query, route, evidence, conversation_of(case), abstain=case.request.abstain)
-    return report_plan(made, degraded)
+    report = report_plan(without_planted(made), degraded)
+    return replace(report, signals=(*report.signals, *_left_for_a_model(case, "open" in report.signals)))
+
+
+def _left_for_a_model(case: Case, is_open: bool) -> tuple[str, ...]:
+    query, routing, evidence = part_of(case), case.input(Routing), evidence_of(case)
+    if query.unknown_entities or query.operation is Operation.EXPLAIN or not (evidence.facts or evidence.passages):
+        return ()
+    if routing.route is Route.REPORT or (is_open and query.wants_reason):
+        return (WORDS,)
+    # Where a line of the statements is asked for by its name, the rules know that it is not there.
+    is_plain = query.wants_figure and query.metrics and not query.unexplained and not evidence.complete
+    if not is_open or is_plain:
+        return ()
+    if query.wants_figure:
+        return (FIGURE,)
+    if routing.confidence < _SURE_OF_ROUTE:
+        return (EITHER,)
+    return (WORDS,) if routing.route is Route.PASSAGE else (FIGURE, WORDS)
 
 
 def report_plan(made: Plan, degraded: tuple[str, ...] = ()) -> Report:
@@ -129,13 +166,11 @@ def calculate(case: Case) -> Report:
     return Report(Worked(outcomes, made.shape), signals, source.confidence, source.evidence)
 
 
-def _draft(case: Case) -> Answer:
+def draft_of(case: Case, outcomes: Sequence[Outcome]) -> Answer:
     query, evidence, worked = case.input(Query), evidence_of(case), case.every(Worked)
     shape = worked[0].shape if not query.parts else Shape.PARTS
     facts = {fact.id: fact for fact in evidence.facts}
-    draft = writer.write(
-        blank_answer(case), query, shape, outcomes_of(case), facts, evidence.documents, case.shelf.successors()
-    )
+    draft = writer.write(blank_answer(case), query, shape, outcomes, facts, evidence.documents, case.shelf.successors())
     # A cheap route that needed more has escalated, and the answer says which route it took in the end.
     escalated = draft.route is Route.FACT and draft.calculation and case.request.route is None
     return replace(draft, route=Route.CALCULATION) if escalated else draft
@@ -143,7 +178,7 @@ def _draft(case: Case) -> Answer:
 
 @step("writer", Sector.RESEARCH, Answer)
 def write(case: Case) -> Report:
-    return report_draft(_draft(case))
+    return report_draft(draft_of(case, outcomes_of(case)))
 
 
 def report_draft(draft: Answer) -> Report:
@@ -161,9 +196,15 @@ def check(case: Case) -> Report:
         query = replace(
             query, parts=(), entities=tuple({c.company for c in draft.citations if c.company} & set(query.entities))
         )
-    failed = failed_checks(Draft(draft, query, outcomes_of(case), shelf))
+    failed = failed_by(draft, query, outcomes_of(case), shelf)
     sure = min((claim.confidence for claim in draft.claims if claim.value or draft.spans), default=1.0)
     return report_check(case, draft, failed, sure if case.request.abstain else 1.0)
+
+
+def failed_by(draft: Answer, query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:
+    """A company that is quoted has been answered for, and a refusal gives none of what was worked out."""
+    quoted = [Outcome(Task("", each.company)) for each in draft.citations if each.company and not each.fact_id]
+    return failed_checks(Draft(draft, query, () if draft.status is Status.REFUSED else (*outcomes, *quoted), shelf))
 
 
 def report_check(
@@ -181,7 +222,7 @@ def report_check(
 @step("writer", Sector.RESEARCH, Partial)
 def preview(case: Case) -> Report:
     """Empty unless the part passes the checks and compliance on its own."""
-    query, draft = part_of(case), _draft(case)
+    query, draft = part_of(case), draft_of(case, outcomes_of(case))
     sure = draft.status is Status.ANSWERED and case.messages(Worked)[0].confidence >= float(case.call.option)
     cleared = sure and compliance.comply(draft, query.language).clearance is Clearance.PASS
     passed = cleared and not failed_checks(Draft(draft, query, outcomes_of(case), case.shelf))

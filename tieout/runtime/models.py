@@ -27,8 +27,8 @@ class ModelSettings(BaseSettings):
     strong_model_url: str | None = None
     strong_model: str | None = None
     strong_model_key: SecretStr | None = None
-    model_concurrency: int | None = Field(None, ge=1)
-    model_seconds: float | None = Field(None, gt=0)
+    model_concurrency: int | None = Field(default=None, ge=1)
+    model_seconds: float | None = Field(default=None, gt=0)
 
 
 @asynccontextmanager

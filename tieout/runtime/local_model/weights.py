@@ -68,7 +68,7 @@ def _convert(folder: Path, config: dict[str, Any], target: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for file in sorted(folder.glob("*.safetensors")):
-        for name, stored in safetensors.deserialize(file.read_bytes()):
+        for name, stored in safetensors.deserialize(file.read_bytes()):  # type: ignore[no-untyped-call]
             tensor = _floats(stored)
             if count := heads.get(name.split(".")[-2]):  # The two libraries pair up rotated dimensions differently.
                 tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)

@@ -1,0 +1,99 @@
+"""What the model may write from: sentences to quote and figures that code has worked out, each under a handle."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from tieout.agents import retriever
+from tieout.agents.planted import is_planted
+from tieout.agents.retriever.prose import prose_of
+from tieout.agents.writer.phrases import Phrases
+from tieout.domain.answer import Answer, Claim
+from tieout.domain.fact import Fact, Passage, Source
+from tieout.domain.plan import Evidence
+from tieout.domain.query import Query
+from tieout.finance.vocabulary import load
+from tieout.finance.words import terms
+
+_PASSAGES, _SENTENCES, _BEST = 6, 12, 4
+_LONGEST_SENTENCE, _FEWEST_TERMS = 500, 5
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Its text says what it is of, so that the words around it cannot pass it off as something else."""
+
+    text: str
+    company: str | None
+    title: str = ""
+    source: Source | None = None
+    """A sentence's. A figure has its `citations` already."""
+    citations: tuple[int, ...] = ()
+
+
+def slots_for(query: Query, evidence: Evidence, plain: Answer) -> dict[str, Slot]:
+    """`plain` is the answer as written without the model."""
+    phrases, documents = Phrases(query.language), {document.id: document for document in evidence.documents}
+    slots = {}
+    for n, source in enumerate(_sentences(query, evidence), 1):
+        document = documents[source.document_id]
+        slots[f"S{n}"] = Slot(source.quote, document.profile.company, phrases.title(document), source)
+    facts = {fact.id: fact for fact in evidence.facts}
+    for n, claim in enumerate((claim for claim in plain.claims if claim.value), 1):
+        company = plain.citations[claim.citations[0] - 1].company
+        named = phrases.listed([part for part in (claim.company, claim.subject, claim.period) if part])
+        slots[f"F{n}"] = Slot(f"{claim.figure}{phrases.say('aside', text=named)}", company, citations=claim.citations)
+        if moved := _movement(claim, facts, query.language):
+            slots[f"D{n}"] = Slot(moved, company, citations=claim.citations)
+    return slots
+
+
+def _movement(claim: Claim, facts: Mapping[str, Fact], language: str) -> str | None:
+    used = [facts.get(each.fact_id or "") for each in (claim.calculation.inputs if claim.calculation else ())]
+    dated = sorted(((fact.period, fact) for fact in used if fact and fact.period), key=lambda each: each[0].closes)
+    if len(dated) != 2 or len(used) != 2:
+        return None
+    (then, old), (now, new) = dated
+    if then.closes == now.closes or old.label != new.label or min(old.quantity.amount, new.quantity.amount) < 0:
+        return None
+    way = ("level", "rose", "fell")[int(new.quantity.amount.compare(old.quantity.amount))]
+    period = Phrases(language).period
+    return str(load("prose")[language][way]).format(name=new.label, then=period(then), now=period(now))
+
+
+def _sentences(query: Query, evidence: Evidence) -> list[Source]:
+    """The best ones, then from each of the best passages in turn, so that every document has its say."""
+    companies = (None, *query.entities)
+    documents = {each.id for each in evidence.documents if each.profile.company in companies or not query.entities}
+    passages = [passage for passage in evidence.passages if passage.document_id in documents]
+    wanted = set(terms(query.topic or query.text))
+    turns = zip_longest(*(_ranked(passage, wanted) for passage in passages[:_PASSAGES]))
+    found = [*retriever.best_sentences(query, passages, _BEST), *(each for turn in turns for each in turn if each)]
+    planted = [line for each in passages for line in each.text.splitlines() if is_planted(line)]
+    usable = [s for s in found if len(s.quote) <= _LONGEST_SENTENCE and not any(s.quote in line for line in planted)]
+    return list(dict.fromkeys(usable))[:_SENTENCES]
+
+
+def _ranked(passage: Passage, wanted: set[str]) -> Sequence[Source]:
+    sources = [
+        Source(passage.document_id, line.text, passage.page, passage.section, passage.box, passage.number, row=at)
+        for at, line in enumerate(prose_of(passage).lines)
+        if _says_something(line.text, passage, wanted)
+    ]
+    return sorted(sources, key=lambda source: -len(wanted & set(terms(source.quote))))
+
+
+def _says_something(line: str, passage: Passage, wanted: set[str]) -> bool:
+    """Headings do not, and of a table only the rows that the question names."""
+    if passage.is_table:
+        return any(not word.isdigit() for word in wanted & set(terms(line))) and " | " in line
+    return line not in passage.section and len(terms(line)) >= _FEWEST_TERMS
+
+
+def listing(slots: Mapping[str, Slot]) -> str:
+    lines, title = [], ""
+    for handle, slot in sorted(slots.items(), key=lambda item: item[1].title):
+        lines += [f"# {slot.title}"] if slot.title != title else []
+        lines.append(f"{handle}: {slot.text}")
+        title = slot.title
+    return "\n".join(lines)
