@@ -76,6 +76,11 @@ class Wanted:
             weights.update({word: max(boost, weights.get(word, 0)) for word in words if (word,) not in _ignored()})
         return weights
 
+    def signposts(self) -> dict[str, float]:
+        """Keywords for where such an answer usually is, which the question's own words would outweigh."""
+        own = {term: 0.5 for idea in self.ideas for term in idea.own if self.explaining and not idea.is_minor}
+        return own | dict.fromkeys("".join((*self.headings, *self.explaining)).split(), 1.0)
+
 
 def spaced(text: str) -> str:
     """Its terms between spaces, so that `in` finds whole terms and phrases."""
@@ -94,14 +99,11 @@ def has_any(name: str, text: str) -> bool:
 
 def leads(ideas: Iterable[Idea], line: str) -> float:
     """1 if a line opens with an idea, as "Revenue fell" does and "Food and beverage revenue fell" does not."""
-    starts = [
-        at for idea in ideas for phrase in (f" {' '.join(idea.own)} ", *idea.others) if (at := line.find(phrase)) >= 0
-    ]
-    return (
-        1 / (1 + sum(term not in _neutral() and not term.isdigit() for term in line[: min(starts)].split()))
-        if starts
-        else 0
-    )
+    spellings = (phrase for idea in ideas for phrase in (f" {' '.join(idea.own)} ", *idea.others))
+    start = min((line.index(phrase) for phrase in spellings if phrase in line), default=None)
+    if start is None:
+        return 0
+    return 1 / (1 + sum(term not in _neutral() and not term.isdigit() for term in line[:start].split()))
 
 
 @lru_cache(maxsize=64)
@@ -112,13 +114,16 @@ def wanted_by(query: Query) -> Wanted:
     hints = {word: topic for cue, topic in asked for word in cue}
     own_names = {atoms(leaf.text): leaf.metric for measure in query.measures for leaf in measure.leaves if leaf.metric}
     ideas = {piece: _idea(piece, own_names.get(piece), hints.get(piece[-1])) for piece in _pieces(words, own_names)}
-    if not ideas and not query.metrics:  # "What does it do?" is all stop words.
+    if (
+        all(idea.is_minor for idea in ideas.values()) and (asked or not ideas) and not query.metrics
+    ):  # "What does it do?" is all stop words.
         asked = asked or _topics_in(atoms("business model"))
         ideas = {
             cue: _idea(cue, None, topic)._replace(others=_all_spaced(topic.get("printed", ()))) for cue, topic in asked
         }
     sequence = terms(text)
     topics = [topic for _, topic in asked]
+    asks_why = query.wants_reason and not any(topic.get("method") for topic in topics)
     spans = vocabulary.load("retrieval")["spans"]
     return Wanted(
         ideas=tuple(ideas.values())[:_MOST_IDEAS],
@@ -128,7 +133,7 @@ def wanted_by(query: Query) -> Wanted:
         metrics=tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
         years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
         spans=_all_spaced(name for period in query.periods[-1:] for name in spans.get(str(period.months), ())),
-        explaining=phrases("explaining") if query.wants_reason else (),
+        explaining=phrases("explaining") if asks_why else (),
     )
 
 

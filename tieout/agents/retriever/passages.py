@@ -20,9 +20,9 @@ Key = tuple[str, int]
 
 _HITS = (30, 10)  # From the likeliest documents, and from the rest.
 _RANK_OFFSET = 10
-_HEADING_HITS = 10
+_SIGNPOST_HITS = 10
 _CANDIDATES = 45
-_VECTOR_WEIGHT, _HEADING_WEIGHT = 0.6, 0.3
+_VECTOR_WEIGHT, _SIGNPOST_WEIGHT = 0.6, 0.4
 _LEAST_SIMILARITY = 0.3
 _MOST_WITH_VECTORS = 50  # Documents of one company.
 _SENT_TO_ENDPOINT = 20
@@ -60,17 +60,16 @@ class Search:
 
     def candidates(self, query: Query, scope: Scope) -> list[Candidate]:
         by_keyword: list[Hit] = []
-        by_heading: list[Hit] = []
+        by_signpost: list[Hit] = []
         by_meaning: list[Hit] = []
         tiers = list(zip(scope.tiers(), _HITS, strict=True))
         with self.stage("keyword search"):
             weights = wanted_by(query).keywords()
             by_keyword = [hit for documents, limit in tiers for hit in self.index.passages(weights, documents, limit)]
-            headings = dict.fromkeys("".join(wanted_by(query).headings).split(), 1.0)
-            by_heading = self.index.passages(headings, tiers[0][0], _HEADING_HITS)
+            by_signpost = self.index.passages(wanted_by(query).signposts(), tiers[0][0], _SIGNPOST_HITS)
         with self.stage("vector search"):
             by_meaning = self._by_meaning(query.topic or query.text, scope)
-        fused = fuse([(by_keyword, 1), (by_meaning, _VECTOR_WEIGHT), (by_heading, _HEADING_WEIGHT)])
+        fused = fuse([(by_keyword, 1), (by_meaning, _VECTOR_WEIGHT), (by_signpost, _SIGNPOST_WEIGHT)])
         scores = _relative(fused.items()), _scores(by_keyword), _scores(by_meaning)
         # The index only suggests: the shelf gives the text, and nothing that the request may not see.
         return [

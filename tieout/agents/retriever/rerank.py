@@ -67,7 +67,7 @@ def features(query: Query, wanted: Wanted, ideas: Sequence[Idea], candidate: Can
         "heading": coverage(present, prose.heading),
         "pairs": _share(wanted.pairs, prose.terms),
         "years": _share(wanted.years, prose.terms),
-        "cause": max(explaining, default=0) if query.wants_reason else 0,
+        "cause": max(explaining, default=0) if wanted.explaining else 0,
         "table": candidate.passage.is_table,
         "table_for_figure": candidate.passage.is_table and (query.wants_figure or query.extreme is not None),
         "length": min(len(prose.terms) / 500, 1),

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 
 from tieout.domain.document import Document, Kind
@@ -60,14 +60,11 @@ def narrow(query: Query, documents: Sequence[Document]) -> Scope:
         documents = [each for each in documents if each.profile.company is None or each.profile.company in named]
     newest = _newest_reports(documents)
     fit = {each.id: _fit(each, query, newest.get(each.profile.company, 0)) for each in documents}
-    others = frozenset(
-        each.id for each in documents if query.periods and each.profile.period and fit[each.id] < _WITHIN * _EARLIER
-    )
-    cited = {
-        each.id for each in documents if each.profile.kind in _kinds_named(query.text) and fit[each.id] >= _NEIGHBOUR
-    }
-    if cited:
-        fit = {key: max(value, _WITHIN) if key in cited else value * _UNCITED for key, value in fit.items()}
+    dated = (each.id for each in documents if query.periods and each.profile.period)
+    others = frozenset(key for key in dated if fit[key] < _WITHIN * _EARLIER)
+    kinds = _kinds_named(query.text)
+    if cited := {each.id for each in documents if each.profile.kind in kinds and fit[each.id] >= _NEIGHBOUR}:
+        fit = {key: value if key in cited else value * _UNCITED for key, value in fit.items()}
     if named:
         fit.update({each.id: fit[each.id] / 2 for each in documents if each.profile.company is None})
     kept = sorted((each for each in documents if fit[each.id]), key=lambda each: each.published_at, reverse=True)
@@ -75,7 +72,6 @@ def narrow(query: Query, documents: Sequence[Document]) -> Scope:
     return Scope(tuple(kept), {each.id: fit[each.id] for each in kept}, others)
 
 
-@lru_cache(maxsize=64)
 def _kinds_named(text: str) -> frozenset[Kind]:
     return frozenset(_kinds()[spelling.key(name)] for name in _kind_names().findall(fold(text)))
 

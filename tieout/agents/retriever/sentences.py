@@ -13,14 +13,17 @@ from tieout.finance import vocabulary
 from tieout.finance.words import fold, has_hanzi
 
 _MOST_PASSAGES = 12
-_LEAST_COVERAGE = 0.45
+_LEAST_COVERAGE, _ON_SUBJECT = 0.4, 0.5
 # An idea that a sentence leaves to the sentence before it ("The decrease was due to…"), its heading or its passage.
-_NEARBY, _ELSEWHERE = 0.75, 0.35
-_CAUSE, _SUBJECT, _PAIRS, _HINTS, _YEAR, _HEADING, _PLACE = 0.4, 0.2, 0.3, 0.4, 0.08, 0.1, 0.5
-_CONCRETE, _FRAGMENT, _HEDGED = 0.08, -0.3, -0.15
+_NEARBY, _ELSEWHERE = 0.85, 0.35
+_CAUSE, _SUBJECT, _PAIRS, _HINTS, _YEAR, _HEADING, _PLACE = 0.4, 0.2, 0.3, 0.4, 0.08, 0.1, 0.7
+_CONCRETE, _FRAGMENT, _HEDGED = 0.15, -0.3, -0.15
 _FIGURE = re.compile(r"\d")
 # How close to the best sentence another must score: on the same page, and on another.
 _SAME_PAGE, _OTHER_PAGE = 0.8, 0.995
+# A long, unknown word that no passage has is likely the point of the question, unless it only lacks a translation.
+_ABSENT, _UNTRANSLATED = 2, 0.35
+_RARE_BYTES = 8
 _FEWEST_TERMS = 7
 
 
@@ -33,10 +36,15 @@ class _Found(NamedTuple):
 def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3) -> list[Source]:
     """From passages that are in order of merit. Empty when none is about what was asked."""
     wanted = wanted_by(query)
+    passages = passages[:_MOST_PASSAGES]
+    everything = "".join(prose_of(passage).terms for passage in passages)
+    ideas = [
+        _scaled(idea, _ABSENT) if _is_rare(idea) and not idea.found_in(everything) else idea for idea in wanted.ideas
+    ]
     found = [
         each
-        for rank, passage in enumerate(passages[:_MOST_PASSAGES])
-        for each in _scored(query, wanted, passage, _PLACE / (1 + rank / 2))
+        for rank, passage in enumerate(passages)
+        for each in _scored(wanted, ideas, passage, _PLACE / (1 + rank / 2))
     ]
     found.sort(key=lambda each: -each.score)
     chosen: dict[str, tuple[Passage, int]] = {}
@@ -44,16 +52,16 @@ def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3) ->
         best = found[0]
         if each.score >= best.score * (_SAME_PAGE if _page(each.passage) == _page(best.passage) else _OTHER_PAGE):
             lines = prose_of(each.passage).lines
-            for at in _completed(lines, each.at, query):
+            for at in _completed(lines, each.at, wanted):
                 chosen.setdefault(lines[at].terms, (each.passage, at))
     kept = list(chosen.values())[:limit]
     order = list(dict.fromkeys(passage for passage, _ in kept))
     return [_source(passage, at) for passage, at in sorted(kept, key=lambda item: (order.index(item[0]), item[1]))]
 
 
-def _scored(query: Query, wanted: Wanted, passage: Passage, bonus: float) -> Iterator[_Found]:
+def _scored(wanted: Wanted, asked: Sequence[Idea], passage: Passage, bonus: float) -> Iterator[_Found]:
     prose = prose_of(passage)
-    ideas = _comparable(wanted.ideas, passage)
+    ideas = _comparable(asked, passage)
     total = sum(idea.weight for idea in ideas)
     present = [idea.within(prose.terms) for idea in ideas]
     if not total or coverage(present, prose.terms) < _LEAST_COVERAGE * total:
@@ -61,13 +69,14 @@ def _scored(query: Query, wanted: Wanted, passage: Passage, bonus: float) -> Ite
     subjects = [idea for idea in present if not idea.is_minor]
     bonus += _HEADING * any(heading in prose.heading for heading in wanted.headings)
     for at, line in enumerate(prose.lines):
-        if query.wants_reason and passage.is_table and not _has_remark(line):
+        heads_nothing = at == len(prose.lines) - 1 and line.terms in prose.heading
+        if heads_nothing or (wanted.explaining and passage.is_table and not _has_remark(line)):
             continue
         nearby = _nearby(prose, at, passage.is_table)
         covered = sum(_credit(idea, line.terms, nearby, prose.terms) for idea in present) / total
-        is_on_subject = not subjects or any(idea.found_in(line.terms + nearby) > _LEAST_COVERAGE for idea in subjects)
+        is_on_subject = not subjects or any(idea.found_in(line.terms + nearby) > _ON_SUBJECT for idea in subjects)
         if covered >= _LEAST_COVERAGE and is_on_subject and not has_any("boilerplate", line.terms):
-            yield _Found(covered + bonus + _merit(query, wanted, present, line), passage, at)
+            yield _Found(covered + bonus + _merit(wanted, present, line), passage, at)
 
 
 def _comparable(ideas: Sequence[Idea], passage: Passage) -> list[Idea]:
@@ -76,9 +85,17 @@ def _comparable(ideas: Sequence[Idea], passage: Passage) -> list[Idea]:
     return [
         idea
         if any(has_hanzi(text) == is_chinese for text in (*idea.own, *idea.others, *idea.hints))
-        else idea._replace(weight=idea.weight / 2)
+        else _scaled(idea, _UNTRANSLATED)
         for idea in ideas
     ]
+
+
+def _is_rare(idea: Idea) -> bool:
+    return not idea.others and not idea.is_minor and len("".join(idea.own).encode()) >= _RARE_BYTES
+
+
+def _scaled(idea: Idea, factor: float) -> Idea:
+    return idea._replace(weight=idea.weight * factor)
 
 
 def _has_remark(row: Line) -> bool:
@@ -96,11 +113,11 @@ def _credit(idea: Idea, line: str, nearby: str, passage: str) -> float:
     return idea.weight * max(idea.found_in(line), _NEARBY * idea.found_in(nearby), _ELSEWHERE * idea.found_in(passage))
 
 
-def _merit(query: Query, wanted: Wanted, ideas: Sequence[Idea], line: Line) -> float:
+def _merit(wanted: Wanted, ideas: Sequence[Idea], line: Line) -> float:
     hints = sum(hint in line.terms for hint in wanted.hints)
     is_fragment = line.terms.count(" ") <= _FEWEST_TERMS and not _opens(line, "questions")
     return (
-        (_CAUSE * line.cause + _SUBJECT * leads(ideas, line.terms) if query.wants_reason else 0)
+        (_CAUSE * line.cause + _SUBJECT * leads(ideas, line.terms) if wanted.explaining else 0)
         + _PAIRS * sum(pair in line.terms for pair in wanted.pairs) / max(len(wanted.pairs), 1)
         + _HEDGED * (not has_any("hypothetical_sections", "".join(wanted.headings)) and has_any("hedges", line.terms))
         + _HINTS * hints / (hints + 1)
@@ -111,18 +128,19 @@ def _merit(query: Query, wanted: Wanted, ideas: Sequence[Idea], line: Line) -> f
     )
 
 
-def _completed(lines: Sequence[Line], at: int, query: Query) -> list[int]:
+def _completed(lines: Sequence[Line], at: int, wanted: Wanted) -> list[int]:
     """A line with those that finish its thought. An asker's words in a Q&A record are never given as the answer."""
     line, after = lines[at], range(at + 1, len(lines))
     sides = [each for each in lines[: at + 1] if _opens(each, "questions") or _opens(each, "answers")]
     if sides and _opens(sides[-1], "questions"):
         start = next((n for n in after if _opens(lines[n], "answers")), None)
         return [n for n in after if start is not None and lines[n].paragraph == lines[start].paragraph and n >= start]
-    if line.text.endswith((":", "：")) or (not line.text.endswith((".", "。", "”", ")")) and "|" not in line.text):
+    if " | " in line.text:
+        header = next(n for n, each in enumerate(lines) if " | " in each.text)
+        return [at] if line.cause else [at, *after[:2]] if at == header else [at, header]
+    if not line.text.endswith((".", "。", "”", ")")):  # A heading, or the start of a list.
         return [at, *after[:2]]
-    if query.wants_reason and not line.cause:
-        return [at, *(n for n in after[:2] if lines[n].cause and "|" not in line.text)]
-    return [at]
+    return [at, *(n for n in after[:2] if wanted.explaining and lines[n].cause > line.cause)]
 
 
 def _opens(line: Line, side: str) -> bool:

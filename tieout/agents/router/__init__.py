@@ -8,9 +8,6 @@ from tieout.domain.query import Query, Route, Routing
 from tieout.inference.encoder import Encoder
 
 _UNANSWERED = (Route.REFUSE, Route.CHAT)
-# Turning a real question away costs more than searching for a stray one, so the classifier must be this sure:
-# less so where a cue already points to a refusal.
-_SURE, _SURE_IF_SUSPECT = 0.5, 0.25
 _log = logging.getLogger(__name__)
 
 
@@ -32,14 +29,15 @@ def _guess(text: str, cues: Cues, encoder: Encoder) -> Routing | None:
     except Exception:
         _log.exception("The encoder failed, so the rules alone route this question.")
         return None
-    if (label := learned.nearest(vector, encoder)) and rules.may_guess(label, cues):
+    if (label := learned.nearest(vector, encoder)) and rules.least_chance(label, cues) <= 1:
         return _routing(label, "examples")
     chances = learned.classifier().chances(vector, cues)
     for kind in _UNANSWERED:
-        labels = [label for label in chances if label.startswith(kind) and rules.may_guess(label, cues)]
-        is_suspect = kind is Route.REFUSE and "suspect" in cues
-        if (chance := sum(chances[label] for label in labels)) >= (_SURE_IF_SUSPECT if is_suspect else _SURE):
-            return _routing(max(labels, key=chances.__getitem__), "classifier", chance)
+        reasons = sorted((label for label in chances if label.startswith(kind)), key=lambda label: -chances[label])
+        # Its reasons overlap, so they count together.
+        chance = sum(chances[label] for label in reasons if rules.least_chance(label, cues) <= 1)
+        if label := next((label for label in reasons if chance >= rules.least_chance(label, cues)), None):
+            return _routing(label, "classifier", chance)
     best = max((label for label in chances if not label.startswith(_UNANSWERED)), key=chances.__getitem__)
     return _routing(best, "classifier", chances[best])
 

@@ -81,18 +81,16 @@ def _asked(clauses: list[tuple[str, Cues]]) -> list[tuple[str, Cues]]:
 
 
 def _parsed(query: Query) -> Iterator[str]:
+    is_spelt_out = query.definitions or any(measure.op in _SUMS for measure in query.measures)
     signs = {
         f"op_{query.operation}": True,
         "metric": query.metrics,
-        "formula": any(map(_is_computed, query.metrics))
-        or query.definitions
-        or any(each.op in _SUMS for each in query.measures),
+        "formula": is_spelt_out or any(map(_is_computed, query.metrics)),
         "printed_rate": query.unexplained
+        and not is_spelt_out
         and query.metrics
-        and set(query.metrics) <= METRICS.keys()
-        and not query.definitions,
+        and METRICS.keys() >= set(query.metrics),
         "period": query.periods,
-        "periods": query.periods[1:],
         "entities": query.entities[1:],
         "qualified": query.unexplained,
         "figure": query.wants_figure,
@@ -122,7 +120,7 @@ def _cues_of(match: re.Match[str]) -> set[str]:
 def _phrases() -> list[tuple[str, str]]:
     return [
         (phrase, cue)
-        for cue, entries in vocabulary.load("routing")["cues"].items()
+        for cue, entries in vocabulary.load("routing_cues").items()
         for entry in entries
         for phrase in _spelt_out(fold(entry))
     ]

@@ -1,5 +1,6 @@
 """The first layer: rules over cues, from the `routing` vocabulary."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -13,10 +14,11 @@ def decide(cues: Cues) -> Routing | None:
     return Routing(Route(rule["route"]), reason=rule.get("reason")) if rule else None
 
 
-def may_guess(label: str, cues: Cues) -> bool:
-    """A question that cites a filing is not refused on a guess, nor is one about the business taken for chat."""
+def least_chance(label: str, cues: Cues) -> float:
+    """How sure a guess must be. A question that cites a filing, say, is never refused on one."""
     guesses = [each for each in vocabulary.load("routing")["guesses"] if label.startswith(each["label"])]
-    return not guesses or any(_fits(guess, cues) for guess in guesses)
+    least = min((float(each.get("least", 0.5)) for each in guesses if _fits(each, cues)), default=math.inf)
+    return 0 if not guesses else least / 2 if "suspect" in cues else least
 
 
 def _fits(rule: dict[str, Any], cues: Cues) -> bool:
