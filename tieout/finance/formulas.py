@@ -67,7 +67,7 @@ def _parse(node: ast.expr) -> Measure:
         case ast.Constant(int() | float() as value):
             return Measure(op="constant", value=Decimal(str(value)))
         case ast.Name("days"):
-            return Measure(op="days")
+            return Measure("days", op="days")
         case ast.Name(key) if key in METRICS or key in vocabulary.load("formulas"):
             return Measure(metric=key)
     raise SyntaxError(f"“{ast.unparse(node)}” is not a metric, a formula, a number or arithmetic")

@@ -1,13 +1,17 @@
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.factories import make_fact
 from tieout.agents.planner import rules
 from tieout.agents.understanding import understand
 from tieout.domain.document import Document, Kind, Profile, State
+from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Basis, Consolidation, Footing, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, NoteKind, Result, Shape
@@ -217,3 +221,20 @@ def test_follow_ups_use_the_figures_already_given():
     turns = ["2024 revenue growth?", "What was 2024 revenue?", "and the year before?", "what's the difference?"]
     assert [library.figures(turn) for turn in turns] == [[25], [750], [600], [150]]
     assert library.figures("How did you get 25%?") == [25]
+
+
+_PIECES = st.sampled_from(
+    ["revenue", "net margin", "ROE", "境外", "存货", "2024", "2023", "Q3", "TTM", "/", "+", "(", ")", "占", "比", "and", "to", "average", "growth", "CAGR", "that", "which", "highest", "segment", "difference", "defined as", "?", "呢", "0", "how many times", "guidance", "combined", "change in", "how did you get", "%", "year before"]
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(_PIECES, min_size=1, max_size=8).map(" ".join), min_size=1, max_size=2))
+def test_any_question_is_planned_from_the_facts_given(turns):
+    lines = [line("Revenue", "750"), line("Revenue", "600", Y23), line("Net income", "90"), line("Inventories", "40")]
+    library = Library(*lines, cell("境外", "营业收入", "610"))
+    for text in turns:
+        with suppress(CalculationError):
+            assert {handle for task in library.plan(text).tasks for handle in task.handles} <= {
+                f.id for f in library.facts
+            }

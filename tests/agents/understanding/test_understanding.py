@@ -139,6 +139,10 @@ def test_a_relative_period_after_than_counts_from_the_one_asked_about():
         ("NRVE's 2024 EBITDA less capex", Operation.VALUE, ["subtract(ebitda, capex)"]),
         ("How much stock did NRVE buy back in 2024?", Operation.VALUE, ["buybacks"]),
         ("NRVE's 2022-2024 average capex as a % of sales", Operation.AVERAGE, ["percent(capex, revenue)"]),
+        ("Subtract NRVE's capex from its sales", Operation.VALUE, ["subtract(revenue, capex)"]),
+        ("NRVE's revenue minus cost of revenue", Operation.VALUE, ["subtract(revenue, cost_of_revenue)"]),
+        ("How much inventory did NRVE sell?", Operation.VALUE, ["sell inventory"]),
+        ("NRVE's 2024 revenue? I mean overseas revenue.", Operation.VALUE, ["overseas revenue"]),
         ("NRVE revenue in 2024. Exclude Japan.", Operation.VALUE, ["Exclude Japan revenue"]),
         ("Who had more revenue in 2024, NRVE or Norvale Foods?", Operation.COMPARE, ["revenue"]),
     ],
@@ -164,6 +168,8 @@ def test_a_role_and_instructions_are_not_content():
             "(FY2024 COGS + change in inventory between FY2023 and FY2024).",
             "divide(multiply(constant(365), average(payables)), add(cost_of_revenue, change(inventory)))",
         ),
+        ("NRVE's FY2024 ROA? Use year-end total assets.", "divide(net_profit, total_assets)"),
+        ("NRVE's FY2024 net debt? Net debt is long-term debt less cash.", "subtract(long_term_debt, cash)"),
         ("NRVE's FY2024 ROE, taken as net income over FY2023 total equity", "divide(net_profit, prior(total_equity))"),
         (
             "按（流动资产-存货）/流动负债算，澄川医疗速动比率多少",
@@ -193,6 +199,7 @@ def test_follow_ups_change_only_what_they_name():
 def test_a_whole_new_question_inherits_nothing():
     query = ask("澄川医疗2022年母公司营收是多少？", "澄川科技的总资产是多少？")
     assert (query.periods, query.basis.consolidation) == ((), None)
+    assert ask("澄川医疗2024年营收同比增长多少？", "澄川医疗2024年净利润").operation is Operation.VALUE
 
 
 _PIECES = st.sampled_from(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tieout.agents import retriever
 from tieout.agents.planner import ranker, rules
+from tieout.agents.planner.labels import is_dated_row
 from tieout.domain.document import Kind
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.query import Operation, Query, Route
@@ -22,7 +23,7 @@ def plan(
     by_rules = Plan()
     if may_be_figure or query.operation is Operation.EXPLAIN:
         by_rules = rules.plan(query, evidence, conversation)
-    if _gives_figures(by_rules) and not _has_reports(evidence) and ranker.can_check(by_rules, query, evidence):
+    if _gives_figures(by_rules) and _may_be_wrong(by_rules, evidence) and ranker.can_check(by_rules, query, evidence):
         checked = ranker.plan(query, evidence, conversation, by_rules, abstain=abstain)
         return checked or _or_sentences(Plan(), query, evidence)
     if _gives_figures(by_rules) or query.unknown_entities:
@@ -36,9 +37,12 @@ def _route_of(part: Query) -> Route:
     return Route.FACT if part.wants_figure else Route.PASSAGE
 
 
-def _has_reports(evidence: Evidence) -> bool:
-    """As against loose pages and tables, where rules have no statements to go by."""
-    return any(document.profile.kind is not Kind.OTHER and document.profile.company for document in evidence.documents)
+def _may_be_wrong(found: Plan, evidence: Evidence) -> bool:
+    """Rules are sure of a company's reports and of series by day, but not of loose pages."""
+    if any(each.profile.kind is not Kind.OTHER and each.profile.company for each in evidence.documents):
+        return False
+    used = {handle for task in found.tasks for handle in task.handles}
+    return not all(is_dated_row(fact) for fact in evidence.facts if fact.id in used)
 
 
 def _gives_figures(found: Plan) -> bool:

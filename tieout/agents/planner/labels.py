@@ -63,6 +63,18 @@ def is_total(fact: Fact) -> bool:
     return mentions(printed(fact.label), "totals")
 
 
+def is_dated_row(fact: Fact) -> bool:
+    """A row of a series, such as prices, whose label is its day."""
+    return bool(fact.period and fact.period.end and periods.spellings(fact.label) and not telling(fact.label)[1])
+
+
+@lru_cache(maxsize=50_000)
+def initials(name: str) -> tuple[str, ...]:
+    """Reports and askers shorten "Corporate & Investment Bank" to CIB."""
+    capitals = "".join(filter(str.isupper, name))
+    return (printed(capitals),) if len(capitals) == len(atoms(name)) > 2 else ()
+
+
 def is_cell(fact: Fact) -> bool:
     return fact.source.column is not None
 
@@ -79,6 +91,7 @@ def fields(fact: Fact) -> Fields:
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
     across = " ".join((fact.label, *fact.headers[-1:]))  # Row 其他业务 under column 成本 is 其他业务成本.
     own = "|".join(map(printed, (fact.label, *fact.headers, across, fact.basis.segment or "", clause, *implied)))
+    own = "|".join((own, *initials(fact.basis.segment or "")))
     placed = "|".join((own, *map(printed, fact.parents)))
     return Fields(own, placed, "|".join((placed, *map(printed, (*headings(fact), *earlier)))))
 

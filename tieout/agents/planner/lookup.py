@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from tieout.agents.planner.authority import Authority, Unsettled, same_size, table_of
-from tieout.agents.planner.labels import is_cell, is_total, telling
+from tieout.agents.planner.labels import is_cell, is_dated_row, is_total, telling
 from tieout.agents.planner.matching import Phrase
 from tieout.domain.document import Document
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
@@ -137,6 +137,7 @@ class Library:
         near = [(score, fact) for score, fact in matches if score > matches[0][0] - _NEAR]
         scores = {fact.id: score for score, fact in near}
         dated = [fact for _, fact in near if _covers(self._period_of(fact), period, None)]
+        dated = [fact for fact in dated if not is_dated_row(fact) or _is_same_day(fact, period)]
         # Where the period's own report leaves the name in doubt, a report that prints less does not settle it.
         chosen = _clear_best(self._in_best_report(dated, period, None), scores)
         chosen = chosen and _clear_best(self._in_best_report(dated, period, scope), scores)
@@ -148,11 +149,9 @@ class Library:
     def _in_best_report(self, facts: Sequence[Fact], period: Period | None, scope: str | None) -> list[Fact]:
         facts = [fact for fact in facts if scope in (None, fact.source.document_id)]
         report = min(map(self.authority.of, facts), key=lambda each: self.authority.rank(each, period), default=None)
-        facts = [fact for fact in facts if self.authority.of(fact) is report]
-        facts = _preferring(facts, lambda fact: fact.basis.restated is not False)
-        return _preferring(
-            facts, lambda fact: bool(period and period.end and fact.period and fact.period.end == period.end)
-        )
+        own = [fact for fact in facts if self.authority.of(fact) is report]
+        own = _preferring(own, lambda fact: fact.basis.restated is not False)
+        return _preferring(own, lambda fact: _is_same_day(fact, period))
 
     def _current(self, chosen: Fact, prints: Sequence[Fact]) -> Found:
         if self.query.basis.restated is False:
@@ -167,6 +166,10 @@ def to_date(period: Period) -> Period:
 
 def _preferring(facts: list[Fact], is_preferred: Callable[[Fact], bool]) -> list[Fact]:
     return [fact for fact in facts if is_preferred(fact)] or facts
+
+
+def _is_same_day(fact: Fact, period: Period | None) -> bool:
+    return period is None or period.end is None or (fact.period is not None and fact.period.end == period.end)
 
 
 def _clear_best(ranked: Sequence[Fact], scores: Mapping[str, float]) -> Fact | None:

@@ -9,7 +9,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.agents.planner.authority import table_of
-from tieout.agents.planner.labels import fields, headings, is_cell, is_total, listed, mentions, printed, spaced, telling
+from tieout.agents.planner.labels import (
+    fields,
+    headings,
+    initials,
+    is_cell,
+    is_total,
+    listed,
+    mentions,
+    printed,
+    spaced,
+    telling,
+)
 from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
@@ -48,7 +59,7 @@ class Phrase:
         implied = {"percent": listed("rates"), "per_share": listed("per_share")}.get(self._unit or "", frozenset())
         implied |= listed("changes") if aspect is Aspect.CHANGE else frozenset()
         self._phrases = [*implied, *self._names, *(other for *_, group in alike for other in group)]
-        self._phrases += [initials for qualifier in measure.qualifiers for initials in _initials(qualifier)]
+        self._phrases += [short for qualifier in measure.qualifiers for short in initials(qualifier)]
         self._said = "|".join((self._text, *implied, *self._names))
         # In 管理费用里的折旧 the head is the row, and the other metric is the table.
         self._is_nested = any(identify(word) or identify(word, (), Statement.INCOME) for word in measure.qualifiers)
@@ -147,6 +158,8 @@ class Phrase:
         return self._shares[text]
 
     def _share(self, text: str) -> float:
+        if any(short in self._text for short in initials(text)):
+            return 1.0
         words, places = telling(text)
         whole = spaced(words)
         said = "|".join((self._said, *(phrase for phrase in self._phrases if phrase in whole)))
@@ -157,7 +170,8 @@ class Phrase:
         if (fact.aspect is Aspect.CHANGE) != (self._aspect is Aspect.CHANGE):
             return False
         if quantity.unit == PERCENT:
-            return self._unit == "percent" or (not self._unit and mentions(self._text, "rates"))
+            is_own_row = is_cell(fact) and fact.aspect is Aspect.LEVEL and not self._names
+            return self._unit == "percent" or (not self._unit and (is_own_row or mentions(self._text, "rates")))
         match self._unit:
             case "percent":
                 return False
@@ -206,17 +220,11 @@ def _words(qualifier: str, words: Atoms, alike: list[tuple[int, int, list[str]]]
     own, key = atoms(qualifier), identify(qualifier)
     begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
     for offset in range(len(own)):
-        literal, other = _pairs(own, offset), [*(_names(key) if key else ()), *_initials(qualifier)]
+        literal, other = _pairs(own, offset), [*(_names(key) if key else ()), *initials(qualifier)]
         if begins is not None:
             literal += _pairs(words, begins + offset)
             other += [each for start, end, group in alike if start <= begins + offset < end for each in group]
         yield _Word(literal, other)
-
-
-def _initials(name: str) -> list[str]:
-    """Reports shorten "Frito-Lay North America" to FLNA."""
-    capitals = "".join(filter(str.isupper, name))
-    return [printed(capitals)] if len(capitals) == len(atoms(name)) > 2 else []
 
 
 def _holds(text: str, qualifier: Sequence[_Word]) -> bool:

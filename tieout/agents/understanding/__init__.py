@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from decimal import Decimal
 from typing import TypeVar
 
 from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, names, strangers
 from tieout.agents.understanding.setting import Setting
-from tieout.agents.understanding.tokens import Tokens, spell, tokenize
+from tieout.agents.understanding.tokens import Tokens, has, spell, tokenize
 from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Query
+from tieout.domain.query import Measure, Query
 from tieout.finance.words import has_hanzi
 
 _Item = TypeVar("_Item")
 
 _MOST_PARTS = 6
+_SHORT_YEAR = Measure("days", args=(Measure(op="constant", value=Decimal(360)),))
 _NAMES = ("company", "stranger", "file")
 _NOT_SOUGHT = (*_NAMES, "stop", "pause", "scale", "decimals", "instruction", "document")
 # In "22、23、24这三年" only the last word says that these are years.
@@ -54,16 +56,18 @@ def _part(query: Query, tokens: Tokens, setting: Setting, before: Query | None) 
     before = None if follow_ups.stands_alone(tokens) else before
     query = intent.read(setting.who(query, tokens, before), tokens, setting.reading.asides)
     tokens = intent.with_cues_as_words(query, tokens)
-    query = _what(setting.when(query, tokens, before), tokens, setting.reading.definitions)
+    query = _what(setting.when(query, tokens, before), tokens, setting.reading)
     query = follow_ups.complete(query, tokens, before) if before else query
     return _summarised(intent.settle(query, tokens))
 
 
-def _what(query: Query, tokens: Tokens, spelled_out: Sequence[tuple[Tokens, Tokens]]) -> Query:
+def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:
+    spelled_out = reading.definitions
     year = query.periods[-1].year if query.periods else None
     asked = measures.parse(tokens, year)
     first = next(iter(asked), None)
     defined = [each for subject, body in spelled_out for each in measures.define(subject, body, first, year)]
+    defined += [_SHORT_YEAR] if has([*tokens, *reading.asides], "short_year") else []
     if spelled_out and not asked:
         asked = measures.parse(spelled_out[0][1], year, in_formula=True)
     topic = spell(token for token in tokens if not token.has(*_NOT_SOUGHT)).strip()

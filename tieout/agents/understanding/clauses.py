@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tieout.agents.understanding.tokens import Token, Tokens, has, only
+from tieout.finance.formulas import FORMULAS
 
 STATEMENTS = ("income", "balance", "cash_flow")
 OPERATORS = ("plus", "minus", "times", "slash", "over", "share")
@@ -29,13 +31,26 @@ def read(tokens: Tokens) -> Reading:
     sentences = list(_cut(tokens, "stop"))
     is_anchored = any(map(_is_anchor, sentences))
     for sentence in sentences:
-        is_later = has(reading.questions[-1], "metric") and not _is_question(sentence)
+        is_later = (
+            has(reading.questions[-1], "metric") and not _is_question(sentence) and not _is_request(sentence, reading)
+        )
         if len(sentences) > 1 and _is_aside(sentence, is_later, is_anchored):
             _set_aside(sentence, reading)
             continue
-        for clause in _clauses(sentence):
+        for clause in _clauses(_after_preamble(sentence, reading)):
             _place(clause, reading, is_later)
     return reading
+
+
+def _after_preamble(sentence: Tokens, reading: Reading) -> Tokens:
+    """Drops "A quick one for the board deck:" before a whole question."""
+    for at, token in enumerate(sentence[:-1]):
+        if token.has("metric", "company", "stranger", "period", "known"):
+            break
+        if token.text in ":：" and _is_anchor(sentence[at:]) and has(sentence[at + 1 : at + 2], *_ASKS):
+            reading.asides += sentence[:at]
+            return sentence[at + 1 :]
+    return sentence
 
 
 def _cut(tokens: Tokens, kind: str) -> Iterator[list[Token]]:
@@ -55,10 +70,24 @@ def _cut(tokens: Tokens, kind: str) -> Iterator[list[Token]]:
 
 
 def _clauses(sentence: Tokens) -> Iterator[list[Token]]:
+    """Commas part them, and so do "and why…" and "using…"."""
     for clause in _cut(sentence, "pause"):
-        starts = [at for at in range(1, len(clause) - 1) if clause[at].has("and") and clause[at + 1].has(*_ASKS)]
-        for start, end in zip([0, *starts], [*starts, len(clause)], strict=True):
+        starts = [at for at in range(1, len(clause) - 1) if _starts_clause(clause, at)]
+        for start, end in pairwise([0, *starts, len(clause)]):
             yield clause[start:end]
+
+
+def _starts_clause(tokens: Tokens, at: int) -> bool:
+    if tokens[at].has("using") and tokens[at].text.isascii():
+        before, after = tokens[:at], tokens[at + 1 :]
+        return (
+            has(before, "metric")
+            and has(after, "metric")
+            and not has(before, "open")
+            and not has(after, "word")
+            and not _is_formula(after)
+        )
+    return tokens[at].has("and") and tokens[at + 1].has(*_ASKS)
 
 
 def _is_question(tokens: Tokens) -> bool:
@@ -66,6 +95,13 @@ def _is_question(tokens: Tokens) -> bool:
     asking = [token for at, token in enumerate(tokens) if at < 2 or not token.text.isascii()]
     chinese = [token for token in tokens if not token.text.isascii()]
     return tokens[-1].text in "?？" or has(asking, "reason", "which") or has(chinese, "ask", "figure")
+
+
+def _is_request(sentence: Tokens, reading: Reading) -> bool:
+    """ "Also give me net income." is one more question."""
+    asked = {token.value for token in only(reading.questions[-1], "metric")}
+    is_new = any(token.value not in asked and not token.has("weak") for token in only(sentence, "metric"))
+    return is_new and has(sentence[:2], "ask") and not has(sentence, "define", "source", *OPERATORS)
 
 
 def _is_anchor(sentence: Tokens) -> bool:
@@ -89,13 +125,14 @@ def _set_aside(tokens: Tokens, reading: Reading) -> None:
     reading.asides += tokens
     if has(tokens, "excluding"):
         reading.questions[-1] += only(tokens, "excluding", "word")
-    elif not has(tokens, *_INSTRUCTIONS):
-        reading.questions[-1] += only(tokens, "known")
+    elif not has(tokens, *STATEMENTS, "document", "role"):
+        names = [token for token in only(tokens[1:], "word") if token.text.istitle() and reading.has_subject]
+        reading.questions[-1] += [token for token in only(tokens, "word") if token.has("known") or token in names]
 
 
 def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
     clause = _without_sources(clause, reading)
-    if (at := _definition_start(clause, reading)) is not None:
+    if (at := _definition_start(clause, reading, is_later)) is not None:
         subject, body = clause[:at], clause[at + 1 :]
         if has(subject, "metric", "word") and not has(reading.questions[-1], "metric") and not is_later:
             reading.questions[-1] += _without_brackets(subject, reading)
@@ -103,7 +140,7 @@ def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
         reading.asides += only(body, "percent", "ratio", "scale", "decimals", *STATEMENTS)
     elif has(clause, "metric") and (is_later or (clause[0].has("define") and reading.has_subject)):
         reading.definitions.append(((), clause))
-        reading.asides += clause
+        _set_aside(clause, reading)
     elif is_later or _is_instruction(clause, reading):
         _set_aside(clause, reading)
     else:
@@ -117,9 +154,8 @@ def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
 def _asks_anew(clause: Tokens, current: Tokens) -> bool:
     if has(clause, "which") and not has(current, "figure", "which"):
         return False
-    return has(clause, *_ASKS, "follow") and has(
-        clause, "metric", "word", "reason", "period", "company", "which", *_OPERATIONS
-    )
+    has_content = has(clause, "metric", "word", "reason", "period", "company", "which", *_OPERATIONS)
+    return has_content and has(clause, *_ASKS, "follow")
 
 
 def _is_instruction(clause: Tokens, reading: Reading) -> bool:
@@ -159,12 +195,22 @@ def _is_formula(tokens: Tokens) -> bool:
     return has(tokens, "metric") and (has(between, *OPERATORS) or (has(tokens, "divide") and has(between, "divide_by")))
 
 
-def _definition_start(clause: list[Token], reading: Reading) -> int | None:
+def _definition_start(clause: list[Token], reading: Reading, is_later: bool) -> int | None:
     """Where the cue of a spelled-out formula is."""
     first = next((at for at, token in enumerate(clause) if token.has(*OPERATORS, "open")), len(clause))
-    cues = [at for at, token in enumerate(clause[:first]) if token.has("define") and _is_formula(clause[at + 1 :])]
-    if cues:
-        return cues[-1]
+    for at in reversed(range(first)):
+        token, body = clause[at], clause[at + 1 :]
+        equates = (
+            is_later
+            and at > 0
+            and clause[at - 1].has("metric")
+            and token.has("copula", "define")
+            and not token.has("using")
+        )
+        if (token.has("define") or equates) and _is_formula(body):
+            return at
+        if equates and len(only(body, "metric")) == 1 and clause[at - 1].value in FORMULAS:  # "Treat EBIT as…"
+            return at
     if reading.has_subject and _is_formula(clause) and not _is_question(clause) and not has(clause, "ask"):
         clause.insert(0, clause[0].made("define"))
         return 0
@@ -189,6 +235,7 @@ def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
             reading.definitions.append(((), inside))
         elif has(inside, *_INSTRUCTIONS, "percent", "money") or _abbreviates(inside) or has(inside[:1], "or"):
             reading.asides += inside
+            kept += only(inside, "known") if not has(inside, *STATEMENTS, "or") else []
         else:
             kept += inside
     return kept

@@ -190,7 +190,7 @@ def _wants_figure(query: Query, tokens: Tokens) -> bool:
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:
     """Of one period, "average" is part of the name, or else the mean of a balance at its start and end."""
-    if measure.op:
+    if measure.op or not has(tokens, "average"):
         return measure
     word = only(tokens, "average")[0].text
     named = replace(measure, text=f"{word} {measure.text}", qualifiers=(word, *measure.qualifiers))

@@ -65,7 +65,7 @@ class Parser:
         closes = [at for at, token in enumerate(tokens) if token.has("close")]
         inside = tokens[opens[0] + 1 : closes[-1]] if opens and closes else ()
         outside = [*tokens[: opens[0]], *tokens[closes[-1] + 1 :]] if inside else tokens
-        if has(inside, "metric", "number") and not has(outside, "metric") and depth <= _DEEPEST:
+        if has(inside, "metric", "number") and not has(outside, "metric", "word") and depth <= _DEEPEST:
             return [self._modified(each, only(outside, "average")) for each in self.parse(inside, 0, depth + 1)]
         if self.in_formula and has(outside, "metric"):
             tokens = outside
@@ -91,7 +91,7 @@ def parse(tokens: Tokens, year: int | None = None, *, in_formula: bool = False) 
 
 
 def share_of_whole(part: Measure, text: str) -> Measure:
-    """海外收入占比 is of all revenue, 销售费用占比 of revenue, and 存货占比 of all assets. Any other must be printed."""
+    """海外收入占比 is of all revenue, 销售费用占比 of revenue and 存货占比 of all assets. Others must be printed."""
     metric = METRICS.get(part.metric or "")
     whole = part.metric if part.qualifiers else None
     if metric and not part.qualifiers:
@@ -122,7 +122,7 @@ def _places(tokens: Tokens, kinds: tuple[str, ...]) -> list[int]:
 
 
 def _with_plain_operators(tokens: Tokens) -> list[Token]:
-    """Rewrites "divide A by B" and "what share of B came from A" to "A over B"."""
+    """Rewrites "divide A by B" and "what share of B came from A" to "A over B", and the like."""
     tokens = list(tokens)
     content = [at for at, token in enumerate(tokens) if token.has("metric", "word", "last")]
     if len(content) < 2 and not has(tokens, "last"):
@@ -132,6 +132,9 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
         for at in between:
             if tokens[at].has("share_link"):
                 return [*tokens[at + 1 :], tokens[at].made("share"), *tokens[content[0] : at]]
+    for at in between if has(tokens[: content[0]], "take") else ():
+        if tokens[at].has("take_from"):
+            return [*tokens[at + 1 :], tokens[at].made("minus"), *tokens[content[0] : at]]
     if has(tokens, "divide") and not has(tokens, "over", "slash", "share"):
         for at in between:
             if tokens[at].has("divide_by") and not tokens[at - 1].has("period") and has(tokens[at:], "metric", "word"):
@@ -143,14 +146,27 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
 def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | None) -> list[Measure]:
     """What a clause defines: the metric it names, the one asked for, or an input ("using attributable net income")."""
     found = parse(body, year, in_formula=True)
-    if len(found) == 1 and len(found[0].leaves) > 1:
+    if len(found) == 1 and (len(found[0].leaves) > 1 or subject):
         is_of_asked = not subject or (asked is not None and asked.metric == subject[0].value)
         target = _meant(asked, found[0]) if is_of_asked else Measure(metric=subject[0].value)
         return [replace(target, args=(found[0],))] if target else []
-    needed = {key for leaf in (asked.leaves if asked else ()) if leaf.metric for key in inputs(leaf.metric)}
+    keys = [leaf.metric for leaf in (asked.leaves if asked else ()) if leaf.metric]
     named = {token.value for token in only(body, "metric")}
-    swaps = ((key, other) for key in sorted(needed - named) for other in stand_ins(key) if other in named)
-    return [Measure(metric=key, args=(Measure(metric=other),)) for key, other in swaps]
+    needed = {each for key in keys for each in inputs(key)} - named
+    swaps = [(key, Measure(metric=other)) for key in sorted(needed) for other in stand_ins(key) if other in named]
+    is_closing = has(body, "closing") or any(token.value.edge == "end" for token in only(body, "period"))
+    if has(body, "average") != is_closing:  # The asker says which balance, so a printed ratio will not do.
+        ways = ((key, FORMULAS[key].ways[0]) for key in keys if key in FORMULAS)
+        swaps += [
+            (key, _on_closing_balances(way) if is_closing else way)
+            for key, way in ways
+            if _on_closing_balances(way) != way
+        ]
+    return [Measure(metric=key, args=(way,)) for key, way in swaps]
+
+
+def _on_closing_balances(way: Measure) -> Measure:
+    return way.args[0] if way.op == "average" else replace(way, args=tuple(map(_on_closing_balances, way.args)))
 
 
 def _meant(asked: Measure | None, body: Measure) -> Measure | None:

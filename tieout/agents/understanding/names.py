@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only, spell
 from tieout.domain.query import Measure
 from tieout.finance.metrics import METRICS
+from tieout.finance.vocabulary import load
 
 CONTENT = ("metric", "word", "number", "category", "excluding")
 _SILENT = ("company", "stranger", "period", "stop", "pause", "ask", "figure", "open", "close")
@@ -80,7 +82,7 @@ def _scattered(tokens: Tokens) -> str | None:
 
 def _compounded(measure: Measure, head: Token, word: Token) -> Measure:
     """A lone qualifier may make another metric of the head (扣非 … ROE, "EPS, diluted"), or a margin of it."""
-    spellings = (word.text, *(METRICS[word.value].asked if word.value in METRICS else ()))
+    spellings = (word.text, *(METRICS[word.value].asked if word.has("metric") and word.value in METRICS else ()))
     if key := next(filter(None, (metric_named(f"{each} {head.text}") for each in spellings)), None):
         return Measure(measure.text, key)
     if word.text.lower() == "margin":
@@ -106,15 +108,20 @@ def share_heads(items: list[Measure]) -> list[Measure]:
 
 
 def _completed(item: Measure, last: Measure) -> Measure | None:
-    """The metric that an item names with the ending of the last one."""
+    """The metric that an item names, by itself or with the ending of the last one."""
+    whole = item if item.metric and not item.qualifiers else None
     if item is last:
         start = last.text.split()[0] if last.text.isascii() else last.text[:2]
     else:
-        start = item.text if item.metric or not item.text.isascii() else " ".join(item.qualifiers)
-    for ending in list(_endings(last.text))[:_ENDINGS_TRIED]:
-        if key := metric_named(f"{start} {ending}"):
-            return Measure(f"{start} {ending}", key)
-    return None
+        start = " ".join(item.qualifiers) if item.text.isascii() else item.text.strip()
+    if whole and start not in load("questions")["half_names"]:
+        return whole
+    for ending in islice(_endings(last.text), _ENDINGS_TRIED):
+        text = f"{start} {ending}"
+        leaves_nothing = all(word.replace(" ", "") in text.replace(" ", "") for word in item.qualifiers)
+        if leaves_nothing and (key := metric_named(text)):
+            return Measure(text, key)
+    return whole
 
 
 def _endings(text: str) -> Iterator[str]:

@@ -12,6 +12,12 @@ _WORD = frozenset({"word"})
 def settle(tokens: Tokens, text: str, directory: Directory, *, is_implied: bool) -> list[Token]:
     """`is_implied` says that the question needs no company's name, so that a name in it may well be a product's."""
     plain = [t.made("word") if _is_only_spelled_alike(t, tokens) or _is_owner(t, text) else t for t in tokens]
+    for at in range(1, len(plain) - 1):  # "Asset & Wealth Management" is one name, and has no metric in it.
+        left, middle, right = plain[at - 1 : at + 2]
+        if middle.text == "&" and has((left, right), "word") and left.text.istitle() and right.text.istitle():
+            plain[at - 1 : at + 2] = [
+                each if has((left, right), "company") else each.made("word") for each in (left, middle, right)
+            ]
     settled = _joined(_joined(plain, _as_one_word), partial(_as_one_company, text=text))
     is_named = has(settled, "company")
     for at, token in enumerate(settled):
@@ -62,7 +68,7 @@ def _joined(tokens: Tokens, together: Callable[[Token, Token], frozenset[str] | 
 
 def _as_one_word(first: Token, second: Token) -> frozenset[str] | None:
     if first.text.isascii() or second.text.isascii():
-        is_one = all(token.has("word") and token.text[0].isupper() for token in (first, second))
+        is_one = all(token.has("word") and (token.text[0].isupper() or token.text == "&") for token in (first, second))
     else:
         is_unknown = second.kinds == _WORD or is_listed(words_of(second.text), "trades")
         is_one = first.kinds == _WORD and is_unknown and first.end == second.start
