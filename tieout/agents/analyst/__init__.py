@@ -1,7 +1,78 @@
+"""Analysis of datasets: by registered functions where they fit, and else by generated code."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from tieout.agents.analyst import names, study, tables
+from tieout.agents.analyst.calculation import calculate, replay
+from tieout.agents.analyst.histories import holders
+from tieout.agents.analyst.material import of_series, of_table
+from tieout.agents.analyst.study import Study
+from tieout.agents.analyst.tables import Tally
+from tieout.agents.analyst.text import cue
+from tieout.agents.analyst.writing import write
+from tieout.domain.analysis import Analysis, Declined
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Query
+from tieout.domain.query import Operation, Query
 from tieout.store import Shelf
+
+__all__ = ["analyse", "asks_for_working", "concerns_datasets", "replay", "restate", "write"]
+
+_MOST_CHOICES = 12
 
 
 def concerns_datasets(query: Query, shelf: Shelf, conversation: Conversation | None) -> bool:
-    return False
+    today = datetime.now(UTC).date()
+    return _read(restate(query, shelf, conversation, today), shelf, today) is not None
+
+
+def asks_for_working(query: Query) -> bool:
+    return query.operation is Operation.EXPLAIN or cue("working").search(names.canonical(query.text)) is not None
+
+
+def restate(query: Query, shelf: Shelf, conversation: Conversation | None, today: date) -> Query:
+    """A follow-up to an analysis, as a question that stands alone. Any other question as it is."""
+    before = _read(conversation.query, shelf, today) if conversation else None
+    if conversation is None or before is None:
+        return query
+    if asks_for_working(query):
+        return replace(conversation.query, language=query.language)
+    if isinstance(before, Tally):
+        regrouped = Query(f"{query.text} ; {before.dataset.columns[before.column].name} total", query.language)
+        is_follow_up = before.by is not None and not _read(query, shelf, today) and _read(regrouped, shelf, today)
+        return regrouped if is_follow_up else query
+    now = study.read(query.text, query, shelf, today, assume=False)
+    is_clear = any(now.said.values()) and not (now.leftover or now.strangers or now.choices)
+    if not is_clear or (now.functions and now.subjects):
+        return query
+    if before.leftover and not now.functions:
+        return query
+    inherited = {
+        slot: said for slot, said in before.said.items() if slot not in ("asks", "sampling") or not now.functions
+    }
+    said = inherited | {slot: said for slot, said in now.said.items() if said}
+    return Query(" ; ".join(phrase for phrases in said.values() for phrase in phrases), query.language, query.entities)
+
+
+def _read(query: Query, shelf: Shelf, today: date) -> Study | Tally | None:
+    canonical = names.canonical(query.text)
+    if study.may_be_study(canonical) and holders(shelf):
+        found = study.read(query.text, query, shelf, today)
+        if study.is_study(found, query):
+            return found
+    return tables.read(query.text, shelf, today) if tables.may_be_tally(canonical) and not query.wants_reason else None
+
+
+def analyse(query: Query, shelf: Shelf, today: date) -> Analysis:
+    """With `material` and nothing else, it is for generated code to finish."""
+    found = _read(query, shelf, today)
+    if found is None:
+        return Analysis(declined=(Declined("gone", query.text),))
+    if isinstance(found, Tally):
+        return Analysis(material=of_table(found)) if found.by is None else tables.add_up(found, found.by)
+    if found.choices:
+        return Analysis(choices=tuple(found.choices[:_MOST_CHOICES]))
+    if not found.leftover:
+        return calculate(found)
+    unknown = tuple(Declined("unknown", name) for name in found.strangers)
+    return Analysis(declined=unknown) if unknown else Analysis(material=of_series(found, shelf))

@@ -12,6 +12,7 @@ from cachetools import TTLCache, cached
 
 from tieout.agents.analyst import names
 from tieout.agents.analyst.tracks import LEVELS, Track, from_dataset, from_facts
+from tieout.domain.analysis import Level
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, Kind
 from tieout.domain.fact import Source
@@ -20,11 +21,14 @@ from tieout.finance.series import from_points
 from tieout.finance.series.payouts import reinvested
 from tieout.store import Shelf
 
+PERIODIC = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY, Kind.EARNINGS)
+_KEPT_SECONDS = 600
+_NEARLY_ALL = 0.98
 _MOST_FACTS = 1500
 """A longer document is no weekly report."""
 
 
-@dataclass
+@dataclass(eq=False)
 class History:
     """One subject over all its documents, the oldest first. On a day that several give, the newest holds."""
 
@@ -37,14 +41,13 @@ class History:
 
     @cached_property
     def role(self) -> str:
-        """The kind of level that covers the most days. Kinds are never mixed, as they differ by past payouts."""
+        """The kind of level that covers the days best. Kinds are never mixed, as they differ by past payouts."""
 
         def days(role: str) -> int:
             return len({day for _, track in self.tracks for day, row in track.rows.items() if row.get(role)})
 
         enough = max(map(days, LEVELS))
-        last_resort = LEVELS[-1]
-        return next(role for role in LEVELS if days(role) >= enough * (0.9 if role != last_resort else 1))
+        return next(role for role in LEVELS if days(role) >= enough * _NEARLY_ALL)
 
     @property
     def column(self) -> str:
@@ -79,9 +82,17 @@ class History:
     def payouts(self) -> tuple[date, ...]:
         return self._adjusted[1]
 
+    def origin(self, day: date) -> tuple[Document, Track]:
+        return next(pair for pair in reversed(self.tracks) if pair[1].rows.get(day, {}).get(self.role))
+
     def source(self, day: date) -> Source:
-        document, track = next(pair for pair in reversed(self.tracks) if pair[1].rows.get(day, {}).get(self.role))
+        document, track = self.origin(day)
         return track.source(document, day, self.role)
+
+    def level(self, day: date) -> Level:
+        track = self.origin(day)[1]
+        fact = track.facts.get((day, self.role))
+        return Level(day, track.rows[day][self.role], self.source(day), fact.id if fact else None)
 
 
 def _rebase(rows: Mapping[date, dict[str, Decimal]], newer: Track) -> None:
@@ -93,17 +104,35 @@ def _rebase(rows: Mapping[date, dict[str, Decimal]], newer: Track) -> None:
             row["level"] *= ratio
 
 
+def holders(shelf: Shelf) -> list[Document]:
+    """The documents that may hold series, the oldest first. The tables of periodic reports are the planner's."""
+    documents = (document for document in shelf.documents if document.profile.kind not in PERIODIC)
+    return sorted(documents, key=lambda document: (document.published_at, document.uploaded_at))
+
+
 def gather(shelf: Shelf) -> list[History]:
+    return _gather(shelf, holders(shelf))
+
+
+@cached(
+    TTLCache(32, _KEPT_SECONDS),
+    key=lambda shelf, documents: (shelf.version, *(document.id for document in documents)),
+    lock=threading.Lock(),
+)
+def _gather(shelf: Shelf, documents: Sequence[Document]) -> list[History]:
     histories: list[History] = []
-    for document in sorted(shelf.documents, key=lambda each: (each.published_at, each.uploaded_at)):
-        for track in contents(shelf, document)[1]:
+    known: dict[str, History] = {}
+    same = {names.name_key(alias): names.name_key(name) for alias, name in shelf.aliases.items()}
+    for document in documents:
+        for track in _tracks(shelf, document):
             keys = {names.name_key(name) for name in track.names}
-            keys |= {names.name_key(shelf.aliases[name]) for name in track.names if name in shelf.aliases}
-            history = next((each for each in histories if each.keys & keys), None)
+            keys |= {same[key] for key in keys if key in same}
+            history = next((known[key] for key in sorted(keys) if key in known), None)
             if history is None:
                 histories.append(history := History())
             history.tracks.append((document, track))
             history.keys |= keys
+            known |= dict.fromkeys(keys - known.keys(), history)
     return histories
 
 
@@ -125,19 +154,20 @@ def find(name: str, histories: Sequence[History], aliases: Mapping[str, str]) ->
     return meant[0] if len(meant) == 1 else None
 
 
-@cached(TTLCache(1024, ttl=300), key=lambda _, document: document, lock=threading.Lock())
-def contents(shelf: Shelf, document: Document) -> tuple[list[Dataset], list[Track]]:
-    """Periodic reports have none: their tables are the planner's."""
-    if document.profile.kind in (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY, Kind.EARNINGS):
-        return [], []
-    datasets = shelf.datasets(document)
-    tracks = [track for dataset in datasets for track in from_dataset(dataset)]
+@cached(TTLCache(4096, _KEPT_SECONDS), key=lambda _, document: document, lock=threading.Lock())
+def datasets(shelf: Shelf, document: Document) -> list[Dataset]:
+    return shelf.datasets(document)
+
+
+@cached(TTLCache(4096, _KEPT_SECONDS), key=lambda _, document: document, lock=threading.Lock())
+def _tracks(shelf: Shelf, document: Document) -> list[Track]:
+    tracks = [track for dataset in datasets(shelf, document) for track in from_dataset(dataset)]
     if shelf.size(document) <= _MOST_FACTS:
         taken = {(day, value) for track in tracks for day, row in track.rows.items() for value in row.values()}
         facts = [f for f in shelf.all_facts(document) if (f.period and f.period.end, f.quantity.amount) not in taken]
         opening = [passage.text for passage in shelf.passages([(document.id, 0)]) if not passage.is_table]
         tracks += from_facts(facts, [document.profile.title or "", *opening, document.filename])
-    return datasets, [track if track.names else replace(track, names=_own_names(document)) for track in tracks]
+    return [track if track.names else replace(track, names=_own_names(document)) for track in tracks]
 
 
 def _own_names(document: Document) -> tuple[str, ...]:

@@ -13,15 +13,17 @@ WORDS = load("series")
 _KINDS = {word: kind for kind, words in WORDS["kinds"].items() for word in words}
 _ROLES = {key(fold(word)): role for role, words in WORDS["roles"].items() for word in words}
 ROLE = re.compile(any_of(word for words in WORDS["roles"].values() for word in words))
-_KIND = any_of(_KINDS)
-_TAG = r"(?:[a-z]|\d{1,2})(?![a-z\d号%年月日周天个-])"
+_LETTER = r"[a-z](?![a-z\d])"
+_NUMBER = r"\d{1,2}(?![a-z\d号%年月日周天个-]| (?:day|week|month|year))"
 _AND = r"\s?(?:, and|and|or|vs\.?|versus|[,&/、和与及跟或])\s?"
-_LISTED = re.compile(rf"({_KIND}) ?({_TAG}(?:{_AND}{_TAG}){{0,20}})")
-_TAG_FIRST = re.compile(rf"(?<![a-z\d])([a-z]) ?({any_of(word for word in _KINDS if not word.isascii())})")
-_NUMBERED = re.compile(rf"([{HANZI}]{{2}})\d+号(?:{_AND}\d+号){{1,20}}")
-_NUMERAL = re.compile(
-    "([一二两三四五六七八九]?十)?([一二两三四五六七八九]?)(?<=[一二两三四五六七八九十])(?= ?(?:号|期|周|个|天|日|年))"
+_LISTED = re.compile(
+    rf"({any_of(_KINDS)}) ?"
+    rf"({_LETTER}(?:{_AND}{_LETTER}){{0,20}}|{_NUMBER}(?:{_AND}{_NUMBER}){{0,20}})"
 )
+_TAG_FIRST = re.compile(rf"(?<![a-z\d])([a-z]) ?({any_of(word for word in _KINDS if not word.isascii())})(?! ?[a-z])")
+_NUMBERED = re.compile(rf"([{HANZI}]{{2}})\d+号(?:{_AND}\d+号){{1,20}}")
+_UNITS = "一二两三四五六七八九"
+_NUMERAL = re.compile(rf"(?<![〇零百十{_UNITS}])(?=[十{_UNITS}])([{_UNITS}]?十)?([{_UNITS}]?)(?= ?[号期周个天日年])")
 _DIGITS = {hanzi: digit for digit, hanzi in enumerate("一二三四五六七八九", 1)} | {"两": 2}
 _STAMP = re.compile(r"(?<!\d)(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d)?(?!\d)|第\d+[期周]|(?<![a-z])(?:week|w|v) ?\d+")
 _BRACKETS = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
@@ -42,7 +44,7 @@ def canonical(text: str) -> str:
 
 def _arabic(numeral: re.Match[str]) -> str:
     tens = _DIGITS.get(numeral[1][0], 1) if numeral[1] else 0
-    return str(tens * 10 + _DIGITS.get(numeral[2], 0)) if numeral[0] else ""
+    return str(tens * 10 + _DIGITS.get(numeral[2], 0))
 
 
 @lru_cache(maxsize=4096)

@@ -140,7 +140,7 @@ def from_facts(facts: Sequence[Fact], headings: Sequence[str]) -> list[Track]:
         role, subject = _described(fact)
         if day and role and (role != "plain" or (own_day and subject)):
             track = tracks.setdefault(names.name_key(subject), Track((subject,) if subject else ()))
-            track.columns.setdefault(role, fact.label if role == "plain" else names.ROLE.findall(_wording(fact))[-1])
+            track.columns.setdefault(role, (names.ROLE.findall(_wording(fact)) or [fact.label])[-1])
             track.put(day, role, fact.quantity.amount)
             track.facts[day, role] = fact
     return [track for track in tracks.values() if any(role in LEVELS for role in track.columns)]

@@ -36,17 +36,18 @@ def annualised_return(series: Series) -> Decimal:
 
 
 def step_volatility(series: Series) -> Decimal:
-    return stdev(_sample(series)) * 100
+    periods_per_year(series)  # Steps of differing lengths have no one volatility.
+    return stdev(sample_of(series)) * 100
 
 
 def volatility(series: Series) -> Decimal:
-    return stdev(_sample(series)) * Decimal(periods_per_year(series)).sqrt() * 100
+    return stdev(sample_of(series)) * Decimal(periods_per_year(series)).sqrt() * 100
 
 
 def sharpe(series: Series, risk_free: Decimal = Decimal(0)) -> Decimal:
     per_year = Decimal(periods_per_year(series))
-    excess = mean(_sample(series)) - risk_free / 100 / per_year
-    return excess / _spread(_sample(series)) * per_year.sqrt()
+    excess = mean(sample_of(series)) - risk_free / 100 / per_year
+    return excess / spread_of(sample_of(series)) * per_year.sqrt()
 
 
 def max_drawdown(series: Series) -> Drawdown:
@@ -60,10 +61,10 @@ def max_drawdown(series: Series) -> Drawdown:
 
 
 def correlation(first: Series, second: Series) -> Decimal:
-    xs, ys = (_sample(series) for series in align(first, second))
+    xs, ys = (sample_of(series) for series in align(first, second))
     x_mean, y_mean = mean(xs), mean(ys)
     covariance = sum((x - x_mean) * (y - y_mean) for x, y in zip(xs, ys, strict=True)) / Decimal(len(xs) - 1)
-    return covariance / (_spread(xs) * _spread(ys))
+    return covariance / (spread_of(xs) * spread_of(ys))
 
 
 def portfolio(*members: Series, weights: Sequence[Decimal] = (), rebalanced: bool = True) -> Series:
@@ -91,13 +92,13 @@ def group_totals(rows: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
     return dict(sorted(totals.items(), key=lambda total: -total[1]))
 
 
-def _sample(series: Series) -> list[Decimal]:
+def sample_of(series: Series) -> list[Decimal]:
     if len(series.values) <= _FEWEST_RETURNS:
         raise Uncovered("short")
     return returns(series)
 
 
-def _spread(sample: Sequence[Decimal]) -> Decimal:
+def spread_of(sample: Sequence[Decimal]) -> Decimal:
     """For a divisor."""
     if (deviation := stdev(sample)) < Decimal("1e-20"):
         raise Uncovered("flat")

@@ -1,0 +1,98 @@
+"""Carries out a study with the registered functions, and runs a stored one again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import combinations
+
+from tieout.agents.analyst.histories import History
+from tieout.agents.analyst.study import Study
+from tieout.domain.analysis import Analysis, Blend, Declined, Finding, Operand, Result
+from tieout.domain.series import Series, Window
+from tieout.finance.series import FUNCTIONS, Drawdown, Uncovered, align, cut, group_totals, portfolio, resample
+
+MOST_FINDINGS = 60
+_PLACES = Decimal("1e-10")
+
+
+def evaluate(finding: Finding, operands: Sequence[Series]) -> Result:
+    if finding.blend:
+        operands = [portfolio(*operands, rebalanced=finding.blend is Blend.REBALANCED)]
+    outcome = FUNCTIONS[finding.function](*operands, *([] if finding.risk_free is None else [finding.risk_free]))
+    amount, dates = (outcome.depth, (outcome.peak, outcome.trough)) if isinstance(outcome, Drawdown) else (outcome, ())
+    if amount.adjusted() > 15:  # A few days' return, compounded to a year.
+        raise Uncovered("short")
+    return Result(amount.quantize(_PLACES), dates if amount else ())
+
+
+def replay(analysis: Analysis) -> Analysis:
+    """Worked out again from the inputs that it holds: equal to it, if it ties out. Generated code needs `rerun`."""
+    findings = tuple(
+        replace(finding, result=evaluate(finding, [analysis.operands[at].series for at in finding.operands]))
+        for finding in analysis.findings
+    )
+    totals = analysis.totals and replace(analysis.totals, totals=tuple(group_totals(analysis.totals.rows).items()))
+    return replace(analysis, findings=findings, totals=totals)
+
+
+def calculate(study: Study) -> Analysis:
+    declined = [Declined("unknown", name) for name in study.strangers]
+    tasks = [(window, *task) for window in study.windows or [Window()] for task in _tasks(study)]
+    if len(tasks) > MOST_FINDINGS:
+        return Analysis(declined=(Declined("too_many", ", ".join(each.name for each in study.subjects[:5])),))
+    if len(study.subjects) < 2 and (study.blend or "correlation" in study.functions) and not declined:
+        declined.append(Declined("alone", study.subjects[0].name))
+    operands: dict[Series, Operand] = {}
+    findings = []
+    for window, function, members in tasks:
+        blend = None if function == "correlation" else study.blend
+        finding = Finding(function, (), Result(Decimal(0)), blend, study.risk_free if function == "sharpe" else None)
+        try:
+            several = _within(window, members, study)
+            result = evaluate(finding, several)
+        except Uncovered as uncovered:
+            declined += [
+                Declined(uncovered.why, each.name, (each.levels.dates[0], each.levels.dates[-1])) for each in members
+            ]
+            continue
+        for history, series in zip(members, several, strict=True):
+            operands[series] = _operand(history, series, result, operands.get(series))
+        findings.append(replace(finding, operands=tuple(map(list(operands).index, several)), result=result))
+    return Analysis(
+        tuple(operands.values()), tuple(findings), None, tuple(dict.fromkeys(declined)), asks=tuple(study.asks)
+    )
+
+
+def _tasks(study: Study) -> Iterator[tuple[str, Sequence[History]]]:
+    for function in study.functions:
+        if function == "correlation":
+            yield from ((function, pair) for pair in combinations(study.subjects, 2))
+        elif not study.blend:
+            yield from ((function, [subject]) for subject in study.subjects)
+        elif len(study.subjects) > 1 and not study.strangers:
+            yield function, study.subjects
+
+
+def _within(window: Window, members: Sequence[History], study: Study) -> list[Series]:
+    if len(members) == 1 and len(study.subjects) > 1:
+        window = _common(window, study.subjects)
+    several = [cut(series, window) for series in align(*(member.series for member in members))]
+    return [resample(series, study.sampling) for series in several] if study.sampling else several
+
+
+def _common(window: Window, subjects: Sequence[History]) -> Window:
+    """Series that are compared start and end on the same days, where they can."""
+    try:
+        shared = cut(align(*(subject.series for subject in subjects))[0], window)
+    except Uncovered:
+        return window
+    return Window(shared.dates[0], shared.dates[-1])
+
+
+def _operand(history: History, series: Series, result: Result, known: Operand | None) -> Operand:
+    first, last = series.dates[0], series.dates[-1]
+    last_of_each = {history.origin(day)[0].id: day for day in series.dates}
+    days = {first, *last_of_each.values(), *result.dates, *(level.day for level in (known.cited if known else ()))}
+    cited = tuple(map(history.level, sorted(days)))
+    payouts = tuple(day for day in history.payouts if first < day <= last)
+    return Operand(series, history.column, history.role, history.levels.dates[-1], cited, payouts)

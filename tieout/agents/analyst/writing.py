@@ -1,0 +1,234 @@
+"""Renders an analysis as an answer, with its conventions, its window and its last date."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from tieout.agents.analyst import listing
+from tieout.agents.analyst.text import WORDS
+from tieout.agents.writer.phrases import Phrases
+from tieout.agents.writer.references import References, marks
+from tieout.domain.analysis import Analysis, Declined, Finding, Material, Operand, Totals
+from tieout.domain.answer import Answer, Calculation, Claim, Input, Status, Value
+from tieout.domain.document import Document
+from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.query import Query
+from tieout.finance.series import periods_per_year, returns
+
+_RATIOS = ("sharpe", "correlation")
+_SAMPLED = ("volatility", "step_volatility", "sharpe")
+_MOST_GROUPS = 40
+_MOST_LISTINGS = 4
+_SPLIT_SIZED = Decimal(1) / 3
+
+
+def write(blank: Answer, query: Query, analysis: Analysis, documents: Mapping[str, Document]) -> Answer:
+    writer = _Writer(query, analysis, documents)
+    if analysis.choices:
+        text = writer.phrases.say("clarify", choices=writer.phrases.listed(analysis.choices, "and"))
+        return replace(blank, status=Status.CLARIFY, text=text, choices=analysis.choices)
+    claims = writer.claims()
+    verdict, winners = writer.verdict(claims)
+    troughs = [str(each.result.dates[-1]) for each in analysis.findings if each.result.dates]
+    asks_when = {"day", "week"} & set(analysis.asks)
+    spans = winners or (troughs if asks_when else [claim.figure or "" for claim in claims if not claim.value])
+    lines = [
+        *(claim.text for claim in claims),
+        verdict,
+        *map(writer.declined, analysis.declined),
+        *writer.method(),
+        *(writer.working(claims) if "working" in analysis.asks else ()),
+        writer.references.line(),
+    ]
+    only = claims[0] if len(claims) == 1 and not analysis.declined else None
+    return replace(
+        blank,
+        status=Status.ANSWERED if claims else Status.NOT_FOUND,
+        text="\n".join(dict.fromkeys(filter(None, lines))),
+        value=only.value if only else None,
+        spans=tuple(dict.fromkeys(spans)) or None,
+        citations=writer.references.citations,
+        calculation=_together([claim.calculation for claim in claims if claim.calculation]),
+        claims=tuple(claims),
+    )
+
+
+def _together(calculations: list[Calculation]) -> Calculation | None:
+    if not calculations:
+        return None
+    expression = "; ".join(dict.fromkeys(each.expression for each in calculations))
+    inputs = tuple(dict.fromkeys(given for each in calculations for given in each.inputs))
+    return Calculation(expression, inputs, code="\n\n\n".join(dict.fromkeys(each.code or "" for each in calculations)))
+
+
+class _Writer:
+    def __init__(self, query: Query, analysis: Analysis, documents: Mapping[str, Document]) -> None:
+        self.query, self.analysis = query, analysis
+        self.phrases = Phrases(query.language)
+        self.references = References(documents, self.phrases)
+        self.words: dict[str, Any] = WORDS[query.language]
+
+    def say(self, key: str, **slots: object) -> str:
+        return str(self.words[key].format(**slots))
+
+    def claims(self) -> list[Claim]:
+        totals, material = self.analysis.totals, self.analysis.material
+        return [
+            *map(self._finding, self.analysis.findings),
+            *(self._totals(totals) if totals else ()),
+            *(self._scripted(material) if material and self.analysis.scripts else ()),
+        ]
+
+    def _figure(self, quantity: Quantity, decimals: int | None) -> str:
+        wanted = self.query.decimals
+        return self.phrases.figure(quantity, self.query.scale, decimals if wanted is None else wanted)
+
+    def _finding(self, finding: Finding) -> Claim:
+        operands = [self.analysis.operands[at] for at in finding.operands]
+        called = [operand.series.name for operand in operands]
+        subject = called[0]
+        if finding.blend:
+            subject = self.say("portfolio", members=self.phrases.listed(called))
+        elif len(called) > 1:
+            subject = self.say("pair", first=called[0], second=called[1])
+        dates = operands[0].series.dates
+        inputs = tuple(
+            Input(
+                f"{operand.series.name} {level.day}",
+                Value(f"{level.value:f}"),
+                self.references.cite(level.source, level.fact_id),
+                level.fact_id,
+            )
+            for operand in operands
+            for level in operand.cited
+            if finding.function != "period_return" or finding.blend or level.day in (dates[0], dates[-1])
+        )
+        is_ratio = finding.function in _RATIOS
+        quantity = Quantity(finding.result.amount, None if is_ratio else PERCENT)
+        figure, measure = self._figure(quantity, 4 if is_ratio else 2), self.words["measures"][finding.function]
+        cited = tuple(dict.fromkeys(given.citation for given in inputs))
+        slots = {"start": dates[0], "end": dates[-1], "detail": self._fall(finding), "marks": marks(sorted(cited))}
+        expression = f"{finding.function}({', '.join(called)}, {dates[0]}..{dates[-1]})"
+        code = listing.of_finding(finding, [operand.series for operand in operands])
+        return Claim(
+            self.say("claim", subject=subject, measure=measure, figure=figure, **slots),
+            cited,
+            measure,
+            subject,
+            f"{dates[0]} – {dates[-1]}",
+            Value.of(quantity),
+            figure,
+            Calculation(expression, inputs, code=code),
+        )
+
+    def _fall(self, finding: Finding) -> str:
+        if not finding.result.dates:
+            return ""
+        peak, trough = finding.result.dates
+        monday = trough - timedelta(days=trough.weekday())
+        wording = "fall_week" if "week" in self.analysis.asks else "fall"
+        return self.say(
+            wording, peak=peak, trough=trough, monday=monday, friday=max(monday + timedelta(days=4), trough)
+        )
+
+    def _totals(self, totals: Totals) -> Iterator[Claim]:
+        cited = (self.references.cite(totals.source),)
+        calculation = Calculation(f"group_totals({totals.column}, {totals.by})", code=listing.of_totals(totals))
+        shown = totals.totals[::-1] if "smallest" in self.analysis.asks else totals.totals
+        for group, amount in shown[:_MOST_GROUPS]:
+            quantity = Quantity(amount, totals.unit)
+            figure = self._figure(quantity, None)
+            text = self.say("group", group=group, column=totals.column, figure=figure, marks=marks(cited))
+            yield Claim(text, cited, f"{group} {totals.column}", group, None, Value.of(quantity), figure, calculation)
+
+    def _scripted(self, material: Material) -> Iterator[Claim]:
+        script, cited = self.analysis.scripts[0], tuple(map(self.references.cite, material.sources))
+        tables = ", ".join(table.name for table in material.tables)
+        calculation = Calculation(f"generated({tables})", code=script.code)
+        for label, figure in script.result:
+            value = None
+            if script.unit != "text":
+                quantity = Quantity(Decimal(figure), PERCENT if script.unit == "percent" else None)
+                places = min(-int(quantity.amount.as_tuple().exponent), max(4, 3 - quantity.amount.adjusted()))
+                value, figure = Value.of(quantity), self._figure(quantity, max(places, 0))
+            lead = self.say("label", label=label) if label else self.say("result")
+            text = self.say("scripted", label=lead, figure=figure, marks=marks(cited))
+            yield Claim(text, cited, label, value=value, figure=figure, calculation=calculation)
+
+    def verdict(self, claims: list[Claim]) -> tuple[str, list[str]]:
+        """Among like figures over the same days. The winner is a span only if the question asks which."""
+        findings = self.analysis.findings
+        asked = next((end for end in ("largest", "smallest") if end in self.analysis.asks), None)
+        rivals = claims if self.analysis.totals else [claim for claim in claims if claim.subject == claims[0].subject]
+        is_fair = len({claim.period for claim in rivals}) == 1 and not self.analysis.declined
+        if len(rivals) < 2 or not is_fair or not (findings or asked):
+            return "", []
+        amounts = {claim.company or "": Decimal(claim.value.amount) for claim in rivals if claim.value}
+        best = (min if asked == "smallest" else max)(amounts.values())
+        winners = [name for name, amount in amounts.items() if amount == best]
+        said = self.phrases.say(
+            "tie" if len(winners) == len(amounts) else asked or "largest", winner=self.phrases.listed(winners)
+        )
+        measure = self.analysis.totals.column if self.analysis.totals else claims[0].subject
+        return self.say(
+            "verdict", measure=measure[0].upper() + measure[1:], verdict=said[0].lower() + said[1:]
+        ), winners if asked else []
+
+    def declined(self, declined: Declined) -> str:
+        covered = self.say("covered", first=declined.covered[0], last=declined.covered[-1]) if declined.covered else ""
+        subject = declined.subject.rstrip("?？。.")
+        return self.say("declining", subject=subject, why=self.words["declined"][declined.why], covered=covered)
+
+    def method(self) -> Iterator[str]:
+        if findings := self.analysis.findings:
+            conventions = self.words["conventions"]
+            stated = [
+                *map(self._convention, findings),
+                *(conventions[f.blend] for f in findings if f.blend),
+                conventions["gaps"],
+            ]
+            yield self.say("method", conventions=self.phrases.listed(list(dict.fromkeys(stated)), "and"))
+        for operand in self.analysis.operands:
+            yield from self._data(operand)
+        if totals := self.analysis.totals:
+            dates = self.say("dated", first=totals.dates[0], last=totals.dates[-1]) if totals.dates else ""
+            yield self.say("totals", column=totals.column, by=totals.by, count=len(totals.rows), dates=dates)
+            yield self.say("blanks", count=totals.blanks) if totals.blanks else ""
+            yield self.say("more", count=len(totals.totals) - _MOST_GROUPS) if len(totals.totals) > _MOST_GROUPS else ""
+        if self.analysis.scripts and self.analysis.material:
+            yield self.say("generated")
+            table = self.analysis.material.tables[0]
+            days = [
+                day for at, c in enumerate(table.columns) if c.type == "date" for row in table.rows if (day := row[at])
+            ]
+            dates = self.say("dated", first=min(days), last=max(days)) if days else ""
+            yield self.say("table", count=len(table.rows), dates=dates)
+
+    def _convention(self, finding: Finding) -> str:
+        series = self.analysis.operands[finding.operands[0]].series
+        per_year = periods_per_year(series) if finding.function in _SAMPLED else 0
+        frequency = self.words["frequencies"].get(str(per_year))
+        slots = {"count": len(series.dates) - 1, "per_year": per_year, "risk_free": finding.risk_free or 0}
+        return str(self.words["conventions"][finding.function].format(frequency=frequency, **slots))
+
+    def _data(self, operand: Operand) -> Iterator[str]:
+        series = operand.series
+        payouts = operand.role if operand.role in self.words else "reinvested" if operand.payouts else "no_payouts"
+        slots = {"column": operand.column, "payouts": self.say(payouts, count=len(operand.payouts))}
+        yield self.say("data", name=series.name, count=len(series.dates), last=operand.last, **slots)
+        jumps = (
+            day for day, change in zip(series.dates[1:], returns(series), strict=True) if not -_SPLIT_SIZED < change < 1
+        )
+        if day := next(jumps, None):
+            yield self.say("jump", name=series.name, day=day)
+
+    def working(self, claims: list[Claim]) -> Iterator[str]:
+        calculations = list(dict.fromkeys(claim.calculation for claim in claims if claim.calculation))
+        inputs = {given: None for calculation in calculations for given in calculation.inputs}
+        listed = [f"{given.name} = {given.value.amount} {marks([given.citation])}" for given in inputs]
+        yield self.say("inputs", inputs=self.phrases.listed(listed, "and")) if listed else ""
+        codes = [script.code for script in self.analysis.scripts] or [each.code for each in calculations]
+        yield self.say("code") if codes else ""
+        yield from (f"```python\n{code}\n```" for code in codes[:_MOST_LISTINGS])

@@ -1,0 +1,1 @@
+../../sandbox_image/runner.py
