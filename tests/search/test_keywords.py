@@ -74,6 +74,26 @@ def test_a_users_text_is_never_query_syntax(engine, text):
     assert {hit.document_id for hit in engine.search({text: 1.0}, ["b"], 10)} <= {"b"}
 
 
+def test_a_second_handle_sees_a_write_at_once(engine, tmp_path):
+    other = type(engine)(tmp_path / "keywords")
+    for place in range(3):
+        engine.replace("c", [Entry(place, ["tariff"])])
+        assert found(other, "tariff", ["c"]) == [("c", place)]
+
+
+def test_a_purge_leaves_no_deleted_word_on_disk_and_loses_no_other(engine, tmp_path):
+    def on_disk():
+        return any(b"zyxwvutsrq" in file.read_bytes() for file in (tmp_path / "keywords").iterdir())
+
+    engine.replace("secret", [Entry(0, ["zyxwvutsrq"])])
+    engine.purge()  # Into one segment with the others.
+    engine.replace("secret", [])
+    assert on_disk()
+    engine.purge()
+    assert not on_disk()
+    assert found(engine, "freight revenues", ["a", "b", "secret"]) == [("a", 0), ("b", 7)]
+
+
 KILLED_WHILE_WRITING = """
 import os, pathlib, signal, sys
 from tieout.search.embedded import TantivyKeywords, _record

@@ -47,6 +47,12 @@ class Index:
         self._rows.replace(document_id, ())
         self._vectors.forget(document_id)
 
+    def erase(self, document_id: str) -> None:
+        """Removes it and leaves none of its words on disk, which takes rewriting the whole index."""
+        self.remove(document_id)
+        self._passages.purge()
+        self._rows.purge()
+
     def embed(self, passages: Sequence[Passage]) -> bytes:
         """Vectors for the store to keep. The results of consecutive batches concatenate."""
         return vectors.embed(passages, self.encoder) if self.encoder else b""

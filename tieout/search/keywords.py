@@ -20,7 +20,10 @@ class Keywords(Protocol):
     """BM25 over entries that are already cut into terms, so that every engine matches alike."""
 
     def replace(self, document_id: str, entries: Iterable[Entry]) -> None:
-        """All or nothing, and searchable on return. With no entries, the document is gone."""
+        """All or nothing, and searchable from any process on return. With no entries, the document is gone."""
+
+    def purge(self) -> None:
+        """Leaves nothing on disk of entries that were replaced."""
 
     def search(self, weights: Mapping[str, float], document_ids: Collection[str], limit: int) -> list[Hit]:
         """Entries of those documents that hold any of the terms, best first. No documents, no hits."""

@@ -1,6 +1,6 @@
 import json
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -64,6 +64,7 @@ company denies the claims and intends to defend itself.
 |---|---|---|
 {depots}
 """
+DAYS = [f"{date(2023, 1, 1) + timedelta(n)},{1 + n / 1000:.3f}" for n in range(700)]
 RECORD = """# 青岚股份有限公司投资者关系活动记录
 
 问：听说新工厂已经停产了，是真的吗？
@@ -84,6 +85,7 @@ FILES = {
     "harlowe-2024.md": ("Harlowe Freight Inc.", annual("Harlowe Freight Inc.", 2024, "a port strike")),
     "harlowe-2023.md": ("Harlowe Freight Inc.", annual("Harlowe Freight Inc.", 2023, "flooded roads")),
     "tamsin-2024.md": ("Tamsin Tools Inc.", annual("Tamsin Tools Inc.", 2024, "a product recall")),
+    "fund.csv": ("Norvale Fund", "Date,Net asset value\n" + "\n".join(DAYS)),
     "qinglan.md": ("青岚股份有限公司", RECORD),
 }
 
@@ -168,6 +170,11 @@ def test_a_formula_finds_the_statement_that_holds_its_inputs(library):
 def test_a_row_is_found_by_a_synonym_with_its_siblings_and_total(library):
     labels = {fact.label for fact in library.retrieve("Harlowe Freight overseas sales in 2024").facts}
     assert {"International", "Domestic", "Total"} <= labels
+
+
+def test_a_days_row_is_found_by_its_date(library):
+    facts = library.retrieve("What was Norvale Fund's net asset value on March 2, 2024?").facts
+    assert "2024-03-02" in {fact.label for fact in facts[:5]}
 
 
 def test_a_small_scope_is_given_whole(library):

@@ -22,7 +22,7 @@ _FIGURE = re.compile(r"\d")
 # How close to the best sentence another must score: on the same page, and on another.
 _SAME_PAGE, _OTHER_PAGE = 0.8, 0.995
 # A long, unknown word that no passage has is likely the point of the question, unless it only lacks a translation.
-_ABSENT, _UNTRANSLATED = 2, 0.35
+_ABSENT, _UNTRANSLATED = 4, 0.35
 _RARE_BYTES = 8
 _FEWEST_TERMS = 7
 
