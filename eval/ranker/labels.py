@@ -96,8 +96,8 @@ def label(dialogue: Dialogue, declined: Container[int] = ()) -> Iterator[Example
 
 def _search(scene: Scene, gold: Gold) -> Candidate | None:
     recent = {match for each in scene.earlier for match in each.matches}
-    for match in scene.shortlist:
-        match.relevance = match.guess + 3 * gold.names(match) + (match in recent) + scene.carried_over(match) / 2
+    hints = (3 * gold.names(match) + (match in recent) + scene.carried_over(match) / 2 for match in scene.shortlist)
+    scene.rank([match.guess + hint for match, hint in zip(scene.shortlist, hints, strict=True)])
     for breadth in (1, 3) if gold.case.kind == "number" and not gold.inputs else (1,):
         if fitting := list(filter(gold.fits, Enumerator(scene, breadth).candidates())):
             return max(fitting, key=lambda each: each.relevance - len(each.matches) / 100)

@@ -20,9 +20,9 @@ from eval.ranker.labels import Example, Gold, after, label, scene_of
 from tieout.agents.planner.ranker import SURE
 from tieout.agents.planner.ranker.candidates import Candidate, Enumerator
 from tieout.agents.planner.ranker.features import Describer
+from tieout.agents.planner.ranker.features.relevance import describe_facts
 from tieout.agents.planner.ranker.guards import objection
-from tieout.agents.planner.ranker.model import WEIGHTS, Choice, Model, best_of, set_relevance, sigmoid
-from tieout.agents.planner.ranker.relevance import describe_facts
+from tieout.agents.planner.ranker.model import WEIGHTS, Choice, Model, best_of, sigmoid
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.scorer import Features, Scorer, matrix
 
@@ -118,7 +118,7 @@ def train_facts(examples: Sequence[Example]) -> Stage:
 def train_programs(examples: Sequence[Example], facts: Stage) -> tuple[Stage, list[Choice]]:
     table, lists = Table(), []
     for example, scores in zip(examples, facts.scores, strict=True):
-        set_relevance(example.scene, scores)
+        example.scene.rank(sigmoid(scores).tolist())
         lists.append(candidates := Enumerator(example.scene).candidates())
         rows = list(map(Describer(example.scene).describe, candidates))
         labels = list(map(example.gold.fits, candidates))

@@ -1,6 +1,6 @@
 """The learned planner: it lists the programs that a question could mean, and picks one if it is sure."""
 
-from tieout.agents.planner.ranker.features import agrees
+from tieout.agents.planner.ranker.features.rivals import agrees
 from tieout.agents.planner.ranker.guards import objection
 from tieout.agents.planner.ranker.model import load_model
 from tieout.agents.planner.ranker.scene import Scene
@@ -29,7 +29,7 @@ def plan(
     if not (chosen := load_model().choose(scene)):
         return None
     choice, confidence = chosen
-    if abstain and (confidence < (SURE if evidence.complete else SURE_IN_A_REPORT) or objection(choice, scene)):
+    if abstain and (confidence < (SURE if scene.is_short else SURE_IN_A_REPORT) or objection(choice, scene)):
         return None
     if by_rules and all(task.program for task in by_rules.tasks) and agrees(choice.candidate, scene.by_rules):
         return by_rules

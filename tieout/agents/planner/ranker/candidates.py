@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from tieout.agents.planner.ranker.groups import Group, groups, parallel
 from tieout.agents.planner.ranker.matching import Match, longest_run
@@ -21,6 +21,8 @@ RATIO_CUES = (*SHARE_CUES, "ratio", "divide", "over", "per", "margin", "rate", "
 SUM_CUES = ("sum", "total", "including", "and", "later", "to")
 # These give names or several figures, so their `program` only gathers the facts.
 SELECTIONS = ("above", "below", "largest", "smallest", "names", "each")
+_CHOOSING_CUES = ("which", "which_period", "kinds", "count", "count_periods")
+_TAKE_A_CONSTANT = ("minus", "divide", "over", "product", "sum", "above", "below")
 _OPERATORS = {"difference": "subtract", "ratio": "divide", "product": "multiply", "sum": "add", "size": "abs"}
 
 
@@ -46,7 +48,7 @@ class Enumerator:
         """`breadth` widens the search, for labelling training questions."""
         self.scene, self.has = scene, scene.wording.has
         self.pairs_kept = 8 * breadth**2
-        ranked = sorted(scene.shortlist, key=lambda match: -match.relevance)
+        ranked = scene.ranked
         self.best = [match for match in ranked[: 8 * breadth] if match.relevance >= ranked[0].relevance / 100]
         self.groups = groups(scene, self.best)
         self.made: dict[tuple[str, tuple[Candidate, ...]], Candidate | None] = {}
@@ -86,9 +88,8 @@ class Enumerator:
         scene = self.scene
         partners = [scene.before(match), *scene.series(match)[:1]] if self.has(*CHANGE_CUES) else []
         partners += scene.totals_over(match) if self.has(*SHARE_CUES) else []
-        partners += [other for other in scene.rows[match.row] if other.fact.quantity.unit != match.fact.quantity.unit][
-            :2
-        ]
+        in_other_units = [each for each in scene.rows[match.row] if each.fact.quantity.unit != match.fact.quantity.unit]
+        partners += in_other_units[:2]
         partners += scene.earlier[0].matches[:2] if scene.earlier else ()
         return [other for other in partners if other and other is not match]
 
@@ -97,9 +98,8 @@ class Enumerator:
         if comparable and self.has(*CHANGE_CUES, "minus", "against"):
             yield self._call("difference", left, right)
             yield self._on_sizes("difference", left, right)
-        is_rate = self.has("growth", "return") or (
-            self.has(*CHANGE_CUES) and self.has(*SHARE_CUES, "rate", "over", "divide")
-        )
+        relative = (*SHARE_CUES, "rate") if self.earlier else (*SHARE_CUES, "rate", "over", "divide")
+        is_rate = self.has("growth", "return") or (self.has(*CHANGE_CUES) and self.has(*relative))
         if comparable and is_rate and "earlier" not in (left.op, right.op):
             yield self._on_sizes("growth", left, right) or self._call("growth", left, right)
             if self.has("decrease") and left.quantity.amount < right.quantity.amount:
@@ -164,22 +164,28 @@ class Enumerator:
                 yield self._call("difference", other, one)
 
     def _selections(self) -> Iterator[Candidate | None]:
-        picks, counts = self.has("which", "which_period", "kinds"), self.has("count", "count_periods")
         for group in self.groups:
             facts = [self.facts[match] for match in group]
-            for side in filter(self.has, ("above", "below") if picks or counts else ()):
-                for limit in self.constants:
-                    op = f"count_{side}" if counts else side
-                    yield self._call(op, _in_scale_of(limit, facts[0]), *facts)
-            if not all(match.in_table for match in group) and (picks or counts):
-                continue
-            if (self.has("count_periods") or (counts and picks)) and not self.has("above", "below"):
-                yield self._call("count", *facts)
-            yield from (self._call(op, *facts) for op in ("largest", "smallest") if self.has(op) and picks)
-            if picks and not counts and not self.has("above", "below", "largest", "smallest"):
-                yield self._call("names", *facts)
-            if self.has("each", "and") and len(group) <= 4 and not (picks or counts or self.has("change")):
+            if self._is_chosen_among(group):
+                yield from self._picks(facts)
+            elif self.has("each", "and") and len(group) <= 4 and not self.has("change", *_CHOOSING_CUES):
                 yield self._call("each", *facts)
+
+    def _is_chosen_among(self, group: Group) -> bool:
+        over_time = len({match.item for match in group}) == 1
+        if self.has("which_period", "count_periods"):
+            return over_time or len({match.row for match in group}) == 1 or len({match.column for match in group}) == 1
+        return self.has(*_CHOOSING_CUES) and not over_time and all(match.in_table for match in group)
+
+    def _picks(self, facts: Sequence[Candidate]) -> Iterator[Candidate | None]:
+        counts = self.has("count", "count_periods")
+        if sides := list(filter(self.has, ("above", "below"))):
+            for side, limit in product(sides, self.constants):
+                yield self._call(f"count_{side}" if counts else side, _in_scale_of(limit, facts[0]), *facts)
+        elif counts:
+            yield self._call("count", *facts) if self.has("count_periods", "kinds") else None
+        else:
+            yield from (self._call(op, *facts) for op in list(filter(self.has, ("largest", "smallest"))) or ["names"])
 
     def _divide(self, top: Candidate | None, bottom: Candidate | None) -> Candidate | None:
         in_points = self.has(*SHARE_CUES, "growth", "margin") and not self.has("ratio")
@@ -220,9 +226,7 @@ class Enumerator:
     def _is_operand(self, number: Quantity, words: Words) -> bool:
         """Not so the 5 of "more than 5 years", which names a column."""
         in_name = any(words & match.own for match in self.best[:4])
-        cues = union(
-            self.scene.wording.cues[cue] for cue in ("minus", "divide", "over", "product", "sum", "above", "below")
-        )
+        cues = union(self.scene.wording.cues[cue] for cue in _TAKE_A_CONSTANT)
         with_cue = bool(words & (cues << 1 | cues >> 1))
         return number.upper is None and not in_name and (number.is_money or number.unit == PERCENT or with_cue)
 

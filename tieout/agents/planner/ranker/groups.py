@@ -70,6 +70,7 @@ def _parts_of(scene: Scene, line: Sequence[Match], match: Match) -> Iterator[Seq
     yield [other for other in line if other.years & wording.years]
     yield [other for other in line if other.years & wording.range]
     yield [other for other in line if other.relevance > match.relevance / 4]
+    yield [other for other in line if other.own == match.own]
     for size in wording.numerals:
         yield line[:size]
         yield line[-size:]

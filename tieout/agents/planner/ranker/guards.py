@@ -1,82 +1,125 @@
 """What blocks a figure, however sure the models are. A near miss is a believable wrong answer."""
 
-from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate
+from collections.abc import Callable
+
+from tieout.agents.planner.labels import is_dated_row
+from tieout.agents.planner.ranker.candidates import SELECTIONS
 from tieout.agents.planner.ranker.matching import Match
 from tieout.agents.planner.ranker.model import Choice
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.tasks import spans_of
-from tieout.agents.planner.ranker.wording import Wording, union
-from tieout.domain.fact import Consolidation
+from tieout.agents.planner.ranker.wording import union
+from tieout.domain.fact import Consolidation, Footing
+from tieout.domain.period import Period
 
 _OVER_TIME = ("difference", "growth", "decline", "sum", "average")
+_COMPARING = ("above", "below", "largest", "smallest", "count_above", "count_below")
 
 
-def objection(choice: Choice, scene: Scene) -> str | None:
-    """Why the choice may not be given, if there is a reason."""
-    candidate = choice.candidate
-    if candidate.op in SELECTIONS and not spans_of(candidate):
-        return "nothing is picked"
-    if _other_period(candidate, scene.wording):
-        return "another period"
-    if _refers_to_nothing(candidate, scene):
-        return "it builds on a question that went unanswered"
-    if any(words & ~candidate.words & ~_around(candidate, scene) for words in scene.wording.qualifiers):
-        return "a qualifier is unaccounted for"
-    if scene.query.entities and {m.fact.entity for m in candidate.matches} - {None, *scene.query.entities}:
-        return "another company"
-    return None if scene.evidence.complete else _objection_in_a_report(choice, scene)
+def picks_nothing(choice: Choice, scene: Scene) -> bool:
+    return choice.candidate.op in SELECTIONS and not spans_of(choice.candidate)
 
 
-def _other_period(candidate: Candidate, wording: Wording) -> bool:
+def compares_losses(choice: Choice, scene: Scene) -> bool:
+    """Among figures in brackets, "the highest" may mean either end."""
+    return choice.candidate.op in _COMPARING and choice.features["negatives"] == 1
+
+
+def other_period(choice: Choice, scene: Scene) -> bool:
+    candidate, wording = choice.candidate, scene.wording
     matches = candidate.matches
     if not wording.years or not all(match.years for match in matches) or any(part.age for part in candidate.parts):
         return False
     when = union(match.when for match in matches)
     unmet = [period for period, words in wording.periods if words & ~when]
-    if any(0 < period.months < 12 for period in unmet) and all(_is_yearly(match) for match in matches):
+    if any(all(_is_plainly_not(period, match) for match in matches) for period in unmet):
         return True
-    missing = {period.year for period, words in wording.periods if not words & when} - {
-        year for match in matches for year in match.years
-    }
+    held = {year for match in matches for year in match.years}
+    missing = {period.year for period, words in wording.periods if not words & when} - held
     over_time = len(matches) > 1 and len({match.item for match in matches}) == 1 and candidate.op in _OVER_TIME
     return missing == wording.years or (over_time and bool(missing))
 
 
-def _is_yearly(match: Match) -> bool:
-    return match.fact.period is not None and match.fact.period.months == 12 and not match.headers.terms.naming
-
-
-def _refers_to_nothing(candidate: Candidate, scene: Scene) -> bool:
+def refers_to_nothing(choice: Choice, scene: Scene) -> bool:
+    """ "That" cannot be an answer that was not given."""
     leans_back = scene.wording.has("reference") or not scene.wording.content
     unanswered = scene.conversation is not None and not scene.conversation.answered
-    unnamed = [match for match in candidate.matches if not scene.wording.weight(match.own)]
+    unnamed = [match for match in choice.candidate.matches if not scene.wording.weight(match.own)]
     return leans_back and unanswered and bool(unnamed) and scene.last_left(unnamed) > 0.5
 
 
-def _around(candidate: Candidate, scene: Scene) -> int:
-    """In a short document, words that no row claims describe all of it."""
-    return scene.mentioned & ~scene.named if scene.evidence.complete else 0
+def qualifier_left(choice: Choice, scene: Scene) -> bool:
+    """In a short document, words of the prose that no row claims describe all of it."""
+    excused = scene.mentioned & ~scene.named if scene.is_short else 0
+    return any(words & ~choice.candidate.words & ~excused for words in scene.wording.qualifiers)
 
 
-def _objection_in_a_report(choice: Choice, scene: Scene) -> str | None:
-    """Among thousands of facts something always looks alike, so every word and period must be accounted for."""
-    features, query = choice.features, scene.query
-    facts = [match.fact for match in choice.candidate.matches]
-    if features["left"] or features["cues_unmet"] or features["figures_left"]:
-        return "words are unaccounted for"
-    if features["least_precision"] < 1:
-        return "the label says more than the question"
-    if any(_ties(match, other) for match in choice.candidate.matches for other in scene.matches):
-        return "another row fits as well"
-    closes = {fact.period.closes if fact.period else None for fact in facts}
-    if not query.periods or closes != {period.closes for period in query.periods}:
-        return "another period"
-    if any(
-        (fact.basis.consolidation is Consolidation.PARENT) != (query.basis.consolidation is Consolidation.PARENT)
-        for fact in facts
-    ):
-        return "another basis"
-    return None
+def other_company(choice: Choice, scene: Scene) -> bool:
+    entities = {match.fact.entity for match in choice.candidate.matches} - {None}
+    return not entities <= set(scene.query.entities) if scene.query.entities else len(entities) > 1
+
+
+def other_basis(choice: Choice, scene: Scene) -> bool:
+    """A parent company's figure needs asking for, if there is a group's; asked for, nothing else will do."""
+    bases = {match.fact.basis.consolidation for match in choice.candidate.matches}
+    if scene.query.basis.consolidation is Consolidation.PARENT:
+        return Consolidation.CONSOLIDATED in bases or (not scene.is_short and None in bases)
+    others = any(fact.basis.consolidation is not Consolidation.PARENT for fact in scene.evidence.facts)
+    return Consolidation.PARENT in bases and (others or not scene.is_short)
+
+
+def does_not_foot(choice: Choice, scene: Scene) -> bool:
+    return any(match.fact.footing is Footing.BROKEN for match in choice.candidate.matches)
+
+
+def words_left(choice: Choice, scene: Scene) -> bool:
+    """Of the question's, or of the label's."""
+    features = choice.features
+    return any(features[name] for name in ("left", "cues_unmet", "figures_left")) or features["least_precision"] < 1
+
+
+def periods_not_as_named(choice: Choice, scene: Scene) -> bool:
+    facts, named = [match.fact for match in choice.candidate.matches], scene.query.periods
+    held = [fact.period for fact in facts if fact.period and fact.basis.guidance == scene.query.basis.guidance]
+    lengths_fit = all(period.months in {0, *(each.months for each in named)} for period in held)
+    return (
+        len(held) < len(facts) or not lengths_fit or {each.closes for each in held} != {each.closes for each in named}
+    )
+
+
+def another_fits(choice: Choice, scene: Scene) -> bool:
+    """Another table, or another report, prints a different figure under the same words."""
+    return any(_ties(match, other) for match in choice.candidate.matches for other in scene.matches)
+
+
+Guard = Callable[[Choice, Scene], bool]
+ALWAYS: tuple[Guard, ...] = (
+    picks_nothing,
+    compares_losses,
+    other_period,
+    refers_to_nothing,
+    qualifier_left,
+    other_company,
+    other_basis,
+    does_not_foot,
+)
+# Among thousands of facts something always looks alike, so nothing is left to the models' judgement.
+IN_A_REPORT: tuple[Guard, ...] = (*ALWAYS, words_left, periods_not_as_named, another_fits)
+
+
+def objection(choice: Choice, scene: Scene) -> str | None:
+    """The name of the first guard that blocks the choice."""
+    return next((guard.__name__ for guard in (ALWAYS if scene.is_short else IN_A_REPORT) if guard(choice, scene)), None)
+
+
+def _is_plainly_not(asked: Period, match: Match) -> bool:
+    """Another day of a daily series, or a whole year for a part of one."""
+    period = match.fact.period
+    if period is None:
+        return False
+    if asked.end and is_dated_row(match.fact):
+        return period.end != asked.end
+    return 0 < asked.months < 12 and period.months == 12 and not match.headers.terms.naming
 
 
 def _ties(match: Match, other: Match) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tieout.agents.planner.ranker.candidates import SELECTIONS, Candidate, Enumerator
 from tieout.agents.planner.ranker.features import Describer
-from tieout.agents.planner.ranker.relevance import describe_facts
+from tieout.agents.planner.ranker.features.relevance import describe_facts
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.scorer import Features, Scorer
 from tieout.agents.planner.ranker.tasks import spans_of
@@ -38,7 +38,7 @@ class Model:
         """The best candidate, and the chance that it is right."""
         if not scene.matches:
             return None
-        set_relevance(scene, self.facts.score(describe_facts(scene)))
+        scene.rank(sigmoid(self.facts.score(describe_facts(scene))).tolist())
         candidates, describer = Enumerator(scene).candidates(), Describer(scene)
         choice = best_of(candidates, self.programs.score(list(map(describer.describe, candidates))), describer)
         return choice, float(sigmoid(choice.features["odds"] + self.confidence.score([choice.features]))[0])
@@ -56,12 +56,7 @@ def load_model(path: Path = WEIGHTS) -> Model:
 
 
 def sigmoid(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-scores))
-
-
-def set_relevance(scene: Scene, scores: NDArray[np.float64]) -> None:
-    for match, relevance in zip(scene.shortlist, sigmoid(scores).tolist(), strict=True):
-        match.relevance = relevance
+    return np.asarray(1 / (1 + np.exp(-scores)))
 
 
 def best_of(candidates: Sequence[Candidate], scores: NDArray[np.float64], describer: Describer) -> Choice:

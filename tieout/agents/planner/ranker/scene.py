@@ -37,10 +37,16 @@ class Scene:
         self.columns = self._grouped(lambda match: match.column)
         self.items = self._grouped(lambda match: match.item)
         self.earlier = self._earlier()
+        self.ranked: list[Match] = []
         self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
         self.last = Wording(conversation.query if conversation else Query(""), names=names)
         if conversation and not self.last.content:
             self.last = Wording(Query(conversation.query.topic), names=names)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the evidence is the whole of one short document, rather than what a search found."""
+        return self.evidence.complete and len(self.evidence.documents) == 1
 
     @cached_property
     def shortlist(self) -> list[Match]:
@@ -75,6 +81,12 @@ class Scene:
         """What "the change" or "the sum" is of: the facts of the last calculation, or of the last two look-ups."""
         recent = tuple(dict.fromkeys(match for each in self.earlier for match in each.matches))
         return recent[: max(len(self.earlier[0].matches), 2)] if recent else ()
+
+    def rank(self, relevances: Iterable[float]) -> None:
+        """Takes a relevance for each fact of the shortlist."""
+        for match, relevance in zip(self.shortlist, relevances, strict=True):
+            match.relevance = relevance
+        self.ranked = sorted(self.shortlist, key=lambda match: -match.relevance)
 
     def carried_over(self, match: Match) -> float:
         """How much of its label the last question said."""

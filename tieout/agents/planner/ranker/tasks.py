@@ -33,8 +33,6 @@ def tasks_for(candidate: Candidate, scene: Scene, confidence: float) -> tuple[Ta
 def spans_of(candidate: Candidate) -> tuple[str, ...]:
     """The years, or the names of the rows or columns, that a selection picks."""
     amounts = {match: match.fact.quantity.amount for match in candidate.matches}
-    if all(amount <= 0 for amount in amounts.values()):
-        amounts = {match: -amount for match, amount in amounts.items()}
     picked = list(amounts)
     if candidate.op in ("above", "below"):
         limit, side = candidate.parts[0].quantity.amount, 1 if candidate.op == "above" else -1

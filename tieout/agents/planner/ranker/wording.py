@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache
+from functools import lru_cache
 
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.query import Query
@@ -31,7 +31,7 @@ _LEADERS = {"as_share": 3, "divide": 3, "against": 3, "minus": 3, "over": 2, "fr
 _LEADERS |= {"percent": -1, "ratio": -1, "belongs": -3}
 
 
-@cache
+@lru_cache(maxsize=1_000)
 def _finder(phrases: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(any_of(phrases))
 
@@ -114,11 +114,8 @@ class Wording:
         dates = [period for period, _ in self.periods if period.end and period.is_instant]
         others = [(period, words) for period, words in self.periods if period not in dates]
         is_schedule = len(dates) == 1 and others and all(period.year > dates[0].year for period, _ in others)
-        return (
-            others
-            if is_schedule and not self.has("change", "increase", "decrease", "growth", "return")
-            else self.periods
-        )
+        is_change = self.has("change", "increase", "decrease", "growth", "return")
+        return others if is_schedule and not is_change else self.periods
 
     def _places(self) -> dict[str, Words]:
         """Where each term is, and where one that means the same is."""
@@ -128,10 +125,12 @@ class Wording:
             places[atom] |= 1 << at
             if self.hanzi >> at & 3 == 3 and self._found[at + 1].start() == self._found[at].end():
                 places[atom + atoms[at + 1]] |= 3 << at
-        others = [(terms(" ".join(alike)), (1 << end) - (1 << start)) for start, end, alike in synonyms.find(atoms)]
+        others = [
+            (set(terms(" ".join(alike))), (1 << end) - (1 << start)) for start, end, alike in synonyms.find(atoms)
+        ]
         others += [(group, places[term]) for group in _LOOSE for term in group & places.keys()]
         for alike, words in others:
-            for term in set(alike) - IDLE - set(atoms):
+            for term in alike - IDLE - set(atoms):
                 places[term] |= words
         return dict(places)
 
@@ -193,4 +192,6 @@ def union(sets: Iterable[Words]) -> Words:
 
 def _fits(asked: Period, period: Period) -> bool:
     """A year may be asked for by its last day, and a balance by its year."""
-    return asked.closes == period.closes and (asked.months == period.months or 0 in (asked.months, period.months))
+    same_day = asked.end is None or period.end in (None, asked.end)
+    same_length = asked.months == period.months or 0 in (asked.months, period.months)
+    return asked.closes == period.closes and same_day and same_length

@@ -7,7 +7,7 @@ from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.scorer import Features
 from tieout.agents.planner.ranker.wording import Wording, each_of, first, union
-from tieout.domain.fact import Aspect, Consolidation
+from tieout.domain.fact import Aspect
 
 # Each is also given as its distance from the best of the shortlist.
 _COMPETING = (
@@ -24,7 +24,6 @@ _COMPETING = (
     "near_cover",
     "carried_cover",
 )
-_NAMING_CUES = ("change", "increase", "decrease", "growth", "percent", "average", "margin", "rate", "ratio", "per")
 
 
 def describe_facts(scene: Scene) -> list[Features]:
@@ -54,7 +53,6 @@ def _question(scene: Scene) -> dict[str, float]:
         "asks_percent": wording.has("percent", "growth"),
         "asks_growth": wording.has("growth", "return"),
         "asks_part": wording.has("percent", "share", "as_share"),
-        "asks_money": scene.query.unit == "money",
         "asks_margin": wording.has("margin"),
         "asks_share": wording.has("share", "as_share", "ratio", "divide"),
         "asks_average": wording.has("average"),
@@ -95,8 +93,6 @@ def _names(scene: Scene, match: Match, rivals: Counter[int]) -> dict[str, float]
         "left_in_table": wording.weight(scene.named_in[match.block] & ~match.own),
         "place": (first(own) - 1 & wording.content).bit_count() / wording.content.bit_count() if own else -1,
         "led_by": wording.leader(first(longest_run(label.words) or match.when)),
-        "ends_question": bool(own) and own.bit_length() == wording.content.bit_length(),
-        "cue_in_name": bool(match.own & union(wording.cues[cue] for cue in _NAMING_CUES)),
         "alone_for": wording.weight(own & ~union(other for other in rivals if other != own)),
         "metric": match.fact.metric in wording.metrics,
         "uses_total": bool(match.own & wording.cues["total"]),
@@ -152,15 +148,11 @@ def _kind(scene: Scene, match: Match) -> dict[str, float]:
         "printed_share": fact.aspect is Aspect.SHARE,
         "total_row": match.is_total_row,
         "total_column": match.is_total_column,
-        "revenue": match.fact.metric == "revenue",
         "bare": not match.in_table and fact.quantity.unit is None and not fact.quantity.scale,
         "last_row": match is scene.columns[match.column][-1],
         "last_column": match is scene.rows[match.row][-1],
         "first_column": match is scene.rows[match.row][0],
         "row_length": len(scene.rows[match.row]),
-        "other_basis": (fact.basis.consolidation is Consolidation.PARENT)
-        != (scene.query.basis.consolidation is Consolidation.PARENT),
-        "stated": any(abs(number.amount) == abs(fact.quantity.amount) for number, _ in scene.wording.numbers),
     }
 
 
