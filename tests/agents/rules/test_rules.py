@@ -87,6 +87,23 @@ def test_nothing_stands_in_for_a_missing_period():
     assert library.figures("Q4 2024 revenue?") == [None]
 
 
+def test_a_day_that_does_not_exist_is_not_taken_for_the_latest():
+    assert Library(line("Total assets", "900")).figures("Total assets at February 30, 2024?") == [None]
+
+
+def test_what_was_spent_on_a_balance_is_not_that_balance():
+    library = Library(line("Inventories", "40"))
+    assert library.figures("How much inventory did it hold in 2024?") == [40]
+    assert library.figures("How much did it spend on inventory in 2024?") == [None]
+
+
+def test_minorities_are_counted_once():
+    rows = [line("Total Harlowe stockholders' equity", "5365"), line("Noncontrolling interests", "35")]
+    rows += [line("Total stockholders' equity", "5400")]
+    library = Library(*(replace(row, source=replace(row.source, block=0, row=at)) for at, row in enumerate(rows)))
+    assert library.figures("Total equity in 2024?") == [5400]
+
+
 def test_trailing_twelve_months():
     library = Library().add(line("Revenue", "600", Y23), period=Y23)
     library.add(line("Revenue", "350", HALF), line("Revenue", "280", HALF.shifted(-12)), period=HALF, kind=Kind.INTERIM)
@@ -223,9 +240,9 @@ def test_follow_ups_use_the_figures_already_given():
     assert library.figures("How did you get 25%?") == [25]
 
 
-_PIECES = st.sampled_from(
-    ["revenue", "net margin", "ROE", "境外", "存货", "2024", "2023", "Q3", "TTM", "/", "+", "(", ")", "占", "比", "and", "to", "average", "growth", "CAGR", "that", "which", "highest", "segment", "difference", "defined as", "?", "呢", "0", "how many times", "guidance", "combined", "change in", "how did you get", "%", "year before"]
-)
+_WORDS = "revenue ROE 境外 存货 2024 2023 Q3 TTM / + ( ) 占 比 and to average growth CAGR that which highest ? 呢 0 %"
+_PHRASES = ["net margin", "defined as", "how many times", "change in", "how did you get", "year before", "guidance"]
+_PIECES = st.sampled_from([*_WORDS.split(), *_PHRASES, "segment", "difference", "combined"])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -87,7 +87,7 @@ class Library:
     def metric(self, measure: Measure, period: Period | None, scope: str | None) -> Found | None:
         """A metric of the dictionary. `scope` is the id of the one document to look in, or None for all."""
         metric, is_formal = METRICS[measure.metric or ""], self.authority.is_formal
-        prints = [fact for fact in self.prints(metric.id) if _covers(fact.period, period, metric.instant)]
+        prints = [fact for fact in self.prints(metric.id) if covers(fact.period, period, metric.instant)]
         if not prints:
             is_listed = any(map(is_formal, self.prints(metric.id))) or any(map(self.prints, stand_ins(metric.id)))
             return self.phrase(measure, period, scope) if measure.text and not is_listed else None
@@ -136,7 +136,7 @@ class Library:
         matches = self.matches(measure, aspect)
         near = [(score, fact) for score, fact in matches if score > matches[0][0] - _NEAR]
         scores = {fact.id: score for score, fact in near}
-        dated = [fact for _, fact in near if _covers(self._period_of(fact), period, None)]
+        dated = [fact for _, fact in near if covers(self._period_of(fact), period, None)]
         dated = [fact for fact in dated if not is_dated_row(fact) or _is_same_day(fact, period)]
         # Where the period's own report leaves the name in doubt, a report that prints less does not settle it.
         chosen = _clear_best(self._in_best_report(dated, period, None), scores)
@@ -201,7 +201,7 @@ def _is_whole(fact: Fact, metric: Metric) -> bool:
     )
 
 
-def _covers(own: Period | None, asked: Period | None, instant: bool | None) -> bool:
+def covers(own: Period | None, asked: Period | None, instant: bool | None) -> bool:
     """`instant` says whether the figure is a balance or a flow; None where that is not known."""
     if own is None or asked is None:
         return own is asked

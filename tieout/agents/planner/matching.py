@@ -163,7 +163,7 @@ class Phrase:
         words, places = telling(text)
         whole = spaced(words)
         said = "|".join((self._said, *(phrase for phrase in self._phrases if phrase in whole)))
-        return sum(any(pair in said for pair in _pairs(words, at)) for at in places) / len(places) if places else 1.0
+        return sum(any(pair in said for pair in pairs(words, at)) for at in places) / len(places) if places else 1.0
 
     def _fits_unit(self, fact: Fact) -> bool:
         quantity = fact.quantity
@@ -209,7 +209,7 @@ def _names(key: str, said: str = "") -> Iterator[str]:
     yield from (name for name in map(printed, metric.asked if metric else ()) if name in said)
 
 
-def _pairs(words: Atoms, at: int) -> list[str]:
+def pairs(words: Atoms, at: int) -> list[str]:
     """What must be found for a word to count as found: itself, or for a hanzi, a pair that it is in."""
     if words[at].isascii() or len(words) == 1:
         return [spaced(words[at : at + 1])]
@@ -220,9 +220,9 @@ def _words(qualifier: str, words: Atoms, alike: list[tuple[int, int, list[str]]]
     own, key = atoms(qualifier), identify(qualifier)
     begins = next((at for at in range(len(words)) if words[at : at + len(own)] == own), None)
     for offset in range(len(own)):
-        literal, other = _pairs(own, offset), [*(_names(key) if key else ()), *initials(qualifier)]
+        literal, other = pairs(own, offset), [*(_names(key) if key else ()), *initials(qualifier)]
         if begins is not None:
-            literal += _pairs(words, begins + offset)
+            literal += pairs(words, begins + offset)
             other += [each for start, end, group in alike if start <= begins + offset < end for each in group]
         yield _Word(literal, other)
 

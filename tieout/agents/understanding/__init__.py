@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, names, strangers
 from tieout.agents.understanding.setting import Setting
-from tieout.agents.understanding.tokens import Tokens, has, spell, tokenize
+from tieout.agents.understanding.tokens import Token, Tokens, has, spell, tokenize
 from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
 from tieout.domain.query import Measure, Query
@@ -56,9 +56,16 @@ def _part(query: Query, tokens: Tokens, setting: Setting, before: Query | None) 
     before = None if follow_ups.stands_alone(tokens) else before
     query = intent.read(setting.who(query, tokens, before), tokens, setting.reading.asides)
     tokens = intent.with_cues_as_words(query, tokens)
-    query = _what(setting.when(query, tokens, before), tokens, setting.reading)
+    query = setting.when(query, tokens, before)
+    if not query.periods:  # A quarter or day that cannot be placed must not be taken for "the latest".
+        tokens = [token.made("word") if token.has("period") and _is_part_of_year(token) else token for token in tokens]
+    query = _what(query, tokens, setting.reading)
     query = follow_ups.complete(query, tokens, before) if before else query
     return _summarised(intent.settle(query, tokens))
+
+
+def _is_part_of_year(period: Token) -> bool:
+    return bool(period.value.closes or period.value.month or period.value.months)
 
 
 def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:

@@ -116,6 +116,8 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("filler")
     if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
+    if token.has("metric") and token.value == "gross_margin" and query.unit == "money":
+        return replace(token, value="gross_profit")
     if token.has("years") and has(tokens[at + 1 : at + 2], "word"):  # "A five-year credit facility"
         return token.made("word")
     is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
@@ -183,8 +185,14 @@ def _wants_figure(query: Query, tokens: Tokens) -> bool:
         return False
     content = only(tokens, "word", "metric", "quantity")
     is_named = any(leaf.metric for measure in query.measures for leaf in measure.leaves)
-    is_named |= has(content[-1:], "known") and has(tokens, "period") and not has(tokens, "ask", "which", "auxiliary")
-    is_brief = len(only(content, "word")) <= (0 if has(tokens[:1], "auxiliary") else _MOST_QUALIFIERS)
+    is_named |= (
+        has(content[-1:], "known")
+        and has(tokens, "period")
+        and not has(tokens, "ask", "which", "auxiliary", "yes_or_no")
+    )
+    is_brief = len(only(content, "word")) <= (
+        0 if has(tokens[:1], "auxiliary") or has(tokens, "yes_or_no") else _MOST_QUALIFIERS
+    )
     return query.wants_figure or bool(query.definitions) or has(tokens[-2:], "quantity") or (is_named and is_brief)
 
 

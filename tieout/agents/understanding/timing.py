@@ -106,7 +106,7 @@ def _named(token: Token, clue: Clue, clock: Clock) -> Period | None:
         )
         return clock.latest if unfinished else period
     anchor = clock.context[-1] if clock.context else clock.latest
-    if anchor and clue.months and clue == Clue(months=clue.months):
+    if anchor and (clock.context or clue.months == anchor.months) and clue.months and clue == Clue(months=clue.months):
         return Period.closing(anchor.closes, clue.months)
     period = resolve(clue, clock.calendar, anchor)
     is_to_come = period and not clock.context and clock.latest and period.closes > clock.latest.closes
