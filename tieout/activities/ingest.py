@@ -15,6 +15,7 @@ from tieout.activities.services import Services
 from tieout.domain.access import Scope
 from tieout.domain.document import Document, Reading, State
 from tieout.domain.errors import TieoutError, Unreadable
+from tieout.reading.corrections import corrected
 from tieout.search import Index
 from tieout.store import Shelf
 
@@ -90,8 +91,11 @@ class Ingestion:
                     raise Unreadable("The document was withdrawn while it was being read.")
 
         try:
-            path, company = documents.original(document.id), documents.upload(document.id).company
-            reading = self._services.readers.read(path, document.filename, document.id, job.edition, company, progress)
+            path, upload = documents.original(document.id), documents.upload(document.id)
+            reading = self._services.readers.read(
+                path, document.filename, document.id, job.edition, upload.company, progress
+            )
+            reading = corrected(reading, upload.corrections)
             if not reading.passages:
                 raise Unreadable("The file holds no text or tables. Check that it is the right file.")
             self._services.index.add(documents.keep_reading(document.id, job.edition, reading), reading)

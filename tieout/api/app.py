@@ -2,15 +2,18 @@ import asyncio
 from importlib.metadata import version
 
 from fastapi import FastAPI, Response
+from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.routing import Route
 
+from tieout.api import console
 from tieout.api.desk import Desk
 from tieout.api.mcp.endpoint import McpEndpoint
 from tieout.api.rest import admin, documents, library, questions, reviews
 from tieout.api.rest.body_limit import BodyLimit
 from tieout.api.rest.fields import reply
 from tieout.api.rest.problems import Problem, explain_errors
+from tieout.api.rest.safe_headers import SafeHeaders
 from tieout.api.wecom import wecom_routes
 from tieout.domain.errors import Unavailable
 from tieout.wecom.channel import Channel
@@ -24,7 +27,10 @@ def create_app(desk: Desk, wecom: Channel | None) -> FastAPI:
     app.router.routes.append(Route("/mcp", McpEndpoint(app, desk)))
     if wecom:
         app.include_router(wecom_routes(desk, wecom))
+    app.include_router(console.router)
+    app.mount("/console", StaticFiles(directory=console.FILES))
     app.add_middleware(BodyLimit)
+    app.add_middleware(SafeHeaders)
     return app
 
 

@@ -37,10 +37,7 @@ def wecom_routes(desk: Desk, channel: Channel) -> APIRouter:
         if page and not whole:
             return RedirectResponse(f"{token}?whole=true#page={page}")
         kind, how = ("application/pdf", "inline") if document.pages else ("application/octet-stream", "attachment")
-        headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "private, no-store"}
-        return FileResponse(
-            path, headers=headers, media_type=kind, filename=document.filename, content_disposition_type=how
-        )
+        return FileResponse(path, media_type=kind, filename=document.filename, content_disposition_type=how)
 
     return router
 

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from enum import StrEnum
 from html import escape
 
@@ -94,6 +95,15 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
+class Curve:
+    """A dated series to draw, such as the net value that a drawdown was found in."""
+
+    name: str
+    points: tuple[tuple[date, Decimal], ...]
+    marked: tuple[date, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     id: str
     status: Status
@@ -106,6 +116,7 @@ class Answer:
     degraded: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
     shape: Shape = Shape.PARTS
+    curves: tuple[Curve, ...] = ()
     choices: tuple[str, ...] = ()
     """With status `clarify`: send one as the next question of the conversation."""
     question: str = ""

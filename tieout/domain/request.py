@@ -2,9 +2,11 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from decimal import Decimal
 
 from tieout.domain.access import Caller, Scope
 from tieout.domain.answer import BASE_VERSION, Answer, Status
+from tieout.domain.quantity import Quantity
 from tieout.domain.query import Route
 
 
@@ -86,6 +88,17 @@ class Feedback:
 
 
 @dataclass(frozen=True, slots=True)
+class Correction:
+    """A misread figure, known by its page and quote so that it is still corrected when the file is read again."""
+
+    page: int | None
+    quote: str
+    misread: Decimal
+    quantity: Quantity
+    by: str
+
+
+@dataclass(frozen=True, slots=True)
 class Upload:
     """What the uploader says of a document. It overrides what the document says of itself."""
 
@@ -93,3 +106,8 @@ class Upload:
     published_at: datetime | None = None
     supersedes: str | None = None
     public: bool | None = None
+    corrections: tuple[Correction, ...] = ()
+
+    def amended(self, changes: "Upload") -> "Upload":
+        given = {name: value for name in self.__slots__ if (value := getattr(changes, name)) is not None}
+        return replace(self, **given | {"corrections": self.corrections + changes.corrections})  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -124,8 +124,8 @@ class Documents:
     ) -> Document:
         _check_succession(catalog, document.id, changes)
         before = self.upload(document.id)
-        upload = replace(before, **{name: value for name, value in asdict(changes).items() if value is not None})
-        if reread or upload.company != before.company:  # Every fact names its company.
+        upload = before.amended(changes)
+        if reread or changes.corrections or upload.company != before.company:  # Every fact names its company.
             document = replace(document, pending=document.pending + 1, error=None)
         return self._put(connection, catalog, _overridden(document, upload), upload)
 

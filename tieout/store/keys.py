@@ -2,18 +2,23 @@
 
 import hashlib
 import secrets
+import time
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from sqlalchemy import Engine, bindparam, insert, select, update
+from sqlalchemy import Engine, bindparam, delete, insert, select, update
 
 from tieout.domain.access import Caller, Key, Role
 from tieout.domain.errors import InvalidInput, NotFound
 from tieout.store import schema
 from tieout.store.database import dump, load
 
-_keys = schema.keys.c
+_keys, _sessions = schema.keys.c, schema.sessions.c
 _BY_DIGEST = select(_keys.body).where(_keys.digest == bindparam("digest"))
+_BY_SESSION = select(_keys.body).where(
+    _keys.digest == _sessions.key, _sessions.digest == bindparam("digest"), _sessions.expires_at > bindparam("now")
+)
+SESSION_SECONDS = 12 * 3600
 
 
 def _digest(secret: str) -> str:
@@ -21,8 +26,10 @@ def _digest(secret: str) -> str:
 
 
 def authenticate(engine: Engine, secret: str) -> Caller | None:
+    """`secret` is a key, or a console session's, which ends with its key."""
+    lookup = _BY_SESSION if secret.startswith("ts_") else _BY_DIGEST
     with engine.connect() as connection:
-        body = connection.scalar(_BY_DIGEST, {"digest": _digest(secret)})
+        body = connection.scalar(lookup, {"digest": _digest(secret), "now": time.time()})
     if body is None:
         return None
     key = load(Key, body)
@@ -48,6 +55,18 @@ class Keys:
         with self.engine.begin() as connection:
             connection.execute(insert(schema.keys), row)
         return key, secret
+
+    def open_session(self, key_secret: str) -> str:
+        secret, now = f"ts_{secrets.token_urlsafe(32)}", time.time()
+        row = {"digest": _digest(secret), "key": _digest(key_secret), "expires_at": now + SESSION_SECONDS}
+        with self.engine.begin() as connection:
+            connection.execute(delete(schema.sessions).where(_sessions.expires_at < now))
+            connection.execute(insert(schema.sessions), row)
+        return secret
+
+    def close_session(self, secret: str) -> None:
+        with self.engine.begin() as connection:
+            connection.execute(delete(schema.sessions).where(_sessions.digest == _digest(secret)))
 
     def all(self) -> list[Key]:
         with self.engine.connect() as connection:

@@ -24,6 +24,7 @@ workspaces = Table(
     _text("policy"),
 )
 keys = Table("keys", metadata, _key("digest"), _text("workspace"), _text("id"), _text("body"))
+sessions = Table("sessions", metadata, _key("digest"), _text("key"), Column("expires_at", Float, nullable=False))
 aliases = Table("aliases", metadata, _key("workspace"), _key("name"), _text("company"))
 documents = Table(
     "documents",

@@ -1,12 +1,29 @@
 import asyncio
+from dataclasses import dataclass
 from pathlib import Path
 
 from tieout.activities.ingest import Job
 from tieout.api.desk.counter import Counter
-from tieout.domain.access import Role
-from tieout.domain.document import Document, DocumentView, State
+from tieout.api.desk.library import cited_facts
+from tieout.domain.access import Role, Scope
+from tieout.domain.answer import CitedFact
+from tieout.domain.document import Document, DocumentView, FootingCheck, State
+from tieout.domain.errors import NotFound
+from tieout.domain.fact import Passage
 from tieout.domain.request import Upload
 from tieout.reading import readers
+from tieout.reading.corrections import correction
+from tieout.reading.pictures import render_page
+
+
+@dataclass(frozen=True)
+class Contents:
+    facts: list[CitedFact]
+    passages: list[Passage]
+    passage_count: int
+    sums_checked: int
+    unfooted: list[FootingCheck]
+    """These two are of the whole document."""
 
 
 class Documents(Counter):
@@ -48,6 +65,35 @@ class Documents(Counter):
     def original(self, document_id: str) -> tuple[Document, Path]:
         document = self.shelf().document(document_id)
         return document, self.workspace.documents.original(document.id)
+
+    async def page_image(self, document_id: str, page: int) -> bytes:
+        document, path = self.original(document_id)
+        if not 1 <= page <= (document.pages or 0):
+            raise NotFound("The document has no such page. Only PDF files have pages.")
+        return await asyncio.to_thread(self.desk.inspector.run, render_page, path, page, seconds=20)
+
+    def contents(self, document_id: str, page: int | None, passage: int | None) -> Contents:
+        """What was read from one page, or from one passage of a file with no pages."""
+        document = self.shelf().document(document_id)
+        shelf = self.workspace.shelf(Scope(self.caller.company, document_ids=(document.id,), withdrawn_too=True))
+        passages = shelf.all_passages(document)
+        shown = [each for each in passages if (each.number == (passage or 0) if page is None else each.page == page)]
+        facts = shelf.facts_in_passages((document.id, each.number) for each in shown)
+        checks = shelf.checks(document)
+        unfooted = [check for check in checks if not check.foots]
+        return Contents(
+            cited_facts(facts, shelf, document.profile.language), shown, len(passages), len(checks), unfooted
+        )
+
+    async def correct(self, document_id: str, fact_id: str, printed: str, wait: float) -> DocumentView:
+        """As a new edition. `printed` is what the page prints; the scale and unit stay unless it states them."""
+        self.require(Role.ADMIN)
+        facts = self.shelf(Scope(document_ids=(document_id,))).facts([fact_id])
+        if not facts:
+            raise NotFound("There is no such fact in that document. Use an id from its contents.")
+        return await self.amend(
+            document_id, Upload(corrections=(correction(facts[0], printed, self.caller),)), wait=wait
+        )
 
     async def withdraw(self, document_id: str) -> DocumentView:
         self.require(Role.ADMIN)

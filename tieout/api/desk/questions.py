@@ -92,7 +92,8 @@ class Questions(Counter):
             self.require(Role.ADMIN, Role.REVIEWER)
         asker = None if everyone else self.caller.id
         entries = self.workspace.ledger.entries(asker=asker, conversation=conversation_id, citing=citing, limit=limit)
-        return [self._with_notices(entry.answer) for entry in entries]
+        answers = [self._with_notices(entry.answer) for entry in entries]
+        return [a for a in answers if not citing or any(citing in (c.document_id, c.fact_id) for c in a.citations)]
 
     def trace(self, question_id: str) -> list[Message]:
         own = self.entry(question_id).request.caller.id == self.caller.id

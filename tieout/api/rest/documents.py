@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import FileResponse
 
 from tieout.api.desk import Documents
+from tieout.api.desk.documents import Contents
 from tieout.api.rest.fields import Body, Id, Name, StartOfDay, Visitor, Wait, reply
 from tieout.domain import limits
 from tieout.domain.document import DocumentView
@@ -31,6 +32,11 @@ class Fields(Body):
 
 class NewDocument(Fields):
     file: UploadFile
+
+
+class Misread(Body):
+    fact_id: Name
+    printed: Name
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,24 @@ async def amend(visitor: Visitor, document_id: Id, fields: Fields, wait: Wait = 
 def download(visitor: Visitor, document_id: Id) -> Response:
     document, path = Documents(*visitor).original(document_id)
     return FileResponse(path, media_type="application/octet-stream", filename=document.filename)
+
+
+@router.get("/documents/{document_id}/pages/{page}", response_class=Response)
+async def get_page_image(visitor: Visitor, document_id: Id, page: int) -> Response:
+    return Response(await Documents(*visitor).page_image(document_id, page), media_type="image/png")
+
+
+@router.get("/documents/{document_id}/contents", response_model=Contents)
+def get_contents(visitor: Visitor, document_id: Id, page: int | None = None, passage: int | None = None) -> Response:
+    """What was read from one page or passage, and which of the document's sums do not foot."""
+    return reply(Documents(*visitor).contents(document_id, page, passage))
+
+
+@router.post("/documents/{document_id}/corrections", response_model=DocumentView, responses=_STILL_READING)
+async def correct(visitor: Visitor, document_id: Id, misread: Misread, wait: Wait = 0) -> Response:
+    """Makes a new edition. `GET /v1/questions?citing=FACT_ID` lists the past answers that it affects."""
+    document = await Documents(*visitor).correct(document_id, misread.fact_id, misread.printed, wait)
+    return reply(document, document.reading)
 
 
 @router.delete("/documents/{document_id}", response_model=DocumentView)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 from tieout.api.desk import Desk
 from tieout.domain import limits
 from tieout.domain.access import Caller, Scope
+from tieout.domain.errors import Forbidden
 
 _bearer = HTTPBearer(auto_error=False)
 NO_NULS = r"^[^\x00]*$"
@@ -20,7 +21,23 @@ async def _visitor(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> tuple[Desk, Caller]:
     desk: Desk = request.app.state.desk
-    return desk, desk.admit(credentials.credentials if credentials else "")
+    if credentials:
+        return desk, desk.admit(credentials.credentials)
+    caller = desk.admit(request.cookies.get(session_cookie(desk), ""))
+    if request.method != "GET":
+        require_console(request)
+    return desk, caller
+
+
+def session_cookie(desk: Desk) -> str:
+    """Browsers share cookies between ports, so each installation has its own."""
+    return f"tieout_{desk.workflows.installation}"
+
+
+def require_console(request: Request) -> None:
+    """No other site can set this header: that takes a CORS preflight, which is never granted."""
+    if "x-tieout-console" not in request.headers:
+        raise Forbidden("This request did not come from the console. Send a key as “Authorization: Bearer KEY”.")
 
 
 def _moment(time_of_day: time) -> BeforeValidator:

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from tieout.api.desk import Questions
 from tieout.api.rest.fields import Body, Comment, Filters, Id, Name, Prose, Visitor, Wait, reply
+from tieout.api.workbook import as_workbook
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Message
 from tieout.domain.query import Route
@@ -75,7 +77,7 @@ async def ask(
 def list_questions(
     visitor: Visitor,
     conversation_id: Name | None = None,
-    citing: Annotated[Name | None, Query(description="Only answers that cite this document")] = None,
+    citing: Annotated[Name | None, Query(description="Only answers that cite this document or fact")] = None,
     everyone: Annotated[bool, Query(description="Admins and reviewers: not only your own")] = False,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> Response:
@@ -95,6 +97,16 @@ def get_trace(visitor: Visitor, question_id: Id) -> Response:
     return reply(Trace(question_id, Questions(*visitor).trace(question_id), link))
 
 
+@router.get("/questions/{question_id}/export", response_class=Response)
+async def export(visitor: Visitor, question_id: Id) -> Response:
+    """An Excel workbook whose results are live formulas over the cited inputs."""
+    content = await asyncio.to_thread(as_workbook, await Questions(*visitor).answer(question_id))
+    headers = {"Content-Disposition": f'attachment; filename="{question_id}.xlsx"'}
+    return Response(
+        content, headers=headers, media_type="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    )
+
+
 @router.get("/questions/{question_id}/replay", response_model=Replay)
 def replay(visitor: Visitor, question_id: Id) -> Response:
     """Works the answer out again from the evidence it was frozen with."""
@@ -111,7 +123,7 @@ def stream_events(visitor: Visitor, question_id: Id) -> Response:
         async for event in questions.events(question_id):
             yield b"event: %b\ndata: %b\n\n" % (type(event).__name__.lower().encode(), msgspec.json.encode(event))
 
-    return StreamingResponse(lines(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+    return StreamingResponse(lines(), media_type="text/event-stream")
 
 
 @router.post("/questions/{question_id}/cancel", response_model=Answer, responses=_STILL_RUNNING)

@@ -133,6 +133,13 @@ def upgrade() -> None:
     )
     op.create_index("readings_by_document", "readings", ["document_id"], unique=False)
     op.create_table(
+        "sessions",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
         "vectors",
         sa.Column("reading", sa.Text(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),

@@ -1,0 +1,24 @@
+import { answerText, sources } from "./answer.js";
+import { get, post, session } from "./api.js";
+import { badge, day, form, h, put } from "./dom.js";
+import { t } from "./words.js";
+
+export async function reviews(view) {
+  const queue = (await get("reviews")).reviews;
+  put(view, h("h1", {}, t("reviews")), queue.length ? queue.map((review) => card(review, view)) : h("p", { class: "muted" }, t("Nothing waits for review.")));
+}
+
+function card(review, view) {
+  const decide = (fields) => post(`reviews/${review.id}?wait=30`, fields).then(() => reviews(view));
+  const concerns = [...(review.compliance?.rules ?? []), ...(review.checks?.failed ?? []), review.checks?.hold].filter(Boolean);
+  return h("article", { class: "card" },
+    h("h2", {}, review.question),
+    h("p", { class: "muted" }, badge(review.reason), ` ${concerns.join(", ")} · ${review.asker} · ${t("deadline")} ${day(review.deadline)} · `, h("a", { href: `#trace/${review.id}` }, t("trace"))),
+    review.draft ? [answerText(review.draft), sources(review.draft)] : h("p", {}, t("This is your own request. Another reviewer must decide.")),
+    review.draft && session.is("reviewer") && form({ class: "row" }, decide,
+      h("textarea", { name: "comment", rows: 1, placeholder: t("comment"), "aria-label": t("comment") }),
+      h("button", { class: "primary", name: "decision", value: "approve" }, t("approve")),
+      h("button", { class: "danger", name: "decision", value: "reject" }, t("reject")),
+    ),
+  );
+}
