@@ -10,9 +10,10 @@ from tieout.agents import research
 from tieout.agents.risk import assessment, check, data, report
 from tieout.domain.answer import Answer
 from tieout.domain.message import Sector
-from tieout.domain.portfolio import Assessment, Book, Fundamentals, Proposal, Screening
+from tieout.domain.portfolio import Assessment, Book, Proposal, Screening
 from tieout.domain.query import Query
 from tieout.domain.reports import Checked
+from tieout.domain.research import Research
 from tieout.finance.companies import Companies
 from tieout.finance.portfolio.gauges import Market
 from tieout.finance.vocabulary import load
@@ -29,7 +30,7 @@ def _read(case: Case) -> tuple[Book, Market]:
 
 
 def _findings(case: Case) -> report.Findings:
-    fundamentals = case.maybe(Fundamentals) or Fundamentals()
+    fundamentals = case.maybe(Research) or Research()
     reported = case.input(Assessment), case.input(Screening), case.input(Proposal)
     return report.Findings(case.input(Book), _read(case)[1], *reported, fundamentals.outcomes)
 
@@ -47,7 +48,7 @@ def read_portfolio(case: Case) -> Report:
     )
 
 
-@step("research", Sector.RESEARCH, Fundamentals, specialist=True)
+@step("research", Sector.RESEARCH, Research, specialist=True)
 def research_holdings(case: Case) -> Report:
     """The largest of those that the workspace has reports of."""
     shelf, asked = case.shelf, load("risk_wording")[case.input(Query).language]["fundamentals"]
@@ -59,7 +60,7 @@ def research_holdings(case: Case) -> Report:
         for company in held[:_MOST_RESEARCHED]
         for outcome in research.look_up(company, asked, shelf, case.services.index, now_of(case))
     ]
-    return Report(Fundamentals(tuple(outcomes)), evidence=research.handles(outcomes))
+    return Report(Research(tuple(outcomes)), evidence=research.evidence(outcomes))
 
 
 @step("risk", Sector.RISK, Assessment, specialist=True)

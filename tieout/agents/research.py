@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from tieout.agents import calculator, checks, planner, retriever, understanding
+from tieout.agents.planted import is_planted
 from tieout.agents.writer.claims import Claims
 from tieout.domain.answer import Answer, Claim
 from tieout.domain.fact import Footing
-from tieout.domain.plan import Outcome
+from tieout.domain.plan import Outcome, Task
 from tieout.domain.query import Query, Route
 from tieout.search import Index
 from tieout.store import Shelf
@@ -18,10 +19,9 @@ _LEAST_CONFIDENCE = 0.6
 
 def look_up(company: str, questions: Iterable[str], shelf: Shelf, index: Index, now: datetime) -> list[Outcome]:
     """What is not found, or not sure, is left out."""
-    documents = [document for document in shelf.documents if document.profile.company == company]
     found = []
     for question in questions:
-        query = replace(understanding.understand(question, documents, shelf.aliases, now), entities=(company,))
+        query = _about(company, question, shelf, now)
         evidence = retriever.retrieve(query, Route.CALCULATION, shelf, index)
         facts = {fact.id: fact for fact in evidence.facts}
         for outcome in calculator.calculate(planner.plan(query, Route.CALCULATION, evidence, None), facts):
@@ -32,25 +32,45 @@ def look_up(company: str, questions: Iterable[str], shelf: Shelf, index: Index, 
     return found
 
 
-def handles(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
+def quote(company: str, questions: Iterable[str], shelf: Shelf, index: Index, now: datetime) -> list[Outcome]:
+    """The sentence that best speaks to each question, if any does."""
+    found = []
+    for question in questions:
+        query = _about(company, question, shelf, now)
+        passages = retriever.retrieve(query, Route.PASSAGE, shelf, index).passages
+        own = [each for each in passages if shelf.document(each.document_id).profile.company == company]
+        best = [source for source in retriever.best_sentences(query, own, limit=1) if not is_planted(source.quote)]
+        found += [Outcome(Task(question, company, excerpts=(source,))) for source in best]
+    return found
+
+
+def _about(company: str, question: str, shelf: Shelf, now: datetime) -> Query:
+    documents = [document for document in shelf.documents if document.profile.company == company]
+    return replace(understanding.understand(question, documents, shelf.aliases, now), entities=(company,))
+
+
+def _handles(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(handle for outcome in outcomes for handle in outcome.task.handles))
 
 
 def writer_for(query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> Claims:
-    facts = {fact.id: fact for fact in shelf.facts(handles(outcomes))}
+    facts = {fact.id: fact for fact in shelf.facts(_handles(outcomes))}
     return Claims(Query(query.text, query.language), facts, {document.id: document for document in shelf.documents})
 
 
-def state(outcomes: Sequence[Outcome], writer: Claims) -> list[tuple[Claim, str]]:
-    """Each figure's claim, and its line with any correction noted."""
-    stated = []
-    for outcome in outcomes:
-        if outcome.task.program and outcome.quantity:
-            claim = writer.figure(outcome.task, outcome.task.program, outcome.quantity)
-            stated.append(
-                (claim, writer.phrases.say("space").join([claim.text, *map(writer.note, outcome.task.notes)]))
-            )
-    return stated
+def evidence(outcomes: Sequence[Outcome]) -> tuple[str, ...]:
+    """The ids of the facts and documents that the outcomes rest on."""
+    return (*_handles(outcomes), *(source.document_id for outcome in outcomes for source in outcome.task.excerpts))
+
+
+def state(outcome: Outcome, writer: Claims) -> tuple[Claim, str]:
+    """Its claim, and its line with any correction noted."""
+    task = outcome.task
+    if not (task.program and outcome.quantity):
+        claim = writer.excerpts(task)[0]
+        return claim, f"{writer.slots(task)['who']}{claim.text}"
+    claim = writer.figure(task, task.program, outcome.quantity)
+    return claim, writer.phrases.say("space").join([claim.text, *map(writer.note, task.notes)])
 
 
 def failed_checks(draft: Answer, query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from enum import StrEnum
 
 from tieout.domain.fact import Source
-from tieout.domain.plan import Outcome
 
 
 class Exposure(StrEnum):
@@ -123,10 +122,3 @@ class Proposal:
     remedy: Remedy
     weights: tuple[Decimal, ...] = ()
     """Of the book's securities, in their order. The rest is cash."""
-
-
-@dataclass(frozen=True, slots=True)
-class Fundamentals:
-    """Cited figures, by the ordinary planner and calculator."""
-
-    outcomes: tuple[Outcome, ...] = ()

@@ -1,5 +1,5 @@
-from tieout.domain.query import Query
+"""Questions of judgement: a panel of personas weighs cited evidence, and its memo records the dissent."""
 
+from tieout.agents.deliberation.triage import needs_deliberation, note_for
 
-def needs_deliberation(query: Query) -> bool:
-    return False
+__all__ = ["needs_deliberation", "note_for"]

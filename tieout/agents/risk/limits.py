@@ -21,7 +21,7 @@ _DAYS = re.compile(rf"(?<![\d.])([1-9]\d?)[ -]?(?:{'|'.join(WORDS['limits']['day
 class _Entry:
     """One figure of a table of limits. All text is folded."""
 
-    figure: Quantity
+    figure: Quantity | None
     cell: str
     column: str
     labels: tuple[str, ...]
@@ -68,6 +68,8 @@ def _entries(table: Printed) -> Iterator[_Entry]:
         )
         for at, figure in figures.items():
             yield _Entry(figure, cells[at], header.get(at, ""), labels, line)
+        if not figures and len(cells) > 1:
+            yield _Entry(None, "", "", labels, line)
 
 
 def _is_aside(column: str) -> bool:
@@ -107,7 +109,11 @@ def _exposure(text: str) -> Exposure | None:
 
 def _limit(entry: _Entry, book: Book) -> Limit | None:
     gauge = _gauge(entry, book)
-    if gauge is None or entry.figure.upper is not None or words("limits", "unmeasured").search(entry.description):
+    if (
+        not (gauge and entry.figure)
+        or entry.figure.upper is not None
+        or words("limits", "unmeasured").search(entry.description)
+    ):
         return None
     directions = (
         bool(floor)
@@ -115,7 +121,7 @@ def _limit(entry: _Entry, book: Book) -> Limit | None:
         if bool(floor := words("limits", "floor").search(text)) != bool(words("limits", "ceiling").search(text))
     )
     is_floor = next(directions, gauge.exposure is Exposure.CASH)
-    bound = _points(entry, book)
+    bound = _points(entry.figure, entry, book)
     if bound is None or (is_floor and gauge.exposure not in OF_WEIGHTS):
         return None
     return Limit(gauge, bound, entry.line.source, is_floor)
@@ -152,9 +158,9 @@ def _remainder(text: str) -> str:
     return names.security_key(text)
 
 
-def _points(entry: _Entry, book: Book) -> Decimal | None:
+def _points(figure: Quantity, entry: _Entry, book: Book) -> Decimal | None:
     """With no unit, 0.2 is a fifth, 20 is in points, and more than 100 is money."""
-    figure, unit_words = entry.figure, [entry.column, *entry.labels]
+    unit_words = [entry.column, *entry.labels]
     amount = abs(figure.amount)
     in_points = figure.unit is None and any(re.search(r"(?<![\d ])\s*%|^%| %", text) for text in unit_words)
     if figure.unit == PERCENT or in_points:

@@ -52,7 +52,7 @@ def write(blank: Answer, query: Query, findings: Findings, shelf: Shelf) -> Answ
         "risk": page.risk(),
         "proposal": page.proposal(),
     }
-    cited = research.state(findings.fundamentals, writer)
+    cited = [research.state(outcome, writer) for outcome in findings.fundamentals]
     sections |= {"research": [f"- {line}" for _, line in cited], "method": list(page.methods)}
     body = [f"\n{page.words['headings'][name]}\n" + "\n".join(lines) for name, lines in sections.items() if lines]
     title = page.words["title"].format(name=findings.book.name)

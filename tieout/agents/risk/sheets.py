@@ -57,16 +57,22 @@ class Printed:
             waiting = [row for row in waiting if row is not own]
             placed = [(column, quote[-1]) for column, quote in own]
             yield Line(
-                dict(enumerate(cells)) if len(cells) == len(self.header) else _place(cells, placed), self.source(text)
+                dict(enumerate(cells)) if len(cells) == len(self.header) else _place(cells, placed, len(self.header)),
+                self.source(text),
             )
 
 
-def _place(cells: list[str], figures: list[tuple[int, str]]) -> dict[int, str]:
-    rest = list(cells)
-    for _, text in figures:
-        if text in rest:
-            rest.remove(text)
-    return {-at: text for at, text in enumerate(rest)} | dict(figures)
+def _place(cells: list[str], figures: list[tuple[int, str]], width: int) -> dict[int, str]:
+    """Words are taken to stand at the left edge before the first figure, and at the right edge after it."""
+    waiting, placed = sorted(figures), {}
+    for at, text in enumerate(cells):
+        if waiting and waiting[0][1] == text:
+            placed[waiting.pop(0)[0]] = text
+        elif len(waiting) < len(figures):
+            placed[-at if waiting else width - len(cells) + at] = text
+        else:
+            placed[at if figures or not at else -at] = text
+    return placed
 
 
 class DataFile:
