@@ -36,7 +36,8 @@ def test_a_figure_compared_against_does_not_borrow_the_period():
 
 
 def test_chinese_growth_and_shares():
-    text = "报告期内，公司实现营业收入9.6亿元，同比增长18.5%；净利润1.2亿元，较上年同期下降3%。研发投入0.8亿元，占营业收入的8%。"
+    text = "报告期内，公司实现营业收入9.6亿元，同比增长18.5%；净利润1.2亿元，较上年同期下降3%。"
+    text += "研发投入0.8亿元，占营业收入的8%。"
     assert said("# 青岚股份2024年半年度报告", text) == [
         (*claim, (2024, 6, 6))
         for claim in [

@@ -188,7 +188,11 @@ def test_a_statement_cut_by_a_heading_keeps_its_header_and_unit():
 
 def test_adjusted_figures_and_guidance_are_marked():
     reading = read(
-        "| | 2024 | 2025 guidance |\n| Revenue | $880 million | $900 - $940 million |\n| Adjusted EBITDA | $120 million | |"
+        """
+        | | 2024 | 2025 guidance |
+        | Revenue | $880 million | $900 - $940 million |
+        | Adjusted EBITDA | $120 million | |
+    """
     )
     guided = reading.facts[1]
     assert (guided.basis.guidance, guided.quantity.upper, fact(reading, "$120 million").basis.adjusted) == (

@@ -58,7 +58,7 @@ def outline(blocks: Sequence[Block], grids: Mapping[int, Grid]) -> list[Setting]
             quoting = False if setting.restated is False and _is_corrected_soon(blocks, at) else None
             restated = True if setting.restated and at - 3 <= marked else quoting
             setting = Setting(section, any("parent" in SCOPE(text) for text in section), restated)
-            previous = NONE
+            previous, standing = NONE, NONE if "afterword" in SCOPE(block.text) else standing
         if (version := _version(block)) is not None:
             setting, marked = replace(setting, restated=version), at
         if len(block.text) < 3 * SHORT and stated(block.text).scale is not None and "standing" in SCOPE(block.text):

@@ -1,7 +1,7 @@
 """Figures printed more than once. The primary statements settle which are the whole company's, and in what scale."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -16,6 +16,8 @@ from tieout.reading.interpreter.tables.statements import PRIMARY
 
 Key = tuple[str, int, int, bool]
 _NO_KEY = ("", 0, 0, False)
+_FULL_STATEMENT = 7
+"""With fewer known lines than this, a table under a statement's title may be an excerpt."""
 _NEARBY = 6
 """How many blocks away a sentence may be, and still be about a table."""
 
@@ -25,48 +27,42 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
     cells = [figure for figure in figures if figure.column is not None]
     tell_apart(figure for figure in cells if figure.metric and not figure.basis.segment)
     named = [figure for figure in figures if figure.metric and not figure.basis.segment]
-    stated: dict[Key, list[Figure]] = defaultdict(list)
-    for figure in named:
-        if figure.statement in PRIMARY and (key := _key(figure)):
-            stated[key].append(figure)
+    stated = _by_key(figure for figure in named if figure.statement in PRIMARY)
     _adopt_scales(figures, stated)
-    agrees: dict[Figure, bool] = {}
-    for figure in named:
-        if figure.statement not in PRIMARY and (printed := stated.get(_key(figure) or _NO_KEY)):
-            twins = _twins(figure, printed)
-            agrees[figure] = bool(twins)
-            for each in (figure, *twins) if twins else ():
-                each.footing = Footing.FOOTS
-    _drop_misread_indicators(named, agrees, stated)
-    verdicts = Verdicts(agrees, settings, bool(stated))
-    for figure in named:
-        if figure.statement is None:
-            verdicts.apply(figure)
+    indicators = [figure for figure in named if figure.statement is Statement.HIGHLIGHTS]
+    agrees = _hold(indicators, stated)
+    _drop_misread_indicators(indicators, agrees, stated)
+    # The key indicators speak for the company where the statements are silent.
+    rest = [figure for figure in named if figure.statement is None]
+    verdicts = Verdicts(_hold(rest, _by_key(indicators) | stated), settings, bool(stated))
+    for figure in rest:
+        verdicts.apply(figure)
     name_revenue_parts(cells)
     return [
         FootingCheck(figure.label, figure.page, verdict, figure.statement)
         for figure, verdict in agrees.items()
-        if figure.statement is Statement.HIGHLIGHTS and figure.metric
+        if figure.metric
     ]
 
 
 def set_aside_other_companies(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[int]:
-    """Statements that contradict earlier ones are an investee's or a guarantor's. Gives the numbers of their blocks."""
+    """Statements that contradict the first full set are an investee's or a guarantor's. Gives their blocks."""
+    cells = (figure for figure in figures if figure.statement in PRIMARY)
+    tables = [list(table) for _, table in groupby(cells, lambda figure: figure.block)]
     stated: dict[Key, list[Figure]] = defaultdict(list)
     others = []
-    for block, table in groupby((each for each in figures if each.statement in PRIMARY), lambda each: each.block):
-        keyed = [(figure, _key(figure)) for figure in table]
-        verdicts = [bool(_twins(figure, stated[key])) for figure, key in keyed if key and stated[key]]
-        first = keyed[0][0]
+    for table in sorted(tables, key=lambda table: len({figure.metric for figure in table}) < _FULL_STATEMENT):
+        keyed = [(figure, key) for figure in table if (key := _key(figure))]
+        verdicts = [bool(_twins(figure, stated[key])) for figure, key in keyed if stated[key]]
+        first = table[0]
         if len(verdicts) < 2 or 4 * sum(verdicts) > len(verdicts) or first.basis.restated:
             for figure, key in keyed:
-                if key:
-                    stated[key].append(figure)
+                stated[key].append(figure)
             continue
-        others.append(block)
-        names = (text for text in settings[block].lead if residue(text) and not TITLE(text) and len(text) < SHORT)
-        name = next(names, first.caption)
-        for figure, _ in keyed:
+        others.append(first.block)
+        lead = settings[first.block].lead
+        name = next((text for text in lead if residue(text) and not TITLE(text) and len(text) < SHORT), first.caption)
+        for figure in table:
             figure.statement, figure.basis = None, replace(figure.basis, segment=name, consolidation=None)
     return others
 
@@ -77,13 +73,34 @@ def _drop_misread_indicators(
     """A key indicator a little off the statements is a conflict to show. One many times off is some other measure."""
     misread = set()
     for figure, verdict in agrees.items():
-        if not verdict and figure.statement is Statement.HIGHLIGHTS:
+        if not verdict:
             low, high = sorted(abs(each.quantity.amount) for each in (figure, stated[_key(figure) or _NO_KEY][0]))
             misread |= {(figure.block, figure.row)} if high > 3 * low else set()
     misread -= {(figure.block, figure.row) for figure, verdict in agrees.items() if verdict}
     for figure in named:
         if (figure.block, figure.row) in misread:
             figure.metric = None
+
+
+def _by_key(figures: Iterable[Figure]) -> dict[Key, list[Figure]]:
+    found: dict[Key, list[Figure]] = {}
+    for figure in figures:
+        if key := _key(figure):
+            found.setdefault(key, []).append(figure)
+    return found
+
+
+def _hold(figures: Sequence[Figure], stated: dict[Key, list[Figure]]) -> dict[Figure, bool]:
+    """Whether each figure agrees, of those that are stated at all. Two that agree bear each other out."""
+    agrees = {}
+    for figure in figures:
+        if printed := stated.get(_key(figure) or _NO_KEY):
+            twins = _twins(figure, printed)
+            agrees[figure] = bool(twins)
+            for each in (figure, *twins) if twins else ():
+                is_finer = each is figure or figure.quantity.resolution <= each.quantity.resolution
+                each.footing = Footing.FOOTS if is_finer else each.footing
+    return agrees
 
 
 def _key(figure: Figure) -> Key | None:

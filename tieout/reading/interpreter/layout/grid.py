@@ -78,6 +78,8 @@ class _Layout:
         self._lines = lines
         values = {number: _figures(cells) for number, cells in lines.items()}
         _drop_numeric_header(values)
+        if _is_contents(values):
+            values = {number: [] for number in values}
         self._first = _first_value_column(lines, values)
         # Where thousands are separated, "2031" is a year in any column.
         separated = sum("," in cell.text for row in values.values() for cell, _ in row) > 1
@@ -196,6 +198,15 @@ def _figures(cells: list[Cell]) -> Values:
         if near and (len(years) > 1 or len(cells) != 2 or cells[0].row < 3):
             return []
     return found
+
+
+def _is_contents(values: dict[int, Values]) -> bool:
+    """Bare numbers that only rise, one to a line, are pages."""
+    cells = [cell for row in values.values() for cell, _ in row]
+    if len(cells) < 6 or any(len(row) > 1 for row in values.values()) or not all(cell.text.isdigit() for cell in cells):
+        return False
+    pages = [int(cell.text) for cell in cells if len(cell.text) < 4]
+    return len(pages) == len(cells) and pages == sorted(pages)
 
 
 def _drop_numeric_header(values: dict[int, Values]) -> None:

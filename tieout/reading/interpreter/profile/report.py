@@ -82,6 +82,9 @@ def _period(
     if kind is Kind.QA or (kind is Kind.ANNOUNCEMENT and language == "en"):
         return None
     reported = [period for clue in headers if clue.day and (period := resolve(clue, calendar)) and period.months >= 3]
+    # One column of a forecast, or of a cover's share count, does not make a period reported.
+    counts = Counter(period.closes for period in reported)
+    reported = [period for period in reported if 5 * counts[period.closes] >= max(counts.values())]
     cover = [] if kind is Kind.OTHER else [each for line in front.lines[:20] for each in _periods(line, calendar)]
     titled = [each for each in (*_periods(title or "", calendar), *cover[:3]) if each.months >= 3 and not each.end]
     dated = [each for each in cover if each.end and each.months >= 3]

@@ -42,8 +42,9 @@ def parse(
     slots = []
     for at, figure in enumerate(figures):
         lead = gaps[at][1:] if at and len(gaps[at]) > 1 else gaps[at]
-        # Chinese puts nothing of a figure after it.
-        slots.append(Slot(figure, lead, gaps[at + 1][0] if folded[figure.end : figure.end + 3].isascii() else []))
+        # Chinese puts nothing of a figure after it, but for what a count is of: 1,451名员工.
+        is_trailed = folded[figure.end : figure.end + 3].isascii() or figure.quantity.unit in ("people", "items")
+        slots.append(Slot(figure, lead, gaps[at + 1][0] if is_trailed else []))
     return slots, [token for each in tokens for token in each if token.period]
 
 

@@ -90,6 +90,9 @@ def _set_label(claim: Claim, earlier: Sequence[Claim], sentence: str) -> None:
     elif after and not claim.is_baseline:
         # "Up 10% in constant currency" is still of the thing last named.
         claim.label = f"{last.label} {after}".strip() if link & (_MOVES | {"reaching"}) else after
+        if not after.isascii():
+            claim.label = name(lead[-1], sentence) + after
+            claim.is_subject = claim.label == after and not earlier
     else:
         claim.label, claim.is_subject = last.label, last.is_subject
 

@@ -56,7 +56,7 @@ def read_sentences(
         ):
             claims = [replace(claim, is_subject=False) for claim in claims]
         # After a semicolon the subject goes unsaid.
-        of_another = sentence.endswith("；") and not claims[0].is_subject
+        of_another = sentence.endswith("；") and not (claims[0].is_subject and metrics.identify(claims[0].label))
         for claim in claims:
             is_guidance = expects is not None and expects < claim.slot.figure.start and not claim.is_baseline
             basis = Basis(whose, setting.restated, "adjusted" in BASIS(claim.label), is_guidance)

@@ -35,6 +35,8 @@ class BandReader:
         self._gauge = Gauge(band, self._columns, setting.measure, profile.currency)
         aspects = {number: column.aspect for number, column in self._columns.items()}
         self._dating = Dating(band, aspects, setting.lead, profile)
+        for number in self._dating.reopenings():
+            self._columns[number] = self._columns[number]._replace(narrows=" ".join(band.headers[number]))
 
     def read(self) -> list[tuple[Row, dict[int, Figure]]]:
         """Each row, with its figures by the place of their column."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import lru_cache
 
 from tieout.domain.document import Kind, Profile
@@ -61,6 +62,11 @@ class Dating:
         is_to_date = period.month == 12 or (self._profile.language == "zh" and period.month % 3 == 0)
         return replace(period, months=period.month) if period.is_instant and is_to_date else period
 
+    def reopenings(self) -> set[int]:
+        """Columns of 1 January beside one of 31 December: the same balances, adjusted for a new standard."""
+        ends = {column: period.end for column, period in self._periods.items() if period and period.end}
+        return {column for column, end in ends.items() if end - timedelta(days=1) in ends.values() and end.day == 1}
+
     def tagged(self, period: Period) -> Period | None:
         """A tag's period, on the company's calendar."""
         if (end := period.end) is None:
@@ -70,7 +76,7 @@ class Dating:
     def _crossed(self, row: Clue, column: int) -> Period | None:
         above, calendar = self._periods[column], self._profile.calendar
         if row.year:
-            return self._resolve(row if above else row.over(self._clues[column]))
+            return self._resolve(row if self._clues[column].has_year else row.over(self._clues[column]))
         if not above:
             return resolve(row.over(self._clues[column]), calendar, self._default or self._profile.period)
         if above.is_instant and row.edge == "start":

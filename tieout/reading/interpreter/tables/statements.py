@@ -8,6 +8,7 @@ from tieout.domain.document import Profile
 from tieout.domain.fact import Consolidation, Statement
 from tieout.finance import metrics
 from tieout.finance.companies import split_name
+from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 from tieout.reading.interpreter.cues import NUMBERING, SCOPE, TITLE, plain, residue
@@ -17,9 +18,8 @@ from tieout.reading.interpreter.profile.front import file_title
 
 PRIMARY = (Statement.INCOME, Statement.BALANCE, Statement.CASH_FLOW)
 _ANCHORS = {Statement(name): frozenset(ids) for name, ids in load("tables")["anchors"].items()}
-_COMPANY_WORDS = re.compile(
-    r"\b(?:inc|corp|corporation|co|ltd|limited|plc|subsidiar\w+|companies|its|loss|deficit|shares)\b|编制|有限"
-)
+_LEGAL_FORM = re.compile(any_of(ending for ending in load("documents")["names"]["endings"] if ending != "company"))
+_FILLER = re.compile(any_of(load("tables")["title_fillers"]))
 
 
 class Role(NamedTuple):
@@ -60,9 +60,16 @@ def _titled(text: str, profile: Profile) -> Role | None:
     rest = re.sub(r"\([^()]*\)", " ", NUMBERING.sub("", plain(text), count=1))
     for name in filter(None, (profile.company, *profile.aliases)):
         rest = rest.replace(fold(name).rstrip("."), " ").replace(split_name(name)[0], " ")
-    if "parenthetical" in plain(text) or residue(_COMPANY_WORDS.sub(" ", TITLE.pattern.sub(" ", rest))):
+    rest = TITLE.pattern.sub(" ", rest)
+    # A title may start with a legal name that the cover spells otherwise.
+    spare_words = 4 if _LEGAL_FORM.search(rest) else 0
+    if (
+        "parenthetical" in plain(text)
+        or len(residue(_FILLER.sub(" ", _LEGAL_FORM.sub(" ", rest))).split()) > spare_words
+    ):
         return None
-    whose = next((each for each in Consolidation if each.value in cues), None)
+    whose = Consolidation.PARENT if "parent" in cues else None
+    whose = Consolidation.CONSOLIDATED if "consolidated" in cues or "consolidated" in plain(text) else whose
     return Role(statement, whose, text)
 
 
@@ -107,7 +114,10 @@ def _settle_unqualified(roles: dict[int, Role], settings: Sequence[Setting]) -> 
 
 def _find_untitled(roles: dict[int, Role], grids: Mapping[int, Grid], settings: Sequence[Setting]) -> None:
     """Where no title names a statement, a table with all its main lines is that statement."""
-    for statement in set(PRIMARY) - {role.statement for role in roles.values()}:
+    for statement in PRIMARY:
+        found = (_lines(grids[at], statement) for at, role in roles.items() if role.statement is statement)
+        if len(_ANCHORS[statement] & set[str]().union(*found)) >= 3:
+            continue
         for at, grid in grids.items():
             texts = (*settings[at].section, caption(settings[at].lead))
             if roles[at].statement or any("part" in SCOPE(text) for text in texts):
