@@ -28,6 +28,13 @@ def test_the_demo_prints_right_answers_and_exits_with_no_terminal(tmp_path):
         "can't give investment advice",
     ):
         assert expected in demo.stdout
+    waiting, _, approved = demo.stdout.partition("$ tieout review")
+    assert ("等待人工复核" in waiting, "VaR" in waiting, "VaR" in approved, "Restarting" in demo.stderr) == (
+        True,
+        False,
+        True,
+        True,
+    )
 
 
 def test_commands_start_what_they_need_when_no_server_runs(tmp_path):

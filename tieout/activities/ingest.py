@@ -127,5 +127,5 @@ class Ingestion:
 
     def _erase(self, job: Job) -> None:
         self._services.store.workspace(job.workspace).erase(job.document_id)
-        self._services.index.remove(job.document_id)
+        self._services.index.erase(job.document_id)
         self._services.plans.clear()

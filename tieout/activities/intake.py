@@ -45,9 +45,9 @@ def _flow(case: Case, query: Query, routing: Routing) -> str:
     is_staff = case.request.caller.company is None
     if is_staff and risk.asks_for_recheck(query):
         return "recheck"
-    if routing.route is not Route.REFUSE and analyst.concerns_datasets(query, case.shelf, conversation_of(case)):
+    if analyst.concerns_datasets(query, case.shelf, conversation_of(case), wholly=routing.route is Route.REFUSE):
         return "analysis"
-    open_to_judgement = routing.route not in (Route.REFUSE, Route.CLARIFY)
+    open_to_judgement = routing.route not in (Route.REFUSE, Route.CLARIFY) or routing.reason == "advice"
     return "deliberation" if is_staff and open_to_judgement and deliberation.needs_deliberation(query) else ""
 
 

@@ -8,7 +8,7 @@ from tieout.activities.case import Case
 from tieout.activities.figures import keep_in_cache, outcomes_of
 from tieout.activities.intake import blank_answer, conversation_of
 from tieout.activities.step import Queue, Report, step
-from tieout.agents import compliance, writer
+from tieout.agents import compliance, deliberation, writer
 from tieout.agents.memory import remember
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Progress, Sector, lineage
@@ -82,10 +82,11 @@ def publish(case: Case) -> Report:
     answer, query, cleared = case.input(Answer), case.input(Query), case.maybe(Compliance)
     stopped = case.call.option or None
     why = [writer.notice(answer, answer.status, query.language, f"stopped_{stopped}").text] if stopped else []
+    caveat = deliberation.note_for(query) if case.maybe(Plan) and answer.claims else None
     degraded = [note for message in reversed(case.history) for note in message.degraded]
     answer = replace(
         answer,
-        text="\n".join([answer.text, *(cleared.conditions if cleared else ()), *why]),
+        text="\n".join(filter(None, [answer.text, caveat, *(cleared.conditions if cleared else ()), *why])),
         degraded=tuple(dict.fromkeys([*answer.degraded, *degraded, *([f"stopped: {stopped}"] if stopped else [])])),
     )
     forgettable = answer.route in (Route.CHAT, Route.REFUSE)

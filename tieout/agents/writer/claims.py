@@ -1,7 +1,7 @@
 """One task's outcome as a sentence, its citations and its calculation."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tieout.agents.writer.phrases import Phrases
@@ -88,7 +88,7 @@ class Claims:
         """The formula, in words and then in figures."""
         if calculation.program is None:
             return ""
-        figures = spell(calculation.program, lambda handle: self._operand(self._facts[handle].quantity))
+        figures = self._spell(calculation.program, lambda handle: self._operand(self._facts[handle].quantity))
         return self.phrases.say("formula", expression=calculation.expression, figures=figures)
 
     def slots(self, task: Task) -> dict[str, str]:
@@ -119,6 +119,12 @@ class Claims:
         facts = [self._facts[handle] for handle in handles]
         shown = [f"{self.phrases.figure(fact.quantity)} {marks(self._cite([fact]))}" for fact in facts]
         return self.phrases.listed(shown, "and")
+
+    def _spell(self, program: Program, name: Callable[[str], str]) -> str:
+        """Growth is over the size of its base, which needs saying only where the base is negative."""
+        base = self._facts.get(program.args[1].ref or "") if program.op == "growth" else None
+        is_plain = base is not None and base.quantity.amount > 0 and program.args[0].op == "fact"
+        return spell(program, name).replace("|", "") if is_plain else spell(program, name)
 
     def _operand(self, quantity: Quantity) -> str:
         shown = self.phrases.figure(quantity)
@@ -151,7 +157,7 @@ class Claims:
             label = _name_of(fact)
             names[fact.id] = label + (self.phrases.say("aside", text=self.phrases.listed(known)) if known else "")
         inputs = tuple(Input(names[f.id], Value.of(f.quantity), self._cite([f])[0], f.id) for f in used)
-        return Calculation(spell(program, names.__getitem__), inputs, program)
+        return Calculation(self._spell(program, names.__getitem__), inputs, program)
 
 
 def _outermost(program: Program) -> str:

@@ -60,10 +60,10 @@ function bar(claim, claims) {
 export function charts(answer, figure) {
   const claims = answer.claims.filter((claim) => claim.value && claim.figure);
   if (answer.curves.length) return h("figure", {}, curves(answer.curves));
-  if (claims.length < 2 || answer.shape === "parts") return null;
+  if (answer.shape === "parts" ? claims.filter((claim) => claim.program).length < 3 : claims.length < 2) return null;
   const oneUnit = new Set(claims.map((claim) => claim.value.unit)).size === 1;
-  const isTrend = answer.shape === "trend";
   const varying = ["company", "subject", "period"].filter((aspect) => new Set(claims.map((claim) => claim[aspect])).size > 1);
+  const isTrend = answer.shape === "trend" || (claims.length > 2 && varying.join() === "period");
   const rows = claims.map((claim) => [...varying.map((aspect) => claim[aspect]), figure(claim), oneUnit && !isTrend && bar(claim, claims)]);
   return h("figure", {}, oneUnit && isTrend && trend(claims), table([...varying, "value", ""], rows));
 }
