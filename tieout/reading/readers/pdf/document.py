@@ -1,6 +1,7 @@
 """Opening a PDF and reading its pages."""
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -23,6 +24,11 @@ _SCAN_PIXELS = 4_000_000
 """About 200 dots an inch on A4."""
 _STAMP_CHARACTERS = 150
 """A scan may carry this much real text, such as a page number or a stamp."""
+_TRAILING_BYTES = 2**16
+_ONE_THREAD = threading.Lock()
+"""PDFium is not thread-safe, even for different files."""
+_LOCKED = "The PDF is locked with a password. Save a copy without the password, then upload that copy."
+_DAMAGED = "The file is damaged or is not a PDF. Export it as a PDF again, then upload that copy."
 
 
 def count_pages(path: Path) -> int:
@@ -46,27 +52,29 @@ def scan_scale(width: float, height: float) -> float:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[pypdfium2.PdfDocument]:
-    if not path.stat().st_size:
+    _check_whole(path)
+    with _ONE_THREAD:
+        try:
+            document = pypdfium2.PdfDocument(path)
+        except pypdfium2.PdfiumError as error:
+            locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+            raise Unreadable(_LOCKED if locked else _DAMAGED) from error
+        with closing(document):
+            if (count := len(document)) > limits.PAGES:
+                raise TooLarge(f"The PDF has {count:,} pages; the limit is {limits.PAGES:,}. Split it into parts.")
+            yield document
+
+
+def _check_whole(path: Path) -> None:
+    """PDFium opens some files that are cut off, and shows what they lack as blank pages."""
+    size = path.stat().st_size
+    if not size:
         raise Unreadable("The file is empty. Save or download it again, then upload that copy.")
-    try:
-        document = pypdfium2.PdfDocument(path)
-    except pypdfium2.PdfiumError as error:
-        raise Unreadable(_why_unopened(path, error.err_code)) from error
-    with closing(document):
-        if len(document) > limits.PAGES:
-            raise TooLarge(f"The PDF has {len(document):,} pages; the limit is {limits.PAGES:,}. Split it into parts.")
-        yield document
-
-
-def _why_unopened(path: Path, code: int | None) -> str:
-    if code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-        return "The PDF is locked with a password. Save a copy without the password, then upload that copy."
     with path.open("rb") as file:
         is_pdf = b"%PDF" in file.read(1024)
-        file.seek(max(path.stat().st_size - 1024, 0))
+        file.seek(max(size - _TRAILING_BYTES, 0))
         if is_pdf and b"%%EOF" not in file.read():
-            return "The PDF is cut off before its end. Download or copy it again, then upload the whole file."
-    return "The file is damaged or is not a PDF. Export it as a PDF again, then upload that copy."
+            raise Unreadable("The PDF is cut off before its end. Download or copy it again, then upload all of it.")
 
 
 def _read_page(document: pypdfium2.PdfDocument, number: int) -> Page:

@@ -38,6 +38,7 @@ def read_scan(grey: Pixels, number: int) -> Page:
     ruled = cv2.dilate(cv2.bitwise_or(across, down), np.ones((3, 3), np.uint8)) > 0
     ink[ruled] = 0
     patches = [patch for quad in quads for patch in _patches(quad, ink, down)]
+    patches += _lone_characters(ink, patches)
     runs = _recognise(np.where(ruled, np.median(grey), grey).astype(np.uint8), patches)
     body = statistics.median([run.size for run in runs] or [line_height])
     scale = _BODY_SIZE / body
@@ -129,6 +130,20 @@ def _patches(quad: Pixels, ink: Pixels, down: Pixels) -> list[Patch]:
         rows = np.flatnonzero(line[:, start:end].any(axis=1)) + top + first
         patches.append((left + start, int(rows[0]), left + end, int(rows[-1]) + 1))
     return patches
+
+
+def _lone_characters(ink: Pixels, patches: list[Patch]) -> list[Patch]:
+    """Ink on a line of text that the detector passed over, as it does a digit that stands by itself."""
+    rest = ink.copy()
+    for left, top, right, bottom in patches:
+        rest[top:bottom, max(left - bottom + top, 0) : right + bottom - top] = 0
+    words = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((3, 9), np.uint8))
+    return [
+        (x, y, x + width, y + height)
+        for x, y, width, height in cv2.connectedComponentsWithStats(words)[2][1:, :4].tolist()
+        if 0.25 * height < width < 2 * height
+        and any(abs(y - top) < height / 4 and 0.6 < height / (bottom - top) < 1.15 for _, top, _, bottom in patches)
+    ]
 
 
 def _stretches(inked: Pixels, gap: float, walls: Pixels | None = None) -> list[tuple[int, int]]:

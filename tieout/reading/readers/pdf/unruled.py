@@ -141,7 +141,8 @@ class _Region:
             line, in_header = self.lines[index], start < body
             if self._gap_above(index + 1) > (2.7 if in_header else _LONGEST_BREAK):
                 break
-            if self._heads_columns(index, boundary, labels_end, in_header):
+            running_head = index == 0 and len(line.phrases) == 1 and not in_header and first > 3
+            if not running_head and self._heads_columns(index, boundary, labels_end, in_header):
                 start, body = index, body if in_header else index + 1
                 continue
             short = line.right < boundary + line.size
