@@ -1,5 +1,6 @@
 """Positions, prices and limits as people lay them out."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from math import sin
@@ -9,7 +10,7 @@ from openpyxl import Workbook
 
 from tieout.agents.risk import asks_for_recheck, assessment, check, data, report
 from tieout.domain.access import Scope
-from tieout.domain.answer import Answer, Status
+from tieout.domain.answer import Answer, Status, Value
 from tieout.domain.portfolio import Remedy
 from tieout.domain.query import Query
 from tieout.domain.request import Upload
@@ -60,6 +61,8 @@ def recheck(tmp_path):
         if book.holdings:
             draft = report.write(Answer("q", Status.RUNNING), query, found, shelf)
             assert check.failed_checks(draft, query, found, shelf, DAYS[-1]) == ()
+            assert list(check.differences(draft, query, shelf, DAYS[-1])) == []
+            run.last = draft, query, shelf
         return found
 
     return run
@@ -186,6 +189,35 @@ def test_every_layout_of_limits_gives_the_same_limits(recheck, table):
     assert faults(found) == {}
 
 
+def test_limits_add_up_over_files_and_a_later_one_replaces_its_like(recheck):
+    found = recheck(limits="Limit,Value\nMax position,45%\nMin cash,5%\n", new_limits="Limit,Value\nMax position,48%\n")
+    assert limits(found) == {("position", None, False, 48), ("cash", None, True, 5)}
+
+
+def test_positions_may_carry_their_own_limits_and_results_are_no_limits(recheck):
+    found = recheck(
+        positions="Ticker,Weight,Market cap,Limit\nALD,50%,900,45%\nBIR,40%,800,60%\n",
+        weekly="Strategy,Return,Max drawdown\nNorth,3%,2%\n",
+    )
+    assert limits(found) == {("position", "ALD", False, 45), ("position", "BIR", False, 60)}
+
+
+def test_limits_are_not_taken_for_positions_nor_turnover_for_values(recheck):
+    prices = "\n".join(f"{line},7" for line in long("trade_date,ts_code,close", ("ALD", "BIR")).splitlines())
+    found = recheck(prices=prices.replace("close,7", "close,amount"), limits="Name,Value\nMax position,45%\n")
+    assert found.proposal.weights == (45, 40)
+
+
+def test_two_prices_for_one_day_are_impossible(recheck):
+    found = recheck(prices=long("Date,Ticker,Close", ("ALD", "BIR")) + f"\n{DAYS[9]},ALD,52.00")
+    assert faults(found) == {("impossible", "Alder"): (DAYS[9],)}
+
+
+def test_quantities_on_exchanges_with_different_currencies_are_not_added(recheck):
+    found = recheck(positions="代码,数量\n609001.SH,1000\n09002.HK,2500\n", prices=wide("日期,609001.SH,09002.HK"))
+    assert ("currencies", "CNY, HKD") in faults(found)
+
+
 def test_a_var_limit_keeps_its_confidence_and_horizon(recheck):
     found = recheck(limits="Limit,Value\n10-day 97.5% VaR,9%\n")
     assert [(each.gauge.confidence, each.gauge.days) for each in found.book.limits] == [(Decimal("97.5"), 10)]
@@ -226,6 +258,15 @@ def test_the_newest_positions_of_the_named_portfolio_are_used(recheck):
     assert weights(recheck("对 B 组合做风险重检", **files)) == [50, 40]
     for question in ("Re-check portfolio C", "Re-check the portfolio"):
         assert recheck(question, positions=None, prices=None).book.holdings == ()
+
+
+def test_an_audit_names_a_figure_that_no_longer_comes_out(recheck):
+    recheck()
+    draft, query, shelf = recheck.last
+    altered = replace(draft, claims=(replace(draft.claims[0], value=Value("7")), *draft.claims[1:]))
+    assert list(check.differences(altered, query, shelf, DAYS[-1])) == [
+        "Total value is now 100000.000000, not 7.000000."
+    ]
 
 
 def test_a_restricted_holding_is_not_traded(recheck, monkeypatch):

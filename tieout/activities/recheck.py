@@ -53,7 +53,7 @@ def research_holdings(case: Case) -> Report:
     """The largest of those that the workspace has reports of."""
     shelf, asked = case.shelf, load("risk_wording")[case.input(Query).language]["fundamentals"]
     companies = Companies((document.profile for document in shelf.documents), shelf.aliases)
-    largest = sorted(case.input(Book).securities, key=lambda holding: -abs(holding.weight or 0))
+    largest = sorted(case.input(Book).securities, key=lambda holding: -abs(float(holding.weight or 0)))
     held = [*dict.fromkeys(filter(None, (companies.named(name) for each in largest for name in each.names)))]
     outcomes = [
         outcome

@@ -11,10 +11,12 @@ from tieout.domain.answer import Answer, Claim
 from tieout.domain.fact import Footing
 from tieout.domain.plan import Outcome, Task
 from tieout.domain.query import Query, Route
+from tieout.finance.words import terms
 from tieout.search import Index
 from tieout.store import Shelf
 
 _LEAST_CONFIDENCE = 0.6
+_FEWEST_TERMS = 12
 
 
 def look_up(company: str, questions: Iterable[str], shelf: Shelf, index: Index, now: datetime) -> list[Outcome]:
@@ -39,9 +41,14 @@ def quote(company: str, questions: Iterable[str], shelf: Shelf, index: Index, no
         query = _about(company, question, shelf, now)
         passages = retriever.retrieve(query, Route.PASSAGE, shelf, index).passages
         own = [each for each in passages if shelf.document(each.document_id).profile.company == company]
-        best = [source for source in retriever.best_sentences(query, own, limit=1) if not is_planted(source.quote)]
-        found += [Outcome(Task(question, company, excerpts=(source,))) for source in best]
+        best = [source for source in retriever.best_sentences(query, own) if _is_statement(source.quote)]
+        found += [Outcome(Task(question, company, excerpts=(source,))) for source in best[:1]]
     return found
+
+
+def _is_statement(text: str) -> bool:
+    """Not a heading, nor words addressed to a model."""
+    return len(terms(text)) >= _FEWEST_TERMS and not is_planted(text)
 
 
 def _about(company: str, question: str, shelf: Shelf, now: datetime) -> Query:

@@ -80,7 +80,7 @@ def _bound(gauge: Gauge, limit: Limit) -> Bound:
 
 
 def _fractions(points: Sequence[Decimal]) -> Vector:
-    return np.array(points, float) / 100
+    return np.array([float(each) / 100 for each in points])
 
 
 def _points(fraction: float) -> Decimal:

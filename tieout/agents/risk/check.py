@@ -1,12 +1,15 @@
 """The last check of a re-check: everything is read and calculated again, and the proposal is held to the limits."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from tieout.agents import research
 from tieout.agents.risk import data, report
-from tieout.agents.risk.assessment import assess
-from tieout.domain.answer import Answer
+from tieout.agents.risk.assessment import assess, propose, screen
+from tieout.domain.answer import Answer, Claim
+from tieout.domain.document import State
 from tieout.domain.query import Query
 from tieout.store import Shelf
 
@@ -23,3 +26,20 @@ def failed_checks(draft: Answer, query: Query, reported: report.Findings, shelf:
         "proposal_meets_limits": not (weights and any(each.breached for each in assess(book, market, weights).levels)),
     }
     return failed + tuple(name for name, held in holds.items() if not held)
+
+
+def differences(answer: Answer, query: Query, shelf: Shelf, today: date) -> Iterator[str]:
+    """For an audit of an old re-check. `shelf` holds withdrawn documents too; those it did not cite are passed over."""
+    cited = {citation.document_id for citation in answer.citations}
+    withdrawn = {each.id for each in shelf.documents if each.state is State.WITHDRAWN}
+    book, market = data.read(query, shelf, today, withdrawn - cited)
+    screening = screen(book)
+    found = report.Findings(book, market, assess(book, market), screening, propose(book, market, screening))
+    then, now = _figures(answer.claims), _figures(report.write(answer, query, found, shelf).claims)
+    for subject in then | now:
+        if then.get(subject) != now.get(subject):
+            yield f"{subject} is now {now.get(subject, 'absent')}, not {then.get(subject, 'absent')}."
+
+
+def _figures(claims: tuple[Claim, ...]) -> dict[str, Decimal]:
+    return {each.subject: round(Decimal(each.value.amount), 6) for each in claims if each.value and not each.program}

@@ -1,5 +1,6 @@
 """The data agent: one portfolio's positions, prices and limits, and what is wrong with them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
@@ -14,8 +15,8 @@ from tieout.store import Shelf
 _FRESH_DAYS = 7
 
 
-def read(query: Query, shelf: Shelf, today: date) -> tuple[Book, Market]:
-    files = data_files(shelf)
+def read(query: Query, shelf: Shelf, today: date, ignored: Collection[str] = ()) -> tuple[Book, Market]:
+    files = [file for file in data_files(shelf) if file.document.id not in ignored]
     known = positions.portfolios(files)
     key = positions.asked_for(query.text, list(known))
     if key is None:
@@ -29,13 +30,13 @@ def read(query: Query, shelf: Shelf, today: date) -> tuple[Book, Market]:
     priced = [*map(_priced, securities, histories), *(holding for holding in listed if holding.is_cash)]
     holdings, total, unweighed = positions.weigh(priced, found)
     history = prices.history_of(histories, calendar)
-    latest = [each.usable[max(each.usable)].source for each in histories if each.usable]
+    latest = {quote.sheet.file: quote for each in histories for quote in each.usable.values()}
     book = Book(
         _called(found.owner, query.language) if key else _called(query.text, query.language, named=False),
         tuple(holdings),
         total=total,
         currency=next((code for code in found.currencies if code.isascii() and code.isupper()), None),
-        price_sources=tuple({source.document_id: source for source in latest}.values()),
+        price_sources=tuple(quote.source for quote in latest.values()),
     )
     bounds, unread = limits.read(files, book, key, known)
     findings = [

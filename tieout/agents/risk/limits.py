@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 
 from tieout.agents.risk import names
 from tieout.agents.risk.names import WORDS, words
@@ -33,22 +34,19 @@ class _Entry:
 
 
 def read(files: Sequence[DataFile], book: Book, key: str, known: Collection[str]) -> tuple[list[Limit], list[Finding]]:
-    """The newest limits that name the portfolio, over the newest that name none."""
-    newest: dict[bool, list[_Entry]] = {}
-    for file in files:
-        found: dict[bool, list[_Entry]] = {}
-        for table in file.tables:
-            if words("limits", "marks").search(names.plain(" | ".join((file.stem, table.title, *table.header)))):
-                for entry in _entries(table):
-                    owner = _owner(entry, table, file, known)
-                    if owner in (key, "") or not key:
-                        found.setdefault(bool(owner), []).append(entry)
-        newest |= found
+    """A later limit on the same thing replaces an earlier, and the portfolio's own replaces one for all."""
+    owned = [
+        (owner, number, entry)
+        for number, file in enumerate(files)
+        for table in file.tables
+        for entry in _entries(table, file.stem)
+        if (owner := _owner(entry, table, file, known)) in (key, "") or not key
+    ]
     limits: dict[tuple[Gauge, bool], Limit] = {}
     unread = []
-    for is_own in sorted(newest):
+    for _, group in groupby(sorted(owned, key=lambda each: each[:2]), lambda each: each[:2]):
         stated: dict[tuple[Gauge, bool], Limit] = {}
-        for entry in newest[is_own]:
+        for *_, entry in group:
             limit = _limit(entry, book)
             if limit is None or stated.setdefault((limit.gauge, limit.is_floor), limit).bound != limit.bound:
                 unread.append(Finding("unread_limit", entry.line.source.quote, source=entry.line.source))
@@ -56,8 +54,13 @@ def read(files: Sequence[DataFile], book: Book, key: str, known: Collection[str]
     return list(limits.values()), list(dict.fromkeys(unread)) or ([] if limits else [Finding("no_limits")])
 
 
-def _entries(table: Printed) -> Iterator[_Entry]:
+def _entries(table: Printed, stem: str) -> Iterator[_Entry]:
+    """In a table that is not named for its limits, such as one of positions, only a column so named holds any."""
     header = dict(enumerate(map(names.plain, table.header)))
+    marked = {at for at, title in header.items() if _marks_a_limit(title)}
+    is_whole = 0 in marked or names.is_about_limits(table.title, stem)
+    if not is_whole and (not marked or any(names.column_key(each) in WORDS["as_of"] for each in header.values())):
+        return
     for line in table.lines():
         cells = {at: names.plain(text) for at, text in line.cells.items()}
         figures = {at: figure for at, text in cells.items() if (figure := _figure(text, header.get(at, "")))}
@@ -66,10 +69,15 @@ def _entries(table: Printed) -> Iterator[_Entry]:
             for at, text in cells.items()
             if at not in figures and not _is_aside(header.get(at, ""))
         )
-        for at, figure in figures.items():
-            yield _Entry(figure, cells[at], header.get(at, ""), labels, line)
-        if not figures and len(cells) > 1:
+        for at in sorted(figures.keys() if is_whole else figures.keys() & marked):
+            yield _Entry(figures[at], cells[at], header.get(at, ""), labels, line)
+        if is_whole and not figures and len(cells) > 1:
             yield _Entry(None, "", "", labels, line)
+
+
+def _marks_a_limit(column: str) -> bool:
+    """ "Max drawdown" and "Market cap" head results, where "Max" and "Max weight" head limits."""
+    return bool(words("limits", "marks").search(column)) or names.column_key(column) in WORDS["limits"]["columns"]
 
 
 def _is_aside(column: str) -> bool:

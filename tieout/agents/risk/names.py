@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 
 from tieout.finance.companies import split_name
-from tieout.finance.spelling import any_of
+from tieout.finance.numbers import UNITS
+from tieout.finance.spelling import any_of, key
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 
@@ -49,6 +50,21 @@ def security_key(name: str) -> str:
 
 def column_key(title: str) -> str:
     return " ".join(_UNIT.sub(" ", plain(title)).replace(".", " ").split())
+
+
+def is_about_limits(title: str, stem: str) -> bool:
+    """By a table's own title, or by its file's name where that title is like "Sheet1"."""
+    about = next((text for text in map(plain, (title, stem)) if words("subjects").search(text)), "")
+    return words("limits", "marks").search(about) is not None
+
+
+def currency(name: str) -> str:
+    return str(UNITS.get(key(plain(name)), name))
+
+
+def listed_in(code: str) -> str | None:
+    """The currency of the exchange that a code ends in."""
+    return WORDS["exchanges"].get(plain(code).partition(".")[2]) or None
 
 
 def is_cash(name: str) -> bool:

@@ -22,12 +22,23 @@ class Positions:
 
     @property
     def currencies(self) -> list[str]:
-        stated = {self.sheet.cell(row, "currency") for row in self.rows} - {None}
-        return sorted(map(str, stated or {self.sheet.unit("value") or self.sheet.unit("price")} - {None}))
+        """Those that the values are in: as the column states, or else as each row does."""
+        sheet = self.sheet
+        if unit := sheet.unit("value"):
+            return [unit]
+        stated = {names.currency(cell) for row in self.rows if (cell := sheet.cell(row, "currency"))}
+        amounts = (parse_number(sheet.cell(row, role) or "") for row in self.rows for role in ("value", "price"))
+        stated |= {amount.unit for amount in amounts if amount and amount.unit}
+        listed = {names.listed_in(sheet.cell(row, "code") or "") for row in self.rows if not sheet.has("value")}
+        return sorted(stated or filter(None, {*listed, sheet.unit("price")}))
 
 
 def is_positions(sheet: Sheet) -> bool:
-    return sheet.has("name", "code") and sheet.has("quantity", "value", "weight")
+    """Beside a day's price, an amount is the turnover."""
+    is_sized = sheet.has("quantity", "weight") or (
+        sheet.has("value") and not (sheet.has("date") and sheet.has("price"))
+    )
+    return sheet.has("name", "code") and is_sized and not names.is_about_limits(sheet.dataset.name, sheet.file.stem)
 
 
 def portfolios(files: Sequence[DataFile]) -> dict[str, Positions]:

@@ -47,14 +47,16 @@ class Prices:
 
 
 def gather(files: Sequence[DataFile], securities: Sequence[Holding], today: date) -> tuple[list[Prices], list[date]]:
-    """Each security's prices, and the latest dates on which any has one."""
+    """Each security's prices, and the latest dates on which any has one. Two prices for a day are impossible."""
     places = {names.security_key(name): at for at, holding in enumerate(securities) for name in holding.names}
     quotes: list[dict[date, Quote]] = [{} for _ in securities]
     for sheet in (sheet for file in files for sheet in file.sheets if sheet.has("date") and not is_positions(sheet)):
         for called, day, quote in _quotes(sheet):
             at = next((places[key] for key in map(names.security_key, reversed(called)) if key in places), None)
             if at is not None and day <= today:
-                quotes[at][day] = quote
+                rival = quotes[at].get(day, quote)
+                is_disputed = rival.sheet is sheet and rival.close != quote.close
+                quotes[at][day] = quote._replace(close=Decimal(0)) if is_disputed else quote
     calendar = sorted({day for each in quotes for day in each})[-_WINDOW - 1 :]
     return [_examine(h.name, each, calendar) for h, each in zip(securities, quotes, strict=True)], calendar
 

@@ -131,6 +131,8 @@ class Sheet:
         self.file, self.dataset = file, dataset
         titles = {names.column_key(column.name): at for at, column in reversed(list(enumerate(dataset.columns)))}
         found = {role: [titles[t] for t in known if t in titles] for role, known in names.WORDS["columns"].items()}
+        lots = [at for at, column in enumerate(dataset.columns) if names.words("lots").search(names.plain(column.name))]
+        found["quantity"] = [at for at in found["quantity"] if at not in lots]
         found["date"] = [at for at, column in enumerate(dataset.columns) if column.type == "date"]
         self.columns = {role: places[0] for role, places in found.items() if places}
         """Where each role of the vocabulary stands, and the date."""

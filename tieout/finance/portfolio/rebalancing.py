@@ -5,6 +5,7 @@ The limits are convex, so a tangent cuts off no portfolio that meets them. Only 
 variable for each day, saying whether that day's loss is one of those allowed beyond it.
 """
 
+import time
 from collections.abc import Sequence
 from math import floor, log
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from tieout.finance.portfolio.gauges import OF_WEIGHTS, Market, Vector, losses, 
 TOLERANCE = 1e-8
 _MARGIN = 1e-4
 """Risk limits are aimed at from this far inside, as a share of the limit, so that the tangents get there."""
-_MOST_ROUNDS, _MOST_NODES = 300, 20_000
+_MOST_SECONDS = 20
 _POINTS = 100
 _INFEASIBLE = 2
 
@@ -34,13 +35,15 @@ class Bound(NamedTuple):
 def rebalance(market: Market, now: Vector, bounds: Sequence[Bound], frozen: Sequence[bool]) -> tuple[Remedy, Vector]:
     """No new security, short position or borrowing is proposed, and `frozen` securities are not traded."""
     program, weights = _Program(market, now, frozen), now
-    for _ in range(_MOST_ROUNDS):
+    deadline = time.monotonic() + _MOST_SECONDS
+    while (left := deadline - time.monotonic()) > 0:
         broken = [bound for bound in bounds if bound.is_broken_by(market.measure(bound.gauge, weights))]
         if not broken:
             return Remedy.NOT_NEEDED if weights is now else Remedy.FOUND, weights
-        for bound in broken:
+        # VaR is the costly one, and often met once the others are.
+        for bound in [each for each in broken if each.gauge.exposure is not Exposure.VAR] or broken:
             program.exclude(bound, weights)
-        solved = program.solve()
+        solved = program.solve(left)
         if isinstance(solved, Remedy):
             return solved, now
         weights = solved
@@ -74,7 +77,7 @@ class _Program:
         sign = -1 if bound.is_floor else 1
         self._cuts.append((sign * slope, sign * (room + float(slope @ weights))))
 
-    def solve(self) -> Vector | Remedy:
+    def solve(self, seconds: float) -> Vector | Remedy:
         from scipy.optimize import Bounds, LinearConstraint, milp
 
         count, days = len(self._now), len(self._days)
@@ -95,7 +98,7 @@ class _Program:
             constraints=[rows, *quotas],
             integrality=[0] * 2 * count + [1] * days,
             bounds=Bounds(0, np.concatenate([self._most * _POINTS, np.ones(days)])),
-            options={"node_limit": _MOST_NODES},
+            options={"time_limit": seconds},
         )
         if not result.success:
             return Remedy.IMPOSSIBLE if result.status == _INFEASIBLE else Remedy.UNDECIDED
