@@ -12,7 +12,7 @@ from tieout.finance.synonyms import Atoms, atoms
 from tieout.finance.vocabulary import load
 
 _SECTIONS_READ = 2
-_LONGEST_NEUTRAL = 4
+_LONGEST_NEUTRAL = 6
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
 
 
@@ -59,6 +59,12 @@ def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
     return words, tuple(places)
 
 
+def row_name(fact: Fact) -> str:
+    """Its label; or where that is only "Closing balance", the heading above it."""
+    says_nothing = not telling(fact.label)[1] and not mentions(printed(fact.label), "totals")
+    return fact.parents[-1] if says_nothing and fact.parents else fact.label
+
+
 def is_total(fact: Fact) -> bool:
     return mentions(printed(fact.label), "totals")
 
@@ -79,6 +85,11 @@ def is_cell(fact: Fact) -> bool:
     return fact.source.column is not None
 
 
+def note_on(fact: Fact) -> str | None:
+    """The name of the statement's line that the fact's section breaks down, if it does."""
+    return next((heading for heading in headings(fact)[1:] if metrics.identify(heading)), None)
+
+
 def headings(fact: Fact) -> tuple[str, ...]:
     """What its table is called, the nearest first."""
     return (fact.caption, *reversed(fact.source.section[-_SECTIONS_READ:]))
@@ -87,10 +98,13 @@ def headings(fact: Fact) -> tuple[str, ...]:
 @lru_cache(maxsize=20_000)
 def fields(fact: Fact) -> Fields:
     *earlier, clause = [""] if is_cell(fact) else _clauses(fact)
+    earlier = [each for each in earlier if not mentions(printed(each), "conjunctions")]  # Then it is of several things.
     units = load("matching")["units"]
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
     across = " ".join((fact.label, *fact.headers[-1:]))  # Row 其他业务 under column 成本 is 其他业务成本.
-    own = "|".join(map(printed, (fact.label, *fact.headers, across, fact.basis.segment or "", clause, *implied)))
+    own = "|".join(
+        map(printed, (fact.label, row_name(fact), *fact.headers, across, fact.basis.segment or "", clause, *implied))
+    )
     own = "|".join((own, *initials(fact.basis.segment or "")))
     placed = "|".join((own, *map(printed, fact.parents)))
     return Fields(own, placed, "|".join((placed, *map(printed, (*headings(fact), *earlier)))))

@@ -17,7 +17,9 @@ from tieout.agents.planner.labels import (
     is_total,
     listed,
     mentions,
+    note_on,
     printed,
+    row_name,
     spaced,
     telling,
 )
@@ -119,26 +121,34 @@ class Phrase:
 
     def _of_cell(self, fact: Fact, recall: float, *, is_part: bool) -> float | None:
         """`is_part` says that the row is one of those that the table's metric is broken into."""
-        label = self._said_of(fact.label)
-        headers = min(map(self._said_of, fact.headers), default=1.0)
+        label = self._said_of(row_name(fact))
+        headers = 1.0 if self._names_movement(fact) else min(map(self._said_of, fact.headers), default=1.0)
         parents = [self._said_of(parent) for parent in fact.parents]
         heading = max((self._said_of(each) for each in headings(fact) if telling(each)[1]), default=0.0)
-        is_named = label == 1 and bool(telling(fact.label)[1])
-        if headers < (_HALF if is_named else _MOST) or (not recall and not (is_total(fact) and heading >= _MOST)):
+        has_label = bool(telling(row_name(fact))[1])
+        if headers < (_HALF if label == 1 and has_label else _MOST) or not self._is_of_segment(fact):
             return None
-        # A segment or a holder is often called by part of its name, and its row may be labelled with a mere attribute.
-        is_told = any(telling(header)[1] and self._said_of(header) >= _MOST for header in fact.headers)
-        is_named_in_part = label > 0 and (is_part or is_told or fact.label == fact.basis.segment)
-        is_named_above = is_told and max(parents, default=0) >= _MOST
-        if label < _MOST and not (self._needed and (is_named_in_part or is_named_above)):
+        if not recall and not (is_total(fact) and heading >= _MOST):
             return None
-        if fact.basis.segment not in (None, fact.label) and not (
-            self._needed and self._said_of(fact.basis.segment or "")
-        ):
+        if label < _MOST and not self._names_row_loosely(fact, is_part):
             return None
-        if not telling(fact.label)[1] and is_total(fact):  # A total is of whatever its table is about.
+        if is_total(fact) and not has_label:  # A total is of whatever its table is about.
             label, parents = 0.9 * max(heading, *parents, _HALF), [self._said_of(fact.caption)]
-        return 2 * label + headers + 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics)
+        # Where the asker names a line, the note on another line is the wrong place to look.
+        is_elsewhere = bool(self._names) and (note := note_on(fact)) is not None and self._said_of(note) < 1
+        context = 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics) - 0.9 * is_elsewhere
+        return 2 * label + headers + context
+
+    def _is_of_segment(self, fact: Fact) -> bool:
+        segment = fact.basis.segment
+        return segment is None or segment == fact.label or bool(self._needed and self._said_of(segment))
+
+    def _names_row_loosely(self, fact: Fact, is_part: bool) -> bool:
+        """A segment or a holder is often called by part of its name, and its row may be labelled with an attribute."""
+        is_told = any(telling(header)[1] and self._said_of(header) >= _MOST for header in fact.headers)
+        in_label = any(_holds(printed(fact.label), qualifier) for qualifier in self._needed)
+        is_above = bool(self._needed) and any(self._said_of(parent) >= _MOST for parent in fact.parents)
+        return (in_label and (is_part or is_told or fact.label == fact.basis.segment)) or (is_told and is_above)
 
     def _of_sentence(self, fact: Fact, recall: float) -> float | None:
         """The words next to the figure must be the asker's, unless its clause holds all that the asker said."""
@@ -165,9 +175,16 @@ class Phrase:
         said = "|".join((self._said, *(phrase for phrase in self._phrases if phrase in whole)))
         return sum(any(pair in said for pair in pairs(words, at)) for at in places) / len(places) if places else 1.0
 
+    def _names_movement(self, fact: Fact) -> bool:
+        """Under 本期变动金额, the column 计提 is a figure in its own right."""
+        is_nested = fact.aspect is Aspect.CHANGE and len(fact.headers) > 1 and fact.quantity.unit != PERCENT
+        return is_nested and bool(telling(fact.headers[-1])[1]) and self._said_of(fact.headers[-1]) == 1
+
     def _fits_unit(self, fact: Fact) -> bool:
         quantity = fact.quantity
-        if (fact.aspect is Aspect.CHANGE) != (self._aspect is Aspect.CHANGE):
+        if (fact.aspect is Aspect.CHANGE) != (self._aspect is Aspect.CHANGE) and not self._names_movement(fact):
+            return False
+        if quantity.unit is None and not is_cell(fact) and self._unit != "count" and not mentions(self._text, "rates"):
             return False
         if quantity.unit == PERCENT:
             is_own_row = is_cell(fact) and fact.aspect is Aspect.LEVEL and not self._names
@@ -201,12 +218,13 @@ def _unit_of(measure: Measure, asked: str | None) -> str | None:
     return metric.unit if metric and is_counted else asked
 
 
-def _names(key: str, said: str = "") -> Iterator[str]:
-    """As reports print it, and as this asker put it."""
-    metric = METRICS.get(key)
-    yield from (printed(name) for name in ((*metric.labels, *metric.within) if metric else ()) if "*" not in name)
-    yield from map(printed, FORMULAS[key].names if key in FORMULAS else ())
-    yield from (name for name in map(printed, metric.asked if metric else ()) if name in said)
+def _names(key: str, said: str = "") -> list[str]:
+    """As reports print it, and as this asker put it: 应收 counts only if it is not the start of 应收账款."""
+    metric, formula = METRICS.get(key), FORMULAS.get(key)
+    labels = (*(metric.labels + metric.within if metric else ()), *(formula.names if formula else ()))
+    names = [printed(label) for label in labels if "*" not in label]
+    used = [name for name in (*names, *map(printed, metric.asked if metric else ())) if name in said]
+    return [*names, *sorted(used, key=len)[-1:]]
 
 
 def pairs(words: Atoms, at: int) -> list[str]:

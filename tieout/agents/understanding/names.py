@@ -23,7 +23,7 @@ def name(tokens: Tokens) -> Measure:
     if key := _scattered(tokens):
         return Measure(text, key)
     head = _head(only(tokens, "metric"))
-    tokens = [token.made("word") if head and _changes_meaning(token, head) else token for token in tokens]
+    tokens = [token.made("word") if _changes_meaning(token, head) else token for token in tokens]
     words = [
         token for token in only(tokens, *CONTENT) if not (head and token.has("metric") and token.value == head.value)
     ]
@@ -53,7 +53,10 @@ def literal(tokens: Tokens, parsed: Sequence[Measure]) -> Measure | None:
 def _without_weak(tokens: Tokens) -> Tokens:
     """ "Cash" is a metric by itself, a word beside other words, and idle beside another metric."""
     if any(token.has("metric") and not token.has("weak") for token in tokens):
-        return [token.made("filler") if token.has("weak") else token for token in tokens]
+        ends = {token.end for token in only(tokens, "metric")}  # But 库存现金 is not 库存.
+        return [
+            token.made("word" if token.start in ends else "filler") if token.has("weak") else token for token in tokens
+        ]
     return [token.made("word") if token.has("weak") else token for token in tokens] if has(tokens, "word") else tokens
 
 
@@ -64,8 +67,10 @@ def _head(metrics: Tokens) -> Token | None:
     return metrics[-1] if metrics else None
 
 
-def _changes_meaning(verb: Token, head: Token) -> bool:
+def _changes_meaning(verb: Token, head: Token | None) -> bool:
     """What was spent on a balance is not that balance, and an unknown verb may ask for anything."""
+    if head is None:
+        return verb.has("telling_verb")
     is_balance = head.value in METRICS and METRICS[head.value].instant and METRICS[head.value].unit == "money"
     return verb.has("unknown_verb") or (is_balance and verb.has("flow"))
 
