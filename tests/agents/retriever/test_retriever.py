@@ -30,7 +30,7 @@ Annual Report on Form 10-K for the fiscal year ended December 31, {year}
 
 ## Management's Discussion
 
-Revenue is earned by hauling goods, and is the figure that the board watches most closely. Revenue decreased in the year.
+Revenue is earned by hauling goods, and the board watches it closely. Revenue decreased in the year.
 The decrease was primarily due to {cause}. Our drivers are paid by the mile and most of them belong to a union.
 
 ## Legal Proceedings

@@ -76,6 +76,9 @@ def test_rules_settle_plain_questions_without_the_encoder(text, expected, reason
         "What will the amortization expense be in 2027?",
         "内幕信息知情人登记制度的执行情况",
         "Hello! What was revenue in 2024? Thanks.",
+        "你看一下公司的负债",
+        "公司有没有布局元宇宙",
+        "Have any directors been selling stock?",
         "How did the weather affect sales?",
     ],
 )

@@ -14,7 +14,7 @@ from tieout.domain.query import Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Set by hand, on the scale of the learned score: single pages, which it is trained on, cannot teach these.
-_DOCUMENT, _HINTS, _HEADING, _DISCUSSION, _SPAN = 4.0, 4.0, 1.2, 1.5, 1.5
+_DOCUMENT, _HINTS, _HEADING, _DISCUSSION, _SPAN = 6.0, 4.0, 1.2, 1.5, 1.5
 _HYPOTHETICAL, _BOILERPLATE = -2.0, -2.0
 
 

@@ -93,6 +93,7 @@ def _parsed(query: Query) -> Iterator[str]:
         "period": query.periods,
         "entities": query.entities[1:],
         "qualified": query.unexplained,
+        "guidance": query.basis.guidance,
         "figure": query.wants_figure,
         "reason": query.wants_reason,
     }
