@@ -90,7 +90,7 @@ def limits(found):
     "positions",
     [
         POSITIONS,
-        'Security,Symbol,Market Value (USD)\nAlder,ALD,"50,000"\nBirch,BIR,"40,000"\nCash,,"10,000"\nTotal,,"100,000"\n',
+        'Security,Symbol,Value (USD)\nAlder,ALD,"50,000"\nBirch,BIR,"40,000"\nCash,,"10,000"\nTotal,,"100,000"\n',
         "证券代码,证券名称,市值(万元)\nALD,赤杨,5\nBIR,白桦,4\n,银行存款,1\n",
         "Ticker,Weight\nALD,50%\nBIR,40%\n",
         "Ticker,Weight\nALD,0.5\nBIR,0.4\nCash,0.1\n",
