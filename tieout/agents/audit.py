@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from tieout.agents import analyst
+from tieout.agents.analyst.scripts import rerun
+from tieout.domain.analysis import Analysis
 from tieout.domain.answer import Answer, Claim, Value
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Fact
 from tieout.finance.programs import evaluate
+from tieout.sandbox import Sandbox
 from tieout.store import Shelf
 
 
@@ -22,6 +26,16 @@ def differences(answer: Answer, shelf: Shelf) -> Iterator[str]:
             yield f"[{cited.n}] now reads “{facts[cited.fact_id].source.quote}”, not “{cited.quote}”."
     for claim in answer.claims:
         yield from _recomputed(claim, facts)
+
+
+def analysis_differences(analysis: Analysis, sandbox: Sandbox | None) -> Iterator[str]:
+    if analyst.replay(analysis) != analysis:
+        yield "The analysis now gives other results from the same series."
+    for script in analysis.scripts:
+        if sandbox is None or analysis.material is None:
+            yield "Its code could not be run again, since this server has no sandbox."
+        elif (again := rerun(sandbox, script, analysis.material)).result != script.result:
+            yield f"Its code now gives {again.fault or again.result}, not {script.result}."
 
 
 def _recomputed(claim: Claim, facts: dict[str, Fact]) -> Iterator[str]:

@@ -89,7 +89,7 @@ async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
         inspector = Processes(1)
         stack.callback(inspector.close)
         admission = Admission(settings.requests_a_minute, settings.running_questions)
-        desk = Desk(store, services.index, workflows, watch, inspector, admission)
+        desk = Desk(store, services.index, workflows, watch, inspector, admission, services.sandbox)
         url = f"http://{'127.0.0.1' if options.host == '0.0.0.0' else options.host}:{listener.getsockname()[1]}"
         address = Address(url, desk.operator_token, client.service_client.config.target_host, ui)
         if options.announce:

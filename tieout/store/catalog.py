@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cached_property, lru_cache
 
 from tieout.domain.access import Scope
@@ -27,7 +28,7 @@ class Catalog:
     @cached_property
     def _effective(self) -> list[Document]:
         effective = (document for document in self.documents.values() if document.state is State.EFFECTIVE)
-        return sorted(effective, key=lambda document: (document.published_at, document.uploaded_at))
+        return sorted(effective, key=_age)
 
     @cached_property
     def superseding(self) -> list[Document]:
@@ -37,7 +38,7 @@ class Catalog:
         """What a question may rest on, oldest first, and its ids. Equal scopes get the very same tuple."""
         if scope.withdrawn_too:
             kept = (each for each in self.documents.values() if each.state in (State.EFFECTIVE, State.WITHDRAWN))
-            return self._narrowed(scope, list(kept))
+            return self._narrowed(scope, sorted(kept, key=_age))
         published = len(self._effective)
         if scope.as_of:
             published = bisect_right(self._effective, scope.as_of, key=lambda document: document.published_at)
@@ -60,3 +61,7 @@ class Catalog:
     def is_open_to(self, pin: str, document: Document) -> bool:
         company = self.companies.named(pin)
         return document.public and company is not None and document.profile.company == company
+
+
+def _age(document: Document) -> tuple[datetime, datetime]:
+    return document.published_at, document.uploaded_at

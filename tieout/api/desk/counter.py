@@ -9,6 +9,7 @@ from tieout.api.workflow_client import WorkflowClient
 from tieout.domain.access import Caller, Role, Scope
 from tieout.domain.errors import Forbidden, Unauthorized
 from tieout.reading.pool import Processes
+from tieout.sandbox import Sandbox
 from tieout.search import Index
 from tieout.store import Shelf, Store
 
@@ -24,6 +25,7 @@ class Desk:
     inspector: Processes
     """For quick looks into a file, so that no parser runs in the serving process."""
     admission: Admission
+    sandbox: Sandbox | None
     operator_token: str = field(default_factory=lambda: f"to_{secrets.token_urlsafe(32)}")
     """For the command line on this machine. It lasts as long as the process."""
 

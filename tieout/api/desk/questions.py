@@ -6,7 +6,6 @@ from contextlib import aclosing
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from tieout.agents import audit
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.traces import as_seen
 from tieout.domain import limits
@@ -17,7 +16,6 @@ from tieout.domain.errors import Forbidden, InvalidInput, NotFound, TooLarge
 from tieout.domain.message import Message
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Route
-from tieout.domain.reports import Replay
 from tieout.domain.request import Feedback, Request
 from tieout.finance.numbers import parse_number
 from tieout.store.ledger import NO_SUCH_QUESTION, Entry
@@ -98,13 +96,6 @@ class Questions(Counter):
     def trace(self, question_id: str) -> list[Message]:
         own = self.entry(question_id).request.caller.id == self.caller.id
         return as_seen(self.workspace.ledger.trace(question_id), by_asker=own)
-
-    def replay(self, question_id: str) -> Replay:
-        entry = self.entry(question_id)
-        cited = tuple(citation.document_id for citation in entry.answer.citations)
-        shelf = self.workspace.shelf(Scope(self.caller.company, document_ids=cited, withdrawn_too=True))
-        figures = sum(claim.value is not None for claim in entry.answer.claims)
-        return Replay(question_id, figures, tuple(audit.differences(entry.answer, shelf)))
 
     async def events(self, question_id: str) -> AsyncIterator[Message | Answer]:
         """Each message as it is entered, then the answer once it is final or needs a person."""

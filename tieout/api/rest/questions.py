@@ -5,10 +5,10 @@ from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Header, Query, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import PlainTextResponse, StreamingResponse
 from pydantic import Field
 
-from tieout.api.desk import Questions
+from tieout.api.desk import Audits, Questions
 from tieout.api.rest.fields import Body, Comment, Filters, Id, Name, Prose, Visitor, Wait, reply
 from tieout.api.workbook import as_workbook
 from tieout.domain.answer import Answer, Status
@@ -110,7 +110,13 @@ async def export(visitor: Visitor, question_id: Id) -> Response:
 @router.get("/questions/{question_id}/replay", response_model=Replay)
 def replay(visitor: Visitor, question_id: Id) -> Response:
     """Works the answer out again from the evidence it was frozen with."""
-    return reply(Questions(*visitor).replay(question_id))
+    return reply(Audits(*visitor).replay(question_id))
+
+
+@router.get("/questions/{question_id}/output", response_class=PlainTextResponse)
+def get_output(visitor: Visitor, question_id: Id) -> Response:
+    """All that the generated code behind an answer printed."""
+    return PlainTextResponse(Audits(*visitor).output(question_id), headers={"Content-Disposition": "attachment"})
 
 
 @router.get("/questions/{question_id}/events", response_class=StreamingResponse)
