@@ -113,7 +113,7 @@ def _mention(match: re.Match[str], text: str) -> Mention:
     negative = bool(match[closed] and (match["inner"] or (match["open"] and outside)))
     start = match.start() if negative or not match["open"] else match.end("open")
     end = match.end() if negative or not match[closed] else match.start(closed)
-    hyphen = match["sign"] in ("-", "–") and start > 0 and bool(re.match(r"[a-z\d%)元万亿年月]", text[start - 1]))
+    hyphen = match["sign"] in ("-", "–") and start > 0 and bool(re.match(r"[a-z\d%)元万亿股吨年月]", text[start - 1]))
     quantity = _quantity(match, negative)
     if hyphen:
         return Mention(start + 1, end, replace(quantity, amount=abs(quantity.amount)))

@@ -114,3 +114,14 @@ def test_each_day_of_a_price_list_is_a_fact_and_the_list_a_dataset():
     close = fact(reading, "5.50")
     assert (close.period.end, close.headers, close.entity) == (date(2024, 3, 5), ("收盘价",), "青岚股份")
     assert len(reading.datasets[0].rows) == 5
+
+
+def test_years_in_the_rows_cross_with_quarters_in_the_columns():
+    reading = read("| | First Quarter | Second Quarter |\n| Fiscal 2023 | | |\n| Net sales | 2,345 | 2,297 |")
+    assert [when(each) for each in reading.facts] == [(2023, 3, 3), (2023, 6, 3)]
+
+
+def test_a_release_title_names_the_quarter_that_its_tables_date():
+    table = "| | 13 Weeks Ended April 29, 2023 | 13 Weeks Ended April 30, 2022 |\n| Net sales | 2,345 | 2,297 |"
+    reading = read("# Tamsin Announces First Quarter Fiscal 2023 Results", table)
+    assert [when(each) for each in reading.facts] == [(2023, 3, 3), (2022, 3, 3)]

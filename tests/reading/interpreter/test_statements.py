@@ -212,3 +212,30 @@ def test_a_tag_gives_quantity_period_and_segment():
         year,
         "Retail Stores",
     )
+
+
+def test_a_profit_warning_is_guidance_and_last_years_figure_is_not():
+    reading = read("""
+        # 青岚科技股份有限公司2024年度业绩预告
+
+        | 项目 | 本报告期 | 上年同期 |
+        | 归属于上市公司股东的净利润 | 亏损：800万元–1,000万元 | 盈利：300万元 |
+    """)
+    assert [(each.quantity.amount, each.quantity.upper, each.basis.guidance) for each in reading.facts] == [
+        (-10_000_000, -8_000_000, True),
+        (3_000_000, None, False),
+    ]
+
+
+def test_an_unlabelled_total_is_named_by_its_section():
+    reading = read("""
+        ## Consolidated statement of financial position
+
+        | | Notes | 2024 £m |
+        | Current assets | | |
+        | Inventories | 13 | 44.0 |
+        | Cash and cash equivalents | 14 | 25.1 |
+        | | 15 | 69.1 |
+    """)
+    total = fact(reading, "69.1")
+    assert (total.label, total.metric, total.footing) == ("", "current_assets", "foots")

@@ -34,7 +34,8 @@ def reconcile(figures: Sequence[Figure], settings: Sequence[Setting]) -> list[Fo
     _drop_misread_indicators(indicators, agrees, stated)
     # The key indicators speak for the company where the statements are silent.
     rest = [figure for figure in named if figure.statement is None]
-    verdicts = Verdicts(_hold(rest, _by_key(indicators) | stated), settings, bool(stated))
+    statements = {figure.block for twins in stated.values() for figure in twins}
+    verdicts = Verdicts(_hold(rest, _by_key(indicators) | stated), settings, statements)
     for figure in rest:
         verdicts.apply(figure)
     name_revenue_parts(cells)

@@ -9,9 +9,10 @@ from tieout.finance.vocabulary import load
 from tieout.finance.words import has_hanzi
 from tieout.reading.interpreter.cues import ROW, residue
 from tieout.reading.interpreter.figure import Figure
-from tieout.reading.interpreter.footing.sums import Signs, Sum, Term, find_sum
+from tieout.reading.interpreter.footing.sums import MOST_PARTS, Signs, Sum, Term, find_sum
 from tieout.reading.interpreter.layout.grid import Row
 from tieout.reading.interpreter.layout.hierarchy import numbering
+from tieout.reading.interpreter.tables.dating import is_record
 from tieout.reading.interpreter.tables.statements import PRIMARY
 
 Lines = Sequence[tuple[Row, dict[int, Figure]]]
@@ -48,6 +49,8 @@ def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
     valued: dict[str, int | None] = {}
     since_memo, deducting = _MEMO_ROWS, False
     for row, all_figures in lines:
+        if is_record(row):
+            continue
         cues, rank = ROW(row.label), numbering(row.label)
         figures = {column: figure for column, figure in all_figures.items() if _is_additive(figure, statement)}
         metric = next((figure.metric for figure in figures.values() if figure.metric), None)
@@ -102,7 +105,11 @@ def _possible_parts(total: Term, below: list[Term]) -> list[Term]:
         if term.is_sum or term.cues & {"less", "plus"} or (own is not None and (own == 0 or own <= (rank or -1))):
             break
         parts.append(term)
-    return parts
+    # Any income is its cost plus what is left, which breaks nothing down.
+    is_identity = (
+        parts and "cost" in parts[0].cues and not (total.cues & {"cost", "difference"} or "of_which" in parts[0].cues)
+    )
+    return [] if is_identity else parts
 
 
 def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) -> Iterator[tuple[Term, Sum | None]]:
@@ -111,7 +118,7 @@ def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) 
     for term in terms:
         # A profit is broken down below, and still has to follow from the lines above it.
         is_open = term not in settled or ("difference" in term.cues and numbering(term.label) == 0)
-        found = _sum_of(term, above[:-61:-1], statement) if above and is_open else None
+        found = _sum_of(term, above[: -MOST_PARTS - 1 : -1], statement) if above and is_open else None
         if found is None and term.is_sum and above and is_open and statement is not Statement.HIGHLIGHTS:
             found = _evident_parts(term, above, statement)
             yield term, found if len(term.amounts) == 1 else None
@@ -174,7 +181,7 @@ def _evident_parts(total: Term, above: list[Term], statement: Statement | None) 
     """The rows of the section that a total closes, where nothing else can be meant, though they do not add up."""
     if "total" not in total.cues or (statement not in PRIMARY and residue(total.label)):
         return None
-    parts = [term for term in above if term.parents[: len(total.parents)] == total.parents]
+    parts = [term for term in above[-MOST_PARTS:] if term.parents[: len(total.parents)] == total.parents]
     if len(parts) < 2 or parts != above[-len(parts) :] or any(term.may_be_memo for term in parts):
         return None
     return Sum(parts[::-1], (1,) * len(parts), [])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tieout.reading.interpreter.figure import Figure
 
-_MOST_PARTS = 60
+MOST_PARTS = 60
 _MOST_ROUNDING = 3
 
 
@@ -44,7 +44,7 @@ def find_sum(total: Term, nearest: Sequence[Term], signs: Signs, *, ways: int, c
     At most `ways` choices of sign are followed. A fit counts only if luck would give it less often than `chance`.
     """
     best: Sum | None = None
-    nearest = nearest[:_MOST_PARTS]
+    nearest = nearest[:MOST_PARTS]
     pivots = sorted(total.amounts, key=lambda column: -abs(total.amounts[column]))
     for pivot in pivots[: 2 if total.is_sum else 1]:
         for tried, chosen in _fits(total, nearest, signs, pivot, ways):

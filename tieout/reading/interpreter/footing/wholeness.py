@@ -1,7 +1,7 @@
 """Outside the primary statements, "Revenue" may be a segment's or an investee's. It must never pass for the whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -54,16 +54,20 @@ def _may_name_a_part(text: str) -> bool:
 class Verdicts:
     """Which rows, tables and sections the statements bear out, and which they contradict."""
 
-    def __init__(self, agrees: Mapping[Figure, bool], settings: Sequence[Setting], has_statements: bool) -> None:
-        self._agrees, self._settings, self._has_statements = agrees, settings, has_statements
+    def __init__(self, agrees: Mapping[Figure, bool], settings: Sequence[Setting], statements: Collection[int]) -> None:
+        """`statements` are the numbers of the blocks that hold the primary statements."""
+        self._agrees, self._settings, self._has_statements = agrees, settings, bool(statements)
         self._seen: dict[object, set[bool]] = defaultdict(set)
+        of_blocks = {(block, True) for block in statements}
         for figure, verdict in agrees.items():
-            scopes = _scopes(figure)
-            if figure.metric in _HEADLINES:
-                section = settings[figure.block].section
-                scopes += [section[:depth] for depth in range(1, len(section) + 1)]
-            for scope in scopes:
+            for scope in _scopes(figure):
                 self._seen[scope].add(verdict)
+            if figure.metric in _HEADLINES and (verdict or figure.column is not None):
+                of_blocks.add((figure.block, verdict))
+        for block, verdict in of_blocks:
+            section = settings[block].section
+            for depth in range(1, len(section) + 1):
+                self._seen[section[:depth]].add(verdict)
 
     def apply(self, figure: Figure) -> None:
         """Leaves it the whole company's, gives it to a part, or takes its metric away."""

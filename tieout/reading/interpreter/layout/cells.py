@@ -9,6 +9,7 @@ from tieout.domain.blocks import Cell
 from tieout.domain.quantity import Quantity
 from tieout.finance.numbers import parse_number
 from tieout.finance.periods import spellings
+from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import WORD, plain
 
@@ -20,6 +21,10 @@ _BLANKS, _ZEROS = frozenset(_WORDS["blanks"]), frozenset(_WORDS["zeros"])
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:\(\w\)|\*+)){0,3}")
 _REFERENCE = re.compile(r"[一二三四五六七八九十\d()\[\]、.,' -]{0,12}(?<!-\d\d)|\d\d?\s?[(.]?[a-z]{1,3}\)?")
 _FIGURE_LIKE = re.compile(r"[-$£€(\s]{0,5}\d[\d,.;\s()$%-]{2,60}[a-z\s()]{0,8}")
+_MOVES = load("sentences")["words"]
+_SIGN_WORD = re.compile(
+    rf"(?:比上年同期|同比)?(?:{any_of([*_MOVES['rise'], '盈利'])}|(?P<down>{any_of([*_MOVES['fall'], '亏损'])}))[了:]?"
+)
 _LONGEST_FIGURE = 40
 
 
@@ -32,15 +37,24 @@ def read(cell: Cell) -> Quantity | None:
 
 @lru_cache(maxsize=20_000)
 def _read_words(text: str) -> Quantity | None:
-    """A dash; or a change in words, like 减少0.45个百分点."""
+    """A dash; or a figure whose sign is a word: 减少0.45个百分点, 亏损：800万元–1,000万元."""
     words = plain(text)
     if words.strip("$£€¥% ") in _ZEROS:
         return DASH
-    verb = None if words.isascii() else WORD.pattern.match(words)
-    cues = WORD.names(verb[0]) & {"rise", "fall"} if verb else None
-    if verb and cues and (quantity := parse_number(words[verb.end() :].removeprefix("了").replace(" ", ""))):
-        return quantity if "rise" in cues else replace(quantity, amount=-abs(quantity.amount))
-    return None
+    worded = None if words.isascii() else _SIGN_WORD.match(words)
+    quantity = parse_number(words[worded.end() :].replace(" ", "")) if worded else None
+    return negative(quantity) if worded and quantity and worded["down"] else quantity
+
+
+def negative(quantity: Quantity) -> Quantity:
+    """As a fall or a loss, if it is not printed with a minus already."""
+    low, high = quantity.amount, quantity.upper
+    return replace(quantity, amount=-(high or low), upper=high and -low) if low > 0 else quantity
+
+
+def is_movement(cell: Cell) -> bool:
+    """Whether the cell itself says that its figure is a change."""
+    return not cell.text.isascii() and bool(WORD(cell.text) & {"rise", "fall"})
 
 
 def is_year(cell: Cell) -> bool:

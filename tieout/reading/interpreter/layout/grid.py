@@ -30,6 +30,8 @@ class Row:
     parents: tuple[str, ...] = ()
     unit: str = ""
     """Its cell in a column of units."""
+    is_bare: bool = False
+    """Whether its line holds nothing but the label."""
 
 
 @dataclass(slots=True)
@@ -159,6 +161,9 @@ class _Layout:
         rows = [self._labelled(number, labels)]
         figures = {cell.column: quantity for cell, quantity in self._values[number]}
         cells = self._lines[number]
+        rows[0].is_bare = not figures and all(
+            cell in labels or (is_reference(cell) and not is_garbled(cell)) or is_blank(cell) for cell in cells
+        )
         for at, cell in enumerate(cells):
             if cell.column in figures:
                 if not any("reference" in COLUMN(header) for header in headers[cell.column]):
@@ -179,6 +184,8 @@ class _Layout:
             labels = [
                 cell for cell in labels if not (is_reference(cell) or is_unit(cell.text) or is_blank(cell))
             ] or labels
+        elif labels and labels[0].column > min(self._variety, default=0) and is_reference(labels[0]):
+            labels = []
         if not labels:
             return Row(number, "", 0, [])
         label = labels[0] if len(labels) == 1 else max(reversed(labels), key=self._fitness)

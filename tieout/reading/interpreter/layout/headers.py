@@ -1,5 +1,6 @@
 """Which header texts stand over which column, whether or not the format merges its cells."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 
 from tieout.domain.blocks import Cell
@@ -28,7 +29,7 @@ def stack_headers(rows: list[list[Cell]], columns: list[int], above: Headers) ->
 
 
 def _covered(cell: Cell, columns: list[int]) -> list[int]:
-    return [column for column in columns if 0 <= column - cell.column < cell.column_span]
+    return columns[bisect_left(columns, cell.column) : bisect_left(columns, cell.column + cell.column_span)]
 
 
 def _spread(cells: list[Cell], columns: list[int], below: Headers) -> dict[int, str]:
@@ -41,7 +42,7 @@ def _spread(cells: list[Cell], columns: list[int], below: Headers) -> dict[int, 
         return {column: cell.text for cell, group in zip(cells, groups, strict=True) for column in group}
     repeats = Counter(below[column] for column in columns)
     for column in columns:
-        cell = next((cell for cell in reversed(cells) if cell.column <= column), cells[0])
+        cell = cells[max(bisect_right(cells, column, key=lambda cell: cell.column) - 1, 0)]
         under = below[column]
         incomplete = bool(under) and (repeats[under] > 1 or not residue(" ".join(under)))
         rival = _has_year(cell.text) and _is_dated(under)
@@ -60,7 +61,8 @@ def _repeating_groups(columns: list[int], below: Headers) -> list[list[int]]:
     """The columns, cut wherever the first one's header comes round again."""
     groups: list[list[int]] = []
     for column in columns:
-        if not groups or (below[column] and below[column][:1] == below[columns[0]][:1]):
+        top = below[column][:1]
+        if not groups or (top and top == below[columns[0]][:1] != below[groups[-1][-1]][:1]):
             groups.append([])
         groups[-1].append(column)
     return groups

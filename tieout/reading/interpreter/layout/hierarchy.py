@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.finance.words import has_hanzi
-from tieout.reading.interpreter.cues import ROW, plain, residue
+from tieout.reading.interpreter.cues import MEASURE, ROW, plain, residue
 from tieout.reading.interpreter.layout.grid import Row
 
 _NUMBERED = [
@@ -27,10 +28,11 @@ class _Open(NamedTuple):
 
 
 def set_parents(rows: list[Row]) -> None:
+    is_form = _is_form(rows)
     stack: list[_Open] = []
     for at, row in enumerate(rows):
         rank = numbering(row.label)
-        is_section = _is_section(rows, at)
+        is_section = _is_section(row, is_form)
         while stack and _ends(stack[-1], rows, at, rank, is_section):
             stack.pop()
         parents = tuple(each.row.label for each in stack)
@@ -51,14 +53,20 @@ def numbering(label: str) -> int | None:
     return next((rank for rank, pattern in enumerate(_NUMBERED) if pattern.match(plain(label))), None)
 
 
-def _is_section(rows: list[Row], at: int) -> bool:
-    """Mainland reports list every line of a standard form, so there a label alone is not yet a heading."""
-    row = rows[at]
-    if row.values or not row.label or plain(row.label) == "其中":
+def _is_section(row: Row, is_form: bool) -> bool:
+    if not row.is_bare or not row.label or "of_which" in ROW(row.label):
         return False
     if not has_hanzi(row.label) or row.spans or row.label.rstrip().endswith((":", "：")):
-        return "of_which" not in ROW(row.label)
-    return "heading" in ROW(row.label) or not residue(row.label)
+        return True
+    is_heading = "heading" in ROW(row.label) or not residue(row.label)
+    return is_heading or (not is_form and (len(row.label) < 8 or "per_share" in MEASURE(row.label)))
+
+
+def _is_form(rows: list[Row]) -> bool:
+    """Mainland reports list every line of a standard form, so there a label alone is not yet a heading."""
+    labels = [plain(row.label) for row in rows if has_hanzi(row.label)]
+    empty = any(one.is_bare and other.is_bare for one, other in pairwise(rows))
+    return bool(labels) and (empty or any(label.startswith(("减:", "加:", "一、")) for label in labels))
 
 
 def _run_in_heading(rows: list[Row], at: int) -> str:

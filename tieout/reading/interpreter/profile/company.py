@@ -27,6 +27,7 @@ _LISTED = re.compile(
 _TRADED = re.compile(rf"\b(?P<code>[A-Z]{{1,5}}) (?i:{any_of(_WORDS['markets'])})")
 _ANNOUNCES = re.compile(rf"{_PROPER},? (?i:{any_of(_WORDS['announces'])})")
 _SYMBOL = re.compile(r"(?i:our|company.s) (?:common|ordinary) [^.]{0,160}(?:symbol|ticker):? [“\"(]?([A-Z]{1,5})\b")
+_DATELINE_DASH = re.compile(r"--|[–—]| - ")
 _CODE = re.compile(r"'?([A-Z]{1,5}(?:\.[A-Z])?|\d{4,6})(?![\w-])")
 _CODE_IN_NAME = re.compile(r"(?<![\da-z])(?!20[0-3]\d[01]\d)\d{6}(?![\da-z])")
 
@@ -69,8 +70,9 @@ def _candidates(front: Front, filename: str) -> Iterator[str]:
             yield re.split(r"\d-\d{3,6}", before)[-1].strip(" _")
     yield from (name for line in lines[:8] if len(line) < 120 and (name := _legal_name(line)))
     yield from (name.strip() for name in front.fields["company"])
-    yield from (match[1] for line in lines[:20] if (match := _LISTED.search(line[:400])))
-    announcing = (match[1] for line in lines[:20] if (match := _ANNOUNCES.search(line[:400])))
+    openings = [part for line in lines[:20] for part in _DATELINE_DASH.split(line[:400])]
+    yield from (match[1] for text in openings if (match := _LISTED.search(text)))
+    announcing = (match[1] for text in openings if (match := _ANNOUNCES.search(text)))
     yield from sorted(filter(residue, announcing), key=lambda name: split_name(name)[1] is None)
     yield from (name for line in lines[8:20] if len(line) < 80 and (name := _legal_name(line)))
     yield from front.fields["record"]

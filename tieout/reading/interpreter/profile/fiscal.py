@@ -16,10 +16,10 @@ _COVER_WEIGHT = 5
 def find_calendar(cover: Sequence[str], texts: Sequence[str], headers: Sequence[Clue]) -> FiscalCalendar:
     """`headers` are the clues of all the tables' columns."""
     spans = [clue for clue in (*_spans(cover) * _COVER_WEIGHT, *_spans(texts), *headers) if clue.month and clue.day]
-    month = _end_month(spans)
+    month = _end_month(spans) or _by_named_quarter(cover, spans) or 12
     if month > 3:
         return FiscalCalendar(month)
-    return FiscalCalendar(month, _lag(FiscalCalendar(month), spans, texts, headers))
+    return FiscalCalendar(month, _lag(FiscalCalendar(month), cover, spans, texts, headers))
 
 
 def _spans(texts: Sequence[str]) -> list[Clue]:
@@ -33,27 +33,44 @@ def _spans(texts: Sequence[str]) -> list[Clue]:
     return found
 
 
-def _end_month(clues: Sequence[Clue]) -> int:
+def _end_month(clues: Sequence[Clue]) -> int | None:
     """By the years that are said to end; else by the year-to-date spans; else by dates a year apart."""
     years = Counter(_month(clue) for clue in clues if clue.months == 12)
-    to_date = Counter((_month(clue) - (clue.months or 0) - 1) % 12 + 1 for clue in clues if clue.months in (6, 9))
+    to_date = Counter(_months_before(clue, clue.months) for clue in clues if clue.months in (6, 9))
     if years or to_date:
         return (years or to_date).most_common(1)[0][0]
     months = {_month(clue) for clue in clues}
     yearly = len(months) == 1 and len({clue.year for clue in clues}) > 1 and not any(clue.months for clue in clues)
-    return months.pop() if yearly else 12
+    return months.pop() if yearly else None
+
+
+def _by_named_quarter(cover: Sequence[str], clues: Sequence[Clue]) -> int | None:
+    """A title that says "first quarter", over tables of the quarter that ended in April."""
+    named = (each.clue.closes for line in cover[:3] for each in spellings(line[:200]) if each.clue.months == 3)
+    closes = next(filter(None, named), None)
+    ends = Counter(_months_before(clue, closes) for clue in clues if clue.months == 3 and closes)
+    return ends.most_common(1)[0][0] if ends else None
+
+
+def _months_before(clue: Clue, months: int | None) -> int:
+    return (_month(clue) - (months or 0) - 1) % 12 + 1
 
 
 def _month(clue: Clue) -> int:
     return FiscalCalendar().period(date(2001, clue.month or 12, min(clue.day or 28, 28)), 0).month
 
 
-def _lag(calendar: FiscalCalendar, spans: Sequence[Clue], texts: Sequence[str], headers: Sequence[Clue]) -> int:
-    """A report speaks of its own year and the one before, and seldom of the next."""
+def _lag(
+    calendar: FiscalCalendar, cover: Sequence[str], spans: Sequence[Clue], texts: Sequence[str], headers: Sequence[Clue]
+) -> int:
+    """By the year in the title. Failing that, a report speaks of its own year and the last, and seldom of the next."""
     reported = Counter(period.year for clue in spans if clue.year and (period := resolve(clue, calendar)))
     if not reported:
         return 0
     year = max(year for year, count in reported.items() if 3 * count >= max(reported.values()))
+    titled = next((each.clue for line in cover[:3] for each in spellings(line[:200]) if each.clue.year), Clue())
+    if titled.year in (year, year - 1) and not titled.month:
+        return year - titled.year
     clues = [*headers, *(spelling.clue for text in texts if "20" in text for spelling in spellings(text))]
     named = Counter(clue.year for clue in clues if not clue.month)
     return int(named[year] < named[year - 2] or named[year] == 0 < named[year - 1])

@@ -86,7 +86,7 @@ def _period(
     counts = Counter(period.closes for period in reported)
     reported = [period for period in reported if 5 * counts[period.closes] >= max(counts.values())]
     cover = [] if kind is Kind.OTHER else [each for line in front.lines[:20] for each in _periods(line, calendar)]
-    titled = [each for each in (*_periods(title or "", calendar), *cover[:3]) if each.months >= 3 and not each.end]
+    titled = [each for each in (*_periods(title or "", calendar), *cover[:3]) if each.months >= 3]
     dated = [each for each in cover if each.end and each.months >= 3]
     # A cover may print its date apart from the words "quarter ended".
     matched = [each for each in reported if each.end in {named.end for named in cover}]
@@ -156,7 +156,7 @@ def _bare_dates(texts: Sequence[str]) -> Iterator[date]:
     for text in texts:
         if len(text) < 60 and (days := _days(text)) and days[-1][1] >= len(text.rstrip(" .。")):
             before = plain(text[: days[-1][0]])
-            if not before or before.endswith(("董事会", "监事会")):
+            if not before or before.endswith(("董事会", "监事会")) or (before.endswith(",") and len(before) < 16):
                 yield days[-1][2]
 
 

@@ -15,6 +15,7 @@ from tieout.finance.vocabulary import load
 from tieout.reading.interpreter.cues import BASIS, MEASURE, SCOPE
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.hints import unit_fits
+from tieout.reading.interpreter.layout.cells import negative
 from tieout.reading.interpreter.measures import dollar_of
 from tieout.reading.interpreter.outline import Setting
 from tieout.reading.interpreter.passages import box_of, is_question
@@ -107,10 +108,7 @@ def _claims(
 
 
 def _quantity(claim: Claim, profile: Profile) -> Quantity:
-    quantity = claim.slot.figure.quantity
-    if claim.falls and quantity.amount > 0:
-        low, high = quantity.amount, quantity.upper
-        quantity = replace(quantity, amount=-(high or low), upper=high and -low)
+    quantity = negative(claim.slot.figure.quantity) if claim.falls else claim.slot.figure.quantity
     if (unit := dollar_of(quantity.unit, profile.currency)) != quantity.unit:
         quantity = replace(quantity, unit=unit)
     if quantity.is_money and not quantity.per and (quantity.scale or 0) <= 0 and "per_share" in MEASURE(claim.label):

@@ -74,6 +74,8 @@ def read_line(row: Row, statement: Statement | None) -> Line:
     if statement not in PRIMARY:
         context = Statement.CASH_FLOW if any("movements" in ROW(parent) for parent in row.parents) else None
     own = metrics.identify(row.label, row.parents, context)
+    if own is None and len(row.label) > 4 and row.label.endswith(("合计", "合計")):
+        own = metrics.identify(row.label[:-2], row.parents, context)
     metric = own or _heading_metric(row, context)
     texts = (row.label, *reversed(row.parents))
     currency = next((quantity.unit for _, quantity in row.values if quantity.is_money), None)
@@ -94,11 +96,7 @@ def _aspect(cues: frozenset[str]) -> Aspect:
 def _heading_metric(row: Row, statement: Statement | None) -> str | None:
     """That of the heading, where the row names a part of the company: "Revenue" over "Europe"."""
     label = row.label
-    if (
-        not (row.parents and label.isascii() and residue(label))
-        or ROW(label) & _NO_PART
-        or COLUMN(label) | MEASURE(label)
-    ):
+    if not (row.parents and residue(label)) or ROW(label) & _NO_PART or COLUMN(label) | MEASURE(label):
         return None
     metric = metrics.identify(row.parents[-1], (), statement)
     return metric if metric in _BY_PART else None

@@ -13,11 +13,11 @@ from tieout.finance import metrics
 from tieout.reading.interpreter.cues import BASIS, ROW, SCOPE, residue
 from tieout.reading.interpreter.figure import Figure
 from tieout.reading.interpreter.hints import unit_fits
-from tieout.reading.interpreter.layout.cells import DASH
+from tieout.reading.interpreter.layout.cells import DASH, is_movement
 from tieout.reading.interpreter.layout.grid import Band, Row
 from tieout.reading.interpreter.outline import Setting, caption
 from tieout.reading.interpreter.tables.axes import Column, Line, read_columns, read_line
-from tieout.reading.interpreter.tables.dating import Dating, row_clue
+from tieout.reading.interpreter.tables.dating import Dating, is_record
 from tieout.reading.interpreter.tables.quantities import Gauge
 from tieout.reading.interpreter.tables.statements import Role
 
@@ -31,6 +31,8 @@ class BandReader:
         title = role.title or caption(setting.lead)
         self._caption = f"{title} {band.stub}".strip() if residue(band.stub) and band.stub not in title else title
         self._basis = _caption_basis(self._caption, role, setting)
+        self._report = profile.period
+        self._is_forecast = profile.language == "zh" and "guidance" in BASIS(profile.title or "")
         self._columns = read_columns(band, role.statement)
         self._gauge = Gauge(band, self._columns, setting.measure, profile.currency)
         aspects = {number: column.aspect for number, column in self._columns.items()}
@@ -51,6 +53,7 @@ class BandReader:
     def _figure(self, line: Line, cell: Cell, printed: Quantity) -> Figure | None:
         row, column, statement = line.row, self._columns[cell.column], self._role.statement
         aspect = line.aspect if column.aspect is Aspect.LEVEL else column.aspect
+        aspect = Aspect.CHANGE if is_movement(cell) else aspect
         metric, segment = self._subject(line, column)
         if cell.tag:
             # The sign stays as printed, since it goes with the printed label.
@@ -69,10 +72,20 @@ class BandReader:
             aspect = Aspect.SHARE if quantity.unit == PERCENT and metrics.METRICS[metric].unit == "money" else aspect
             metric = None
         basis = _basis(self._role.consolidation, self._basis, line.basis, column.basis, segment)
+        if (guidance := self._is_guidance(basis, column, period, bool(metric and quantity.upper))) != basis.guidance:
+            basis = replace(basis, guidance=guidance)
         quote = " | ".join(filter(None, (row.label, " ".join(column.headers), cell.text)))
         where = quote, cell.page, cell.box, self._block, row.number, cell.column
         context = row.parents, column.headers, self._caption, statement
         return Figure(row.label, quantity, period, metric, aspect, basis, *where, *context)
+
+    def _is_guidance(self, basis: Basis, column: Column, period: Period | None, is_range: bool) -> bool:
+        """A range is, and so is the period that a profit warning is for. Last year's actual beside them is not."""
+        if is_range or "guidance" in column.basis:
+            return True
+        if period is None or self._report is None or period.closes > self._report.closes:
+            return basis.guidance
+        return self._is_forecast and period.same_as(self._report)
 
     def _subject(self, line: Line, column: Column) -> tuple[str | None, str | None]:
         """The metric, and the part of the company that it is of."""
@@ -126,6 +139,5 @@ def _is_flow_of_a_balance(metric: str, period: Period | None, line: Line, column
 def _dash_is_zero(quantity: Quantity, aspect: Aspect, line: Line) -> bool:
     """Among amounts a dash is nil. In place of a rate, a change or a day's quote it means that there is none."""
     row = line.row
-    is_quote = row_clue(row).day is not None and not residue(row.label)
     is_rule = not row.label and all(printed is DASH for _, printed in row.values)
-    return not (aspect is Aspect.CHANGE or quantity.per or line.hint.kind == "ratio" or is_quote or is_rule)
+    return not (aspect is Aspect.CHANGE or quantity.per or line.hint.kind == "ratio" or is_record(row) or is_rule)

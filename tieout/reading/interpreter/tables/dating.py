@@ -13,7 +13,7 @@ from tieout.finance import metrics
 from tieout.finance.periods import Clue, resolve, spellings
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
-from tieout.reading.interpreter.cues import ROW, SCOPE, plain, residue
+from tieout.reading.interpreter.cues import BASIS, ROW, SCOPE, plain, residue
 from tieout.reading.interpreter.layout.grid import Band, Row
 from tieout.reading.interpreter.outline import SHORT, caption
 from tieout.reading.interpreter.tables.statements import PRIMARY
@@ -33,7 +33,8 @@ class Dating:
         self._clues = {column: column_clue(headers, aspects[column]) for column, headers in band.headers.items()}
         if any(clue.to_date for clue in self._clues.values()):  # Beside "year to date", this period is the quarter.
             self._clues = {column: _as_quarter(clue) for column, clue in self._clues.items()}
-        self._years = {clue.year for clue in self._clues.values() if clue.year}
+        is_outlook = any("guidance" in BASIS(text) for texts in (lead[:2], *band.headers.values()) for text in texts)
+        self._years = {clue.year for clue in self._clues.values() if clue.year and not is_outlook}
         self._periods = {column: self._resolve(clue) for column, clue in self._clues.items()}
         self._borrow_from_the_left(band, aspects)
         self._rolled = self._between_balances(band.rows)
@@ -65,7 +66,8 @@ class Dating:
     def reopenings(self) -> set[int]:
         """Columns of 1 January beside one of 31 December: the same balances, adjusted for a new standard."""
         ends = {column: period.end for column, period in self._periods.items() if period and period.end}
-        return {column for column, end in ends.items() if end - timedelta(days=1) in ends.values() and end.day == 1}
+        days = set(ends.values()) if len(ends) < 5 else set()
+        return {column for column, end in ends.items() if end.day == 1 and end - timedelta(days=1) in days}
 
     def tagged(self, period: Period) -> Period | None:
         """A tag's period, on the company's calendar."""
@@ -158,6 +160,11 @@ class Dating:
             return None
         # A third-quarter report covers both three and nine months, and only its last day is sure.
         return profile.period.at_end() if profile.period.month == 9 else profile.period
+
+
+def is_record(row: Row) -> bool:
+    """Whether it is one day of a series, like a day's prices."""
+    return len(row.label) <= 12 and row_clue(row).day is not None and not residue(row.label) and not ROW(row.label)
 
 
 def row_clue(row: Row) -> Clue:

@@ -29,6 +29,8 @@ class Gauge:
         self._kind = kind if (kind := hint((band.stub,)).kind) in ("shares", "percent") else None
         self._currency = currency
         self._signs = {cell.column: each.unit for row in band.rows for cell, each in row.values if each.is_money}
+        amounts = [each for row in band.rows[:60] for _, each in row.values[:1] if each.unit != PERCENT]
+        self._in_whole_numbers = 3 * sum(each.resolution == 1 for each in amounts) > 2 * len(amounts)
         self._percentages = _unsigned_percentages(band, columns)
 
     def quantity(self, line: Line, column: Column, cell: Cell, printed: Quantity) -> Quantity:
@@ -76,7 +78,9 @@ class Gauge:
         if both.unit and not both.is_money and kind != "money":
             return both
         is_money = kind == "money" or both.scale or both.unit or sign
-        is_scaled = both.unit is None or both.is_money or near.scale is not None
+        # Cents among whole millions are some rate that no word gave away.
+        is_stray = self._in_whole_numbers and near.scale is None and both.scale and not named and _has_cents(printed)
+        is_scaled = (both.unit is None or both.is_money or near.scale is not None) and not is_stray
         return Measure(self._money(near, sign) if is_money else None, both.scale if is_scaled else None, both.per)
 
     def _money(self, near: Measure, sign: str | None) -> str | None:
@@ -84,6 +88,10 @@ class Gauge:
         if near.is_money:
             return declared
         return dollar_of(sign, declared or self._currency) or declared or self._currency
+
+
+def _has_cents(printed: Quantity) -> bool:
+    return abs(printed.amount) < _LARGEST_RATIO and printed.resolution * 10 < 1
 
 
 def _unsigned_percentages(band: Band, columns: Mapping[int, Column]) -> set[tuple[int, int]]:
