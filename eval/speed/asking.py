@@ -20,11 +20,11 @@ from eval.speed.timing import each, megabytes, report, seconds
 from tieout.client import Client
 
 FIGURES = {
-    "en": "revenue,net income,operating cash flow,total assets,total liabilities,inventory,capital expenditure,cost of sales,"
-    "operating income,cash and cash equivalents,goodwill,income tax expense,gross margin,net margin,current ratio,"
-    "quick ratio,revenue growth,return on assets,free cash flow,debt to equity ratio",
-    "zh": "营业收入,净利润,经营活动现金流量净额,总资产,负债合计,存货,营业成本,营业利润,货币资金,销售费用,管理费用,研发费用,"
-    "毛利率,净利率,流动比率,速动比率,营业收入同比增长率,资产负债率,应收账款周转率,研发费用率",
+    "en": "revenue,net income,operating cash flow,total assets,total liabilities,inventory,capital expenditure,"
+    "cost of sales,operating income,cash and cash equivalents,goodwill,income tax expense,gross margin,net margin,"
+    "current ratio,quick ratio,revenue growth,return on assets,free cash flow,debt to equity ratio",
+    "zh": "营业收入,净利润,经营活动现金流量净额,总资产,负债合计,存货,营业成本,营业利润,货币资金,销售费用,"
+    "管理费用,研发费用,毛利率,净利率,流动比率,速动比率,营业收入同比增长率,资产负债率,应收账款周转率,研发费用率",
 }
 TEMPLATES = {
     "figure": {"en": "What was {company}'s {figure} in FY{year}?", "zh": "{company}{year}年的{figure}是多少？"},
@@ -92,9 +92,8 @@ def time_asking(server: Server, workspace: str, large: Path | None) -> None:
     print(f"floor at 16 concurrent: {floor(temporal, 320, 16)[1]:.1f} a second")
     with ThreadPoolExecutor(16) as threads:
         batch = take(320)
-        print(
-            f"questions at 16 concurrent: {len(batch) / seconds(lambda: list(threads.map(client.ask, batch))):.1f} a second"
-        )
+        rate = len(batch) / seconds(lambda: list(threads.map(client.ask, batch)))
+    print(f"questions at 16 concurrent: {rate:.1f} a second")
 
     report(
         "python -c 'import pandas'",

@@ -80,9 +80,7 @@ def time_reading(server: Server, paths: list[Path]) -> None:
     print(f"{len(paths)} files, {pages} pages, {3 * len(paths)} statements")
     print(f"floor, bare text by PDFium   {pages / bare:7.1f} pages a second")
     print(f"pdfplumber                   {pages / theirs:7.1f} pages a second; {their_feet} statements foot")
-    print(
-        f"tieout, upload to answerable {pages / ours:7.1f} pages a second; {our_feet} statements foot; {theirs / ours:.1f}×"
-    )
+    print(f"tieout, upload to answerable {pages / ours:7.1f} pages a second; {our_feet} statements foot")
 
 
 def joined(paths: list[Path], pages: int, target: Path) -> Path:
@@ -101,6 +99,4 @@ def time_growth(server: Server, paths: list[Path], scratch: Path) -> None:
         file = joined(paths, pages, scratch / f"{pages}.pdf")
         with memory_samples(server.process.pid) as memory:
             spent = upload_all(server, f"pages-{pages}", [file])
-        print(
-            f"one file of {pages} pages: {spent:.1f} s, {pages / spent:.0f} pages a second; peak {max(memory):.0f} MB in all"
-        )
+        print(f"one file of {pages} pages: {spent:.1f} s, peak {max(memory):.0f} MB in all")
