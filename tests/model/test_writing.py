@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.harness import Team
+from tests.harness import Team, report
 from tests.model.documents import CHINESE, CONTRACT, NOTICE
 from tests.model.replies import NONE, reviews, writes
 
@@ -92,6 +92,21 @@ def test_a_model_that_finds_no_answer_changes_nothing(desk, model):
     model.play("write", writes(""))
     answer = desk.client.ask(WHY)
     assert (answer.status, answer.degraded) == ("evidence_only", ())
+
+
+def test_a_topic_that_no_document_touches_is_not_written_about(desk, model):
+    assert desk.client.ask("Describe Harlowe's pension scheme").status == "not_found"
+    assert model.prompts == []
+
+
+def test_another_years_report_is_not_offered(desk, model):
+    team = Team.new(desk.stack)
+    team.add(report())
+    team.add(report(year=2022).replace("cold-chain", "mountain"), "older.md")
+    model.play("write", writes(""))
+    team.client.ask(WHY)
+    assert "cold-chain" in model.prompts[0].material
+    assert "mountain" not in model.prompts[0].material
 
 
 def test_chinese_numerals_are_figures_too(desk, model):

@@ -148,7 +148,7 @@ def _left_for_a_model(case: Case, is_open: bool) -> tuple[str, ...]:
         return (FIGURE,)
     if routing.confidence < _SURE_OF_ROUTE:
         return (EITHER,)
-    return (WORDS,) if routing.route is Route.PASSAGE else (FIGURE, WORDS)
+    return (FIGURE, WORDS) if routing.route is Route.CALCULATION else (WORDS,)
 
 
 def report_plan(made: Plan, degraded: tuple[str, ...] = ()) -> Report:

@@ -8,17 +8,18 @@ from tieout.activities.consulting import degraded, model_step
 from tieout.activities.figures import draft_of, evidence_of, failed_by, outcomes_of, report_draft
 from tieout.activities.intake import blank_answer
 from tieout.activities.step import Report, step
-from tieout.agents import compliance, narrator, verifier, writer
+from tieout.agents import compliance, narrator, retriever, verifier, writer
 from tieout.agents.verifier import Verification
 from tieout.domain.answer import Answer, Status
 from tieout.domain.fact import Source
 from tieout.domain.message import Sector
-from tieout.domain.plan import Outcome, Task
-from tieout.domain.query import Query, Route
+from tieout.domain.plan import Evidence, Outcome, Task
+from tieout.domain.query import Query, Route, Routing
 from tieout.domain.reports import Clearance
 from tieout.inference.language import Model
 
 PASSED, REPAIR, REFUSED, UNWORDED = "passed", "repair", "refused", "unworded"
+_PASSAGES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Narration:
 @model_step("writer", Sector.RESEARCH, Narration)
 def narrate(case: Case, model: Model) -> Report:
     query, outcomes = case.input(Query), outcomes_of(case)
-    slots = narrator.slots_for(query, evidence_of(case), draft_of(case, outcomes))
+    slots = narrator.slots_for(*_material(case), draft_of(case, outcomes))
     narrative = narrator.narrate(model, query, slots, _earlier_problems(case)) if slots else None
     if narrative is None or not narrative.sentences:
         return Report(Narration())
@@ -44,6 +45,16 @@ def narrate(case: Case, model: Model) -> Report:
     if compliance.comply(answer, query.language).clearance is Clearance.VETO:
         problems += ("It breaks the compliance rules. Give no advice, promise or forecast.",)
     return Report(Narration(problems=problems), (REPAIR,)) if problems else Report(Narration(answer), (PASSED,))
+
+
+def _material(case: Case) -> tuple[Query, Evidence]:
+    query, evidence = case.input(Query), evidence_of(case)
+    if case.input(Routing).route is not Route.REPORT:
+        return query, evidence
+    query, searched = narrator.behind_results(query), {document.id for document in evidence.documents}
+    found = retriever.search(query, case.shelf, case.services.index, _PASSAGES)
+    passages = (each for each in (*found, *evidence.passages) if each.document_id in searched and not each.is_table)
+    return query, replace(evidence, passages=tuple(dict.fromkeys(passages)))
 
 
 def _earlier_problems(case: Case) -> Sequence[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tieout.agents.narrator import guard
-from tieout.agents.narrator.sources import Slot, listing, slots_for
+from tieout.agents.narrator.sources import Slot, behind_results, listing, slots_for
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import marks
 from tieout.domain.answer import Answer, Claim, Status
@@ -17,7 +17,7 @@ from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 from tieout.inference.language import Model, Schema, Tier, one_of, record, several, words
 
-__all__ = ["Narrative", "Slot", "listing", "narrate", "problems", "render", "slots_for"]
+__all__ = ["Narrative", "Slot", "behind_results", "narrate", "problems", "render", "slots_for"]
 
 _SLOT = re.compile(r"[-–\"“]*\{(\w{1,8})\}[\"”]?")  # A dash before a figure would read as its sign.
 _CONFIDENCE = {"high": 0.9, "medium": 0.75, "low": 0.6}
@@ -49,7 +49,8 @@ def narrate(model: Model, query: Query, slots: Mapping[str, Slot], earlier: Sequ
     material = prompts["material"].format(evidence=listing(slots), question=query.text)
     material += prompts["again"].format(problems="\n".join(earlier)) if earlier else ""
     instructions = f"{prompts['writer']}{load('prose')[query.language]['language']}"
-    reply = model.ask("write", instructions, material, _schema(list(slots)), tier=Tier.STRONG, max_tokens=700)
+    schema, warmth = _schema(list(slots)), 0.4 if earlier else 0  # Or a second repair would only repeat the first.
+    reply = model.ask("write", instructions, material, schema, tier=Tier.STRONG, max_tokens=700, temperature=warmth)
     said = [reply["view"], *reply["basis"]] if reply["view"]["text"].strip() else []
     sentences = (_sentence(each["text"], each["sources"], slots) for each in said if each["text"].strip())
     return Narrative(tuple(dict.fromkeys(sentences)), reply["confidence"], reply["uncertainty"])
@@ -103,10 +104,10 @@ def _names(documents: Sequence[Document]) -> set[str]:
 def render(narrative: Narrative, slots: Mapping[str, Slot], plain: Answer, language: str) -> Answer:
     """The narrative, above the answer as code wrote it. That must cite all that the narrative `quoted`."""
     phrases, wording = Phrases(language), load("prose")[language]
-    numbers = {(each.document_id, each.quote): each.n for each in plain.citations}
 
     def cited(slot: Slot) -> tuple[int, ...]:
-        return (numbers[slot.source.document_id, slot.text],) if slot.source else slot.citations
+        place = slot.source and (slot.source.document_id, slot.text)
+        return slot.citations or tuple(each.n for each in plain.citations if (each.document_id, each.quote) == place)
 
     def filled(slot: Slot) -> str:
         return phrases.say("excerpt", quote=slot.text, marks="").strip() if slot.source else slot.text
@@ -121,8 +122,8 @@ def render(narrative: Narrative, slots: Mapping[str, Slot], plain: Answer, langu
     confidence, uncertainty = wording["confidence"][narrative.confidence], wording["uncertainty"][narrative.uncertainty]
     lines.append(wording["by_model"].format(confidence=confidence, uncertainty=uncertainty))
 
-    said = "\n".join(lines)
-    repeated = {c.text for c in plain.claims if not c.value and plain.citations[c.citations[0] - 1].quote in said}
+    shown = {n for each in narrative.sentences for handle in _SLOT.findall(each.text) for n in cited(slots[handle])}
+    repeated = {claim.text for claim in plain.claims if not claim.value and shown.issuperset(claim.citations)}
     kept = [claim for claim in plain.claims if claim.text not in repeated]
     repeated |= {phrases.say("excerpts")} if all(claim.value for claim in kept) else set()
     lines += [line for line in plain.text.splitlines() if line not in repeated]

@@ -1,7 +1,7 @@
 """What the model may write from: sentences to quote and figures that code has worked out, each under a handle."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from tieout.agents import retriever
@@ -9,13 +9,17 @@ from tieout.agents.planted import is_planted
 from tieout.agents.retriever.prose import prose_of
 from tieout.agents.writer.phrases import Phrases
 from tieout.domain.answer import Answer, Claim
+from tieout.domain.document import Kind
 from tieout.domain.fact import Fact, Passage, Source
 from tieout.domain.plan import Evidence
-from tieout.domain.query import Query
+from tieout.domain.query import Measure, Query
+from tieout.finance import metrics, synonyms
 from tieout.finance.vocabulary import load
 from tieout.finance.words import terms
 
 _PASSAGES, _SENTENCES, _BEST = 6, 12, 4
+_RESULTS = ("revenue", "net_profit")
+_REPORTS = (Kind.ANNUAL, Kind.INTERIM, Kind.QUARTERLY, Kind.SUMMARY, Kind.EARNINGS)
 _LONGEST_SENTENCE, _FEWEST_TERMS = 500, 5
 
 
@@ -35,7 +39,10 @@ def slots_for(query: Query, evidence: Evidence, plain: Answer) -> dict[str, Slot
     """`plain` is the answer as written without the model."""
     phrases, documents = Phrases(query.language), {document.id: document for document in evidence.documents}
     slots = {}
-    for n, source in enumerate(_sentences(query, evidence), 1):
+    sentences = _sentences(query, evidence)
+    if not plain.claims and not _touches(query, sentences):
+        return {}
+    for n, source in enumerate(sentences, 1):
         document = documents[source.document_id]
         slots[f"S{n}"] = Slot(source.quote, document.profile.company, phrases.title(document), source)
     facts = {fact.id: fact for fact in evidence.facts}
@@ -46,6 +53,19 @@ def slots_for(query: Query, evidence: Evidence, plain: Answer) -> dict[str, Slot
         if moved := _movement(claim, facts, query.language):
             slots[f"D{n}"] = Slot(moved, company, citations=claim.citations)
     return slots
+
+
+def behind_results(query: Query) -> Query:
+    """A request for an overview names nothing to search for. Its prose is about why revenue and profit moved."""
+    measures = tuple(Measure(metrics.name(key, query.language), key) for key in _RESULTS)
+    topic = " ".join(measure.text for measure in measures)
+    return replace(query, topic=topic, measures=measures, metrics=_RESULTS, unexplained=(), wants_reason=True)
+
+
+def _touches(query: Query, sentences: Sequence[Source]) -> bool:
+    """Search always finds something, and prose about something else would pass for an answer."""
+    named = {term for word in query.unexplained for each in (word, *synonyms.widen(word)) for term in terms(each)}
+    return not named or any(named.intersection(terms(" ".join((*each.section, each.quote)))) for each in sentences)
 
 
 def _movement(claim: Claim, facts: Mapping[str, Fact], language: str) -> str | None:
@@ -63,15 +83,24 @@ def _movement(claim: Claim, facts: Mapping[str, Fact], language: str) -> str | N
 
 def _sentences(query: Query, evidence: Evidence) -> list[Source]:
     """The best ones, then from each of the best passages in turn, so that every document has its say."""
-    companies = (None, *query.entities)
-    documents = {each.id for each in evidence.documents if each.profile.company in companies or not query.entities}
-    passages = [passage for passage in evidence.passages if passage.document_id in documents]
+    passages = _about_what_was_asked(query, evidence)
     wanted = set(terms(query.topic or query.text))
     turns = zip_longest(*(_ranked(passage, wanted) for passage in passages[:_PASSAGES]))
     found = [*retriever.best_sentences(query, passages, _BEST), *(each for turn in turns for each in turn if each)]
     planted = [line for each in passages for line in each.text.splitlines() if is_planted(line)]
     usable = [s for s in found if len(s.quote) <= _LONGEST_SENTENCE and not any(s.quote in line for line in planted)]
     return list(dict.fromkeys(usable))[:_SENTENCES]
+
+
+def _about_what_was_asked(query: Query, evidence: Evidence) -> list[Passage]:
+    """Another period's report explains other figures in the very same words, so it is a last resort."""
+    profiles = {document.id: document.profile for document in evidence.documents}
+    companies, asked = (None, *query.entities), {period.closes for period in query.periods}
+    own = [each for each in evidence.passages if not query.entities or profiles[each.document_id].company in companies]
+    reports = {key: each.period.closes for key, each in profiles.items() if each.period and each.kind in _REPORTS}
+    if query.basis.guidance or not any(reports.get(passage.document_id) in asked for passage in own):
+        return own
+    return [each for each in own if each.document_id not in reports or reports[each.document_id] in asked]
 
 
 def _ranked(passage: Passage, wanted: set[str]) -> Sequence[Source]:
