@@ -8,7 +8,7 @@ from tieout.activities.figures import FIGURE, WORDS, evidence_of, part_of, repor
 from tieout.activities.intake import conversation_of
 from tieout.activities.step import Report, step
 from tieout.agents import calculator, picker, retriever
-from tieout.agents.picker import Proposal, Shortlist, Tool
+from tieout.agents.picker import Selection, Shortlist, Tool
 from tieout.domain.message import Sector
 from tieout.domain.plan import Evidence, Plan
 from tieout.domain.query import Measure, Route, Routing
@@ -28,10 +28,10 @@ def route_by_model(case: Case, model: Model) -> Report:
     return Report(Routing(route, "model"), (FIGURE if route is Route.FACT else WORDS,))
 
 
-@model_step("planner", Sector.RESEARCH, Proposal, specialist=True)
+@model_step("planner", Sector.RESEARCH, Selection, specialist=True)
 def propose(case: Case, model: Model) -> Report:
-    shortlist, last = _shortlist(case), case.maybe(Proposal)
-    made = picker.propose(model, shortlist, last.error if last else None) if shortlist.facts else Proposal(Tool.NONE)
+    shortlist, last = _shortlist(case), case.maybe(Selection)
+    made = picker.propose(model, shortlist, last.error if last else None) if shortlist.facts else Selection(Tool.NONE)
     flags = {"vetted": made.plan, "error": made.error, "tool": made.tool in (Tool.SEARCH, Tool.FACTS)}
     is_lost = made.objection or (made.error and case.call.option == "last")
     signals = tuple(name for name, raised in flags.items() if raised)
@@ -41,7 +41,7 @@ def propose(case: Case, model: Model) -> Report:
 @step("retriever", Sector.DATA, Found, specialist=True)
 def use_tool(case: Case) -> Report:
     """Within the request's shelf, and the companies and periods of its question, whatever the model asks for."""
-    asked, shelf = case.input(Proposal), case.shelf
+    asked, shelf = case.input(Selection), case.shelf
     if asked.passage:
         passages = shelf.passages([asked.passage])
     else:
@@ -57,7 +57,7 @@ def use_tool(case: Case) -> Report:
 def confirm(case: Case, model: Model) -> Report:
     """Asks afresh, with the facts in another order. Unless the figures are the same, the plan stays as it was."""
     shortlist = _shortlist(case)
-    first, second = case.input(Proposal).plan, picker.propose(model, shortlist, reverse=True).plan
+    first, second = case.input(Selection).plan, picker.propose(model, shortlist, reverse=True).plan
     facts = {fact.id: fact for fact in shortlist.facts}
     figures = [{each.quantity for each in calculator.calculate(made or Plan(), facts)} for made in (first, second)]
     if first and figures[0] == figures[1]:

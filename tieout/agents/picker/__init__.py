@@ -11,7 +11,7 @@ from tieout.domain.query import Query, Route
 from tieout.finance.vocabulary import load
 from tieout.inference.language import Model, Schema, one_of, record, several, words
 
-__all__ = ["Proposal", "Shortlist", "Tool", "propose", "route"]
+__all__ = ["Selection", "Shortlist", "Tool", "propose", "route"]
 
 _MOST_PARTS, _MOST_OPERANDS = 4, 5
 _ROUTES = {"figure": Route.FACT, "words": Route.PASSAGE}
@@ -25,7 +25,7 @@ class Tool(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Proposal:
+class Selection:
     tool: Tool
     words: str = ""
     passage: tuple[str, int] | None = None
@@ -43,7 +43,7 @@ def route(model: Model, query: Query) -> Route:
     return _ROUTES[reply["wants"]]
 
 
-def propose(model: Model, shortlist: Shortlist, error: str | None = None, *, reverse: bool = False) -> Proposal:
+def propose(model: Model, shortlist: Shortlist, error: str | None = None, *, reverse: bool = False) -> Selection:
     """`reverse` lists the facts the other way round under other handles, for a second opinion."""
     prompts = load("prompts")
     facts = {f"F{n}": fact for n, fact in enumerate(shortlist.facts[:: -1 if reverse else 1], 1)}
@@ -55,19 +55,19 @@ def propose(model: Model, shortlist: Shortlist, error: str | None = None, *, rev
     reply = model.ask("plan", prompts["planner"], material, _schema(list(facts), list(passages)), max_tokens=250)
 
     if reply["tool"] == Tool.SEARCH and reply["words"].strip():
-        return Proposal(Tool.SEARCH, reply["words"])
+        return Selection(Tool.SEARCH, reply["words"])
     if reply["tool"] == Tool.FACTS and (passage := passages.get(reply["passage"])):
-        return Proposal(Tool.FACTS, passage=(passage.document_id, passage.number))
+        return Selection(Tool.FACTS, passage=(passage.document_id, passage.number))
     if reply["tool"] != Tool.CALCULATE or not reply["parts"]:
-        return Proposal(Tool.NONE)
+        return Selection(Tool.NONE)
     parts = (Pick(part["op"], tuple(facts[handle].id for handle in part["facts"])) for part in reply["parts"])
     picks = tuple(dict.fromkeys(parts))
     try:
-        return Proposal(Tool.CALCULATE, picks=picks, plan=vet(picks, shortlist))
+        return Selection(Tool.CALCULATE, picks=picks, plan=vet(picks, shortlist))
     except CalculationError as failure:
-        return Proposal(Tool.CALCULATE, picks=picks, error=str(failure))
+        return Selection(Tool.CALCULATE, picks=picks, error=str(failure))
     except Rejected as objection:
-        return Proposal(Tool.CALCULATE, picks=picks, objection=str(objection))
+        return Selection(Tool.CALCULATE, picks=picks, objection=str(objection))
 
 
 def _schema(facts: list[str], passages: list[str]) -> Schema:

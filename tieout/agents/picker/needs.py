@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tieout.agents.planner.labels import fields, is_cell, listed, printed, spaced, telling
+from tieout.agents.planner.labels import fields, is_cell, listed, printed, telling
+from tieout.agents.planner.matching import pairs
 from tieout.domain.fact import Fact
 from tieout.domain.query import Measure
 from tieout.finance import metrics, synonyms
@@ -55,7 +56,7 @@ class Needs:
 
     def _share_said(self, text: str) -> float:
         words, places = telling(text)
-        said = sum(any(way in self._said for way in _ways(words, at)) for at in places)
+        said = sum(any(way in self._said for way in pairs(words, at)) for at in places)
         return said / len(places) if places else 1.0
 
 
@@ -70,11 +71,4 @@ def _words(qualifier: str) -> Iterator[Need]:
     alike = list(synonyms.find(words))
     for at in range(len(words)):
         others = (printed(other) for start, end, group in alike if start <= at < end for other in group)
-        yield Need((*_ways(words, at), *others))
-
-
-def _ways(words: Sequence[str], at: int) -> list[str]:
-    """A hanzi counts only beside one of its neighbours."""
-    if words[at].isascii() or len(words) == 1:
-        return [spaced(words[at : at + 1])]
-    return [spaced(words[start : start + 2]) for start in (at - 1, at) if 0 <= start < len(words) - 1]
+        yield Need((*pairs(words, at), *others))

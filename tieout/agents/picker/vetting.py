@@ -7,10 +7,10 @@ from tieout.agents.picker.needs import Needs
 from tieout.agents.picker.shortlist import Shortlist
 from tieout.agents.planner.authority import Authority, same_size
 from tieout.agents.planner.labels import is_cell, mentions, printed, telling
+from tieout.agents.planner.lookup import covers
 from tieout.agents.planner.subjects import of_measure, worded
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Fact
-from tieout.domain.period import Period
 from tieout.domain.plan import Plan, Program, Task
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.query import Baseline, Measure, Operation, Query
@@ -158,19 +158,15 @@ def _spans_periods(op: str, facts: list[Fact], shortlist: Shortlist) -> bool:
 
 
 def _is_of_period_asked(fact: Fact, shortlist: Shortlist) -> bool:
-    return not shortlist.query.periods or any(_covers(shortlist.period_of(fact), p) for p in shortlist.query.periods)
+    asked = shortlist.query.periods
+    return not asked or any(covers(shortlist.period_of(fact), period, None) for period in asked)
 
 
 def _is_timely(fact: Fact, shortlist: Shortlist) -> bool:
     """Of a period asked about, or for a change, of the year before."""
     query, own = shortlist.query, shortlist.period_of(fact)
     moves = query.operation in (Operation.CHANGE, Operation.GROWTH) and len(query.periods) == 1
-    return _is_of_period_asked(fact, shortlist) or (moves and _covers(own, query.periods[0].shifted(-12)))
-
-
-def _covers(own: Period | None, asked: Period) -> bool:
-    is_as_long = own is not None and own.months in (0, asked.months or asked.month)
-    return own is not None and is_as_long and own.at_end().same_as(asked.at_end())
+    return _is_of_period_asked(fact, shortlist) or (moves and covers(own, query.periods[0].shifted(-12), None))
 
 
 def _is_replaced(fact: Fact, shortlist: Shortlist) -> bool:
