@@ -128,3 +128,13 @@ def test_a_dash_is_zero_among_amounts_only():
         | Impairment | — | 68 | — |
     """)
     assert [each.quantity.amount for each in reading.facts] == [0, 68_000]
+
+
+def test_earnings_in_cents_are_not_dollars():
+    reading = read("| | 2024 $ million |\n| Net sales | 14,694 |\n| EPS (diluted US cents) | 70.5 |")
+    assert worth(fact(reading, "70.5")) == (Decimal("0.705"), "USD")
+
+
+def test_a_column_without_the_currency_sign_does_not_take_the_scale_of_money():
+    reading = read("(Dollars in millions)", "| | Awards | Intrinsic value |\n| Granted | 5,714 | $1,032 |")
+    assert (fact(reading, "5,714").quantity.scale, worth(fact(reading, "$1,032"))) == (None, (1_032_000_000, "USD"))

@@ -41,13 +41,14 @@ _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b(?! price)")
 _BRACKETED = re.compile(r"\(([^()]{1,240})\)")
 _DECLARED = re.compile(rf"{any_of(_WORDS['declarations'])}([^()。]{{1,40}})")
 _IN_SCALE = re.compile(
-    rf"(?:(?:{_CURRENCY}|shares)(?: amounts| and shares)?(?: are)? )?\bin (?:{_CURRENCY} ?)?{_SCALE}"
+    rf"(?:(?:{_CURRENCY}|shares)(?: amounts| and shares)?(?: are)?(?: presented| stated| expressed)? )?\bin (?:{_CURRENCY} ?)?{_SCALE}"
     rf"(?! of (?!{_UNIT}))(?:[^().]|(?<=u)\.|(?<=u\.s)\.){{0,200}}"
 )
 _TRAILING = re.compile(rf"(?:{_CURRENCY} ?(?:{_SCALE}|{_SHORT})|(?<![a-z\d])(?:{_SCALE}|'000s?|[$£€%]))$")
 _FUSED = re.compile(rf"\b({'|'.join(load('units')['currencies']).lower()}|in)(?=(?:m|bn|k|thousands|millions)\b)")
 _UNLESS = re.compile("除[^,()]{1,16}外,?")
-_HINT = re.compile(r"[(:$£€%']|illion|thousand|crore|lakh|000|元|单位|^.{1,12}$")
+_CENTS = re.compile(r"(?<!\d )(?<!\d)\b(?:cents|pence)\b|港仙")
+_HINT = re.compile(r"[(:$£€%']|cents|pence|illion|thousand|crore|lakh|000|元|单位|^.{1,12}$")
 
 
 @lru_cache(maxsize=20_000)
@@ -62,6 +63,8 @@ def stated(text: str) -> Measure:
     for phrase in (*reversed(_BRACKETED.findall(words)), *_DECLARED.findall(words), words[:160]):
         if _is_only_units(_EXCEPT.split(phrase)[0]):
             found = found.over(_read(phrase))
+    if found == NONE and len(words) < 80 and (cents := _CENTS.search(words)):
+        return _read(cents[0])
     if found == NONE and (trailing := _TRAILING.search(words[-30:])) and not _follows_figure(words, trailing[0]):
         return _read(trailing[0])
     return found

@@ -16,6 +16,7 @@ from tieout.reading.interpreter.passages import split_sentences
 SHORT = 120
 """Longer than this, a line is prose and not a title."""
 _LEAD_BLOCKS = 8
+_SCALE_WORD = re.compile(r"illions|housands|ILLIONS|HOUSANDS|'000|单位|單位|列示")
 _POINTER = re.compile(any_of(load("tables")["pointers"]))
 
 
@@ -61,14 +62,21 @@ def outline(blocks: Sequence[Block], grids: Mapping[int, Grid]) -> list[Setting]
             previous, standing = NONE, NONE if "afterword" in SCOPE(block.text) else standing
         if (version := _version(block)) is not None:
             setting, marked = replace(setting, restated=version), at
-        if len(block.text) < 3 * SHORT and stated(block.text).scale is not None and "standing" in SCOPE(block.text):
-            standing = stated(block.text)
+        standing = _standing(block.text) or standing
         settings.append(replace(setting, lead=(opener,)) if opener else setting)
         if block.heading is not None or block.text.endswith((":", "：")):
             opener = block.text
         elif len(block.text) > 2 * SHORT:
             opener = ""
     return settings
+
+
+def _standing(text: str) -> Measure | None:
+    """A scale that is declared for all the tables to come."""
+    for sentence in _sentences(text) if _SCALE_WORD.search(text) else ():
+        if "standing" in SCOPE(sentence) and stated(sentence).scale is not None:
+            return stated(sentence)
+    return None
 
 
 def _version(block: Block) -> bool | None:

@@ -79,7 +79,7 @@ class _Layout:
     def __init__(self, lines: dict[int, list[Cell]]) -> None:
         self._lines = lines
         values = {number: _figures(cells) for number, cells in lines.items()}
-        _drop_numeric_header(values)
+        _drop_numeric_header(lines, values)
         if _is_contents(values):
             values = {number: [] for number in values}
         self._first = _first_value_column(lines, values)
@@ -161,9 +161,7 @@ class _Layout:
         rows = [self._labelled(number, labels)]
         figures = {cell.column: quantity for cell, quantity in self._values[number]}
         cells = self._lines[number]
-        rows[0].is_bare = not figures and all(
-            cell in labels or (is_reference(cell) and not is_garbled(cell)) or is_blank(cell) for cell in cells
-        )
+        rows[0].is_bare = not figures and all(cell in labels or _is_filler(cell, rows[0].label) for cell in cells)
         for at, cell in enumerate(cells):
             if cell.column in figures:
                 if not any("reference" in COLUMN(header) for header in headers[cell.column]):
@@ -193,7 +191,11 @@ class _Layout:
         return Row(number, label.text, labels[0].indent + 1000 * labels[0].column, [], label.column_span > 1, parents)
 
     def _fitness(self, label: Cell) -> tuple[bool, bool, int]:
-        return metrics.identify(label.text) is not None, label.row_span == 1, len(self._variety[label.column])
+        return (
+            bool(residue(label.text) and metrics.identify(label.text)),
+            label.row_span == 1,
+            len(self._variety[label.column]),
+        )
 
 
 def _figures(cells: list[Cell]) -> Values:
@@ -216,18 +218,20 @@ def _is_contents(values: dict[int, Values]) -> bool:
     return len(pages) == len(cells) and pages == sorted(pages)
 
 
-def _drop_numeric_header(values: dict[int, Values]) -> None:
-    """ "1-3 years" and "+100 bps" head columns of amounts."""
+def _drop_numeric_header(lines: dict[int, list[Cell]], values: dict[int, Values]) -> None:
+    """Terms and steps ("1-3 years", "+100 bps") head columns of amounts, unless they are a labelled row's figures."""
     numbers = [number for number, row in values.items() if row][:2]
-    kinds = [
-        [
-            each.upper is not None or each.unit in ("days", "months", "years") or each.scale == -2
-            for _, each in values[number]
-        ]
-        for number in numbers
-    ]
-    if len(numbers) == 2 and all(kinds[0]) and not any(kinds[1]) and len(kinds[1]) >= len(kinds[0]):
+    if len(numbers) < 2:
+        return
+    first, second = (values[number] for number in numbers)
+    is_row = len(lines[numbers[0]]) == len(first) + 1 and numbers[0] > min(lines)
+    if not is_row and all(map(_is_step, first)) and not any(map(_is_step, second)) and len(second) >= len(first):
         values[numbers[0]] = []
+
+
+def _is_step(value: tuple[Cell, Quantity]) -> bool:
+    quantity = value[1]
+    return quantity.upper is not None or quantity.unit in ("days", "months", "years") or quantity.scale == -2
 
 
 def _first_value_column(lines: dict[int, list[Cell]], values: dict[int, Values]) -> int:
@@ -270,3 +274,10 @@ def _starts_again(cell: Cell, column: int, headers: Headers) -> bool:
     own = headers[column]
     repeated = not own or any(own == other for earlier, other in headers.items() if earlier < column)
     return repeated and bool(residue(cell.text)) and not is_blank(cell) and not is_garbled(cell)
+
+
+def _is_filler(cell: Cell, label: str) -> bool:
+    """What a heading's line may also hold. Beside a plain English label, "n/m" stands for a figure."""
+    if is_blank(cell):
+        return not label.isascii() or label.endswith(":")
+    return is_reference(cell) and not is_garbled(cell)

@@ -34,7 +34,7 @@ class BandReader:
         self._report = profile.period
         self._is_forecast = profile.language == "zh" and "guidance" in BASIS(profile.title or "")
         self._columns = read_columns(band, role.statement)
-        self._gauge = Gauge(band, self._columns, setting.measure, profile.currency)
+        self._gauge = Gauge(band, self._columns, setting.measure, profile.currency, title)
         aspects = {number: column.aspect for number, column in self._columns.items()}
         self._dating = Dating(band, aspects, setting.lead, profile)
         for number in self._dating.reopenings():

@@ -46,7 +46,9 @@ class Dating:
             return self._periods[column] or self._rolled.get(row.number) or self._default
         crossing = column if self._clues[column] != _NOTHING or self._periods[column] else -1, clue
         if crossing not in self._known:
-            self._known[crossing] = self._crossed(clue, column)
+            self._known[crossing] = self._crossed(
+                clue, column, bool(residue(row.label) or ROW(row.label)) and row_clue(row) == _label_clue(row.label)
+            )
         return self._known[crossing] or self._rolled.get(row.number)
 
     def fitted(
@@ -75,8 +77,10 @@ class Dating:
             return period
         return resolve(Clue(end.year, end.month, end.day, months=period.months), self._profile.calendar)
 
-    def _crossed(self, row: Clue, column: int) -> Period | None:
+    def _crossed(self, row: Clue, column: int, is_balance: bool) -> Period | None:
         above, calendar = self._periods[column], self._profile.calendar
+        if row.year and row.day and not row.months and is_balance:
+            return resolve(row, calendar)
         if row.year:
             return self._resolve(row if self._clues[column].has_year else row.over(self._clues[column]))
         if not above:
@@ -98,7 +102,7 @@ class Dating:
                 return same_year[0]
             clue = clue.over(_shared([each for each in self._context if each.year is None or not same_year]))
         elif clue.month and not clue.months:
-            lengths = [each for each in self._context if each.month in (None, clue.month) and each.months]
+            lengths = [each for each in self._context if each.month in (None, clue.month) and not each.year]
             clue = clue._replace(months=_shared(lengths).months)
         if clue == Clue(clue.year) and report and report.month < 12 and max(self._years, default=0) == report.year:
             return None  # A year that is not over stands for some part of it, and nothing says which.
@@ -189,7 +193,7 @@ def _label_clue(label: str) -> Clue:
         return clue
     if clue.edge and "比" not in label:
         return clue
-    if clue.day and "named_year" not in cues and ("balance" in cues or plain(label)[-1].isdigit()):
+    if clue.day and "named_year" not in cues and ("balance" in cues or _AS_OF.search(plain(label)[-30:])):
         return clue
     if "balance" in cues and cues & {"opening", "closing"}:
         return Clue(edge="start" if "opening" in cues else "end")
@@ -208,6 +212,8 @@ def column_clue(headers: tuple[str, ...], aspect: Aspect) -> Clue:
             return _NOTHING
     merged = _NOTHING
     for clue in reversed(found):
+        if merged.has_year and merged.closes and clue.has_year:
+            continue  # A quarter under the date of a forecast.
         merged = merged.over(clue._replace(year=None, back=None, whole=None) if merged.has_year else clue)
     return merged
 

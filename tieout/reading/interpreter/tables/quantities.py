@@ -7,6 +7,7 @@ from dataclasses import replace
 from tieout.domain.blocks import Cell
 from tieout.domain.fact import Aspect
 from tieout.domain.quantity import PERCENT, Quantity
+from tieout.reading.interpreter.cues import MEASURE
 from tieout.reading.interpreter.hints import hint
 from tieout.reading.interpreter.layout.grid import Band
 from tieout.reading.interpreter.measures import NONE, Measure, dollar_of, is_unit, stated
@@ -19,7 +20,9 @@ _LARGEST_RATIO = 1000
 class Gauge:
     """Gives the figures of one band their unit and scale."""
 
-    def __init__(self, band: Band, columns: Mapping[int, Column], declared: Measure, currency: str | None) -> None:
+    def __init__(
+        self, band: Band, columns: Mapping[int, Column], declared: Measure, currency: str | None, title: str
+    ) -> None:
         """`declared` is what the text above the table states, and `currency` the document's."""
         # "(in millions)" over one column is meant for them all, which "£m" is not.
         notes = {
@@ -31,6 +34,8 @@ class Gauge:
         self._signs = {cell.column: each.unit for row in band.rows for cell, each in row.values if each.is_money}
         amounts = [each for row in band.rows[:60] for _, each in row.values[:1] if each.unit != PERCENT]
         self._in_whole_numbers = 3 * sum(each.resolution == 1 for each in amounts) > 2 * len(amounts)
+        if MEASURE(title) & {"per_share"} and amounts and all(map(_has_cents, amounts)):
+            self._kind = "per_share"
         self._percentages = _unsigned_percentages(band, columns)
 
     def quantity(self, line: Line, column: Column, cell: Cell, printed: Quantity) -> Quantity:
@@ -40,6 +45,8 @@ class Gauge:
         sign = printed.unit or line.currency or self._signs.get(cell.column)
         if sign is None and not column.narrows:
             sign = next(iter(self._signs.values()), None)
+        if kind is None and printed.unit is None and near == NONE and self._is_unsigned(column, cell):
+            kind = "other"
         if printed.scale is not None:  # It says so itself.
             unit = printed.unit or (self._money(near, sign) if printed.scale else None)
             return replace(printed, unit=unit, per="share" if kind == "per_share" and printed.is_money else printed.per)
@@ -54,10 +61,16 @@ class Gauge:
         if printed.is_money:
             return kind if kind == "per_share" else "money"
         if column.aspect is not Aspect.LEVEL:
-            is_rate = above == "ratio" or (column.aspect is Aspect.SHARE and abs(printed.amount) < _LARGEST_RATIO)
+            is_rate = (above == "ratio" and not column.headers[-1].isascii()) or (
+                column.aspect is Aspect.SHARE and abs(printed.amount) < _LARGEST_RATIO
+            )
             return "percent" if is_rate or (cell.row, cell.column) in self._percentages else kind
         follows = (cell.row, cell.column) in self._percentages and not line.currency
         return "percent" if follows and kind not in (*_COUNTS, "per_share", "shares") else kind
+
+    def _is_unsigned(self, column: Column, cell: Cell) -> bool:
+        """Where other columns print a currency sign and this one none, its header names something else."""
+        return bool(self._signs and column.narrows) and cell.column not in self._signs
 
     def _measure(self, kind: str | None, near: Measure, sign: str | None, printed: Quantity, named: bool) -> Measure:
         table = self._table
@@ -69,6 +82,8 @@ class Gauge:
         if kind == "shares":
             scales = (each.scale if each.unit == "shares" else each.share_scale for each in (near, table))
             return Measure("shares", next((scale for scale in scales if scale is not None), None))
+        if kind == "other":
+            return Measure(None, table.scale if table.scale == table.share_scale else None)
         if kind in _COUNTS:
             own = next((each for each in (near, NONE if named else table) if each.unit and not each.is_money), NONE)
             scale = own.scale or (near.scale if near.unit is None else 0) or 0
