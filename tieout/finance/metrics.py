@@ -20,7 +20,7 @@ _FILES = {
 }
 _LONGEST_LABEL = 200
 _WORD = re.compile(f"[{HANZI}*]|[a-z]+(?:&[a-z]+)?|\\d+")
-_NUMBERING = re.compile(r"^\s*(?:\(?[一二三四五六七八九十]{1,2}[、.)]|\(?\d{1,2}[、.)](?!\d))\s*")
+_NUMBERING = re.compile(r"^\s*(?:\(?[一二三四五六七八九十]{1,2}[、.)]|\(?\d{1,2}[、.)](?!\d))[.\s]*")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 

@@ -196,6 +196,12 @@ def test_follow_ups_change_only_what_they_name():
     assert spelled(ask("NRVE capex in 2024?", "divide that by revenue").measures[0]) == "divide(capex, revenue)"
 
 
+def test_follow_ups_that_narrow_or_carry_on():
+    assert spelled(ask("澄川医疗2024年销售费用多少", "其中差旅费多少").measures[0]) == "差旅费 selling_expenses"
+    assert spelled(ask("NRVE R&D as a % of revenue?", "And SG&A?").measures[0]) == "percent(sga, revenue)"
+    assert ask("澄川医疗2024年末总资产多少", "年初是多少").periods == (Period(2023, 12, 0),)
+
+
 def test_a_whole_new_question_inherits_nothing():
     query = ask("澄川医疗2022年母公司营收是多少？", "澄川科技的总资产是多少？")
     assert (query.periods, query.basis.consolidation) == ((), None)

@@ -28,7 +28,9 @@ def plan(
         return checked or _or_sentences(Plan(), query, evidence)
     if _gives_figures(by_rules) or query.unknown_entities:
         return by_rules if by_rules.tasks else Plan((_missing(query),))
-    if not query.wants_reason and (ranked := ranker.plan(query, evidence, conversation, abstain=abstain)):
+    # In a long report, rules mostly decline because two rows fit, and the ranker, trained on single pages, guesses.
+    may_rank = not query.wants_reason and (evidence.complete or not abstain or not _has_reports(evidence))
+    if may_rank and (ranked := ranker.plan(query, evidence, conversation, abstain=abstain)):
         return ranked
     return _or_sentences(by_rules, query, evidence)
 
@@ -37,9 +39,13 @@ def _route_of(part: Query) -> Route:
     return Route.FACT if part.wants_figure else Route.PASSAGE
 
 
+def _has_reports(evidence: Evidence) -> bool:
+    return any(each.profile.kind is not Kind.OTHER and each.profile.company for each in evidence.documents)
+
+
 def _may_be_wrong(found: Plan, evidence: Evidence) -> bool:
     """Rules are sure of a company's reports and of series by day, but not of loose pages."""
-    if any(each.profile.kind is not Kind.OTHER and each.profile.company for each in evidence.documents):
+    if _has_reports(evidence):
         return False
     used = {handle for task in found.tasks for handle in task.handles}
     return not all(is_dated_row(fact) for fact in evidence.facts if fact.id in used)

@@ -158,7 +158,12 @@ class Desk:
         if period and own:  # As the documents have it: a balance's day, or a flow's span.
             months = 0 if all(each.is_instant for each in own) else to_date(period).months
             period = Period(period.year, period.month, months, own[0].end)
-        subject = subjects.of_figure(figure, measure, self.query.language)
+        language = self.query.language  # Rows that are ranked are all named alike.
+        subject = (
+            subjects.of_measure(measure, language)
+            if self.query.among
+            else subjects.of_figure(figure, measure, language)
+        )
         return self._on_basis(Task(subject, self.entity, period, figure.program, notes=figure.notes))
 
     def _missing(self, measure: Measure, period: Period | None) -> Task:

@@ -62,7 +62,7 @@ def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
 def row_name(fact: Fact) -> str:
     """Its label; or where that is only "Closing balance", the heading above it."""
     says_nothing = not telling(fact.label)[1] and not mentions(printed(fact.label), "totals")
-    return fact.parents[-1] if says_nothing and fact.parents else fact.label
+    return fact.parents[-1] if says_nothing and fact.parents and not is_dated_row(fact) else fact.label
 
 
 def is_total(fact: Fact) -> bool:

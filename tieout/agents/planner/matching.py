@@ -14,6 +14,7 @@ from tieout.agents.planner.labels import (
     headings,
     initials,
     is_cell,
+    is_dated_row,
     is_total,
     listed,
     mentions,
@@ -35,6 +36,7 @@ from tieout.finance.synonyms import Atoms, atoms
 _MOST = 0.55
 _HALF = 0.5
 _SOME = 0.3
+_LITTLE = 0.2
 _OR = re.compile("[、或]")
 
 
@@ -126,7 +128,11 @@ class Phrase:
         parents = [self._said_of(parent) for parent in fact.parents]
         heading = max((self._said_of(each) for each in headings(fact) if telling(each)[1]), default=0.0)
         has_label = bool(telling(row_name(fact))[1])
-        if headers < (_HALF if label == 1 and has_label else _MOST) or not self._is_of_segment(fact):
+        if (
+            headers < (_HALF if label == 1 and has_label else _MOST)
+            or not self._is_of_segment(fact)
+            or not self._is_placed(fact)
+        ):
             return None
         if not recall and not (is_total(fact) and heading >= _MOST):
             return None
@@ -136,8 +142,14 @@ class Phrase:
             label, parents = 0.9 * max(heading, *parents, _HALF), [self._said_of(fact.caption)]
         # Where the asker names a line, the note on another line is the wrong place to look.
         is_elsewhere = bool(self._names) and (note := note_on(fact)) is not None and self._said_of(note) < 1
-        context = 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics) - 0.9 * is_elsewhere
+        context = 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics) - is_elsewhere
         return 2 * label + headers + context
+
+    def _is_placed(self, fact: Fact) -> bool:
+        """A qualifier that only a caption holds counts if the caption is about it, and does not just pass it by."""
+        loose = [qualifier for qualifier in self._needed if not _holds(fields(fact).placed, qualifier)]
+        relevant = [printed(each) for each in headings(fact) if loose and self._said_of(each) >= _LITTLE]
+        return all(_holds("|".join((fields(fact).placed, *relevant)), qualifier) for qualifier in loose)
 
     def _is_of_segment(self, fact: Fact) -> bool:
         segment = fact.basis.segment
@@ -176,9 +188,11 @@ class Phrase:
         return sum(any(pair in said for pair in pairs(words, at)) for at in places) / len(places) if places else 1.0
 
     def _names_movement(self, fact: Fact) -> bool:
-        """Under 本期变动金额, the column 计提 is a figure in its own right."""
-        is_nested = fact.aspect is Aspect.CHANGE and len(fact.headers) > 1 and fact.quantity.unit != PERCENT
-        return is_nested and bool(telling(fact.headers[-1])[1]) and self._said_of(fact.headers[-1]) == 1
+        """A change that the asker calls by its column: 计提 under 本期变动金额, or a day's 涨跌幅."""
+        if fact.aspect is not Aspect.CHANGE or not fact.headers or not telling(fact.headers[-1])[1]:
+            return False
+        is_nested = len(fact.headers) > 1 and fact.quantity.unit != PERCENT
+        return (is_nested or is_dated_row(fact)) and self._said_of(fact.headers[-1]) == 1
 
     def _fits_unit(self, fact: Fact) -> bool:
         quantity = fact.quantity

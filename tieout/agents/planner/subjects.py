@@ -20,7 +20,7 @@ def worded(key: str, language: str, *names: str) -> str:
 
 def of_measure(measure: Measure, language: str) -> str:
     if measure.op in ("either", "prior", "optional"):
-        return of_measure(measure.args[0], language)
+        return of_measure(measure.args[-1], language)
     if measure.op in ("constant", "days"):
         return measure.text
     if not measure.op:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from decimal import Decimal
 
 from tieout.agents.understanding.companies import Directory
-from tieout.agents.understanding.measures import LAST
+from tieout.agents.understanding.measures import LAST, share_of_whole
 from tieout.agents.understanding.timing import in_order
 from tieout.agents.understanding.tokens import Tokens, has, only, tokenize
 from tieout.domain.fact import Basis
 from tieout.domain.query import Measure, Operation, Query
+from tieout.finance.metrics import METRICS
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
 
@@ -50,7 +51,11 @@ def complete(query: Query, tokens: Tokens, before: Query) -> Query:
         return replace(query, operation=Operation.VALUE, measures=(_GAP_OF_LAST_TWO,), periods=(), wants_figure=True)
 
     is_fragment = _is_elliptical(tokens) or not has(tokens, "metric", "ask", "figure", "reason", "auxiliary")
-    measures = tuple(_completed(measure, before, is_fragment) for measure in query.measures) or before.measures
+    measures = tuple(
+        _part_of(measure, before) if has(tokens, "of_which") else _completed(measure, before, is_fragment)
+        for measure in query.measures
+    )
+    measures = measures or before.measures
     if measures != query.measures:
         query = replace(
             query,
@@ -89,16 +94,34 @@ def _completed(measure: Measure, before: Query, is_fragment: bool) -> Measure:
     if measure == LAST:
         return earlier if earlier and before.operation in (Operation.VALUE, Operation.RATIO) else measure
     if measure.op:
-        return replace(measure, args=tuple(_completed(arg, before, False) for arg in measure.args))
+        args = tuple(_completed(arg, before, False) for arg in measure.args)
+        lacks_whole = measure.args == (LAST, Measure())
+        return share_of_whole(args[0], f"{args[0].text} {measure.text}") if lacks_whole else replace(measure, args=args)
     if not earlier or not is_fragment:
         return measure
     if not measure.metric:
         return Measure(measure.text, op="either", args=(_requalified(earlier, measure), measure))
+    if earlier.op in ("percent", "divide") and _is_like_numerator(measure, earlier):
+        return replace(earlier, text=measure.text, args=(measure, earlier.args[1]))
     if earlier.metric not in (None, measure.metric) and earlier.qualifiers and not measure.qualifiers:
         # After 骨科类的收入, 毛利率呢 is that product's margin, if the report gives one.
         of_part = Measure(" ".join((*earlier.qualifiers, measure.text)), measure.metric, earlier.qualifiers)
         return Measure(measure.text, op="either", args=(of_part, measure))
     return measure
+
+
+def _is_like_numerator(measure: Measure, ratio: Measure) -> bool:
+    """After R&D as a share of revenue, "and SG&A?" is a share too, but "and total assets?" is not."""
+    new, old = METRICS.get(measure.metric or ""), METRICS.get(ratio.args[0].metric or "")
+    return bool(new and old and new.statement is old.statement and new.id != ratio.args[1].metric)
+
+
+def _part_of(measure: Measure, before: Query) -> Measure:
+    """其中职工薪酬 is within the figure just given, and nowhere else."""
+    earlier = before.measures[0] if len(before.measures) == 1 else None
+    if earlier is None or earlier.op or measure.op or measure.metric:
+        return _completed(measure, before, False)
+    return Measure(f"{earlier.text} {measure.text}", earlier.metric, earlier.qualifiers + measure.qualifiers)
 
 
 def _requalified(earlier: Measure, new: Measure) -> Measure:

@@ -105,7 +105,8 @@ def _named(token: Token, clue: Clue, clock: Clock) -> Period | None:
             period and period.months == 12 and not clue.back and clock.latest and clock.latest.year == period.year
         )
         return clock.latest if unfinished else period
-    anchor = clock.context[-1] if clock.context else clock.latest
+    last = clock.context[-1] if clock.context else None
+    anchor = Period(last.year, last.month, last.months or last.month) if last else clock.latest
     if anchor and (clock.context or clue.months == anchor.months) and clue.months and clue == Clue(months=clue.months):
         return Period.closing(anchor.closes, clue.months)
     period = resolve(clue, clock.calendar, anchor)
