@@ -33,3 +33,11 @@ def samples(stack):
     for document in [team.client.upload(path, wait=0, public=True) for path in sorted(SAMPLES.glob("*.pdf"))]:
         assert team.client.document(document.id, wait=120, indexed=True).indexed
     return team
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    from tests import servers
+
+    with servers.opensearch() as url:
+        yield url

@@ -1,4 +1,4 @@
-"""What every keyword engine must do. Add another engine to the fixture's parameters to hold it to the same."""
+"""What every keyword engine must do."""
 
 import subprocess
 import sys
@@ -9,13 +9,23 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tieout.finance.words import terms
+from tieout.search.elastic import ElasticKeywords
 from tieout.search.embedded import TantivyKeywords
 from tieout.search.keywords import Entry
 
 
-@pytest.fixture(params=[TantivyKeywords])
-def engine(request, tmp_path):
-    engine = request.param(tmp_path / "keywords")
+@pytest.fixture(params=["tantivy", pytest.param("opensearch", marks=pytest.mark.slow)])
+def connect(request, tmp_path):
+    if request.param == "tantivy":
+        return lambda: TantivyKeywords(tmp_path / "keywords")
+    from opensearchpy import OpenSearch
+
+    return lambda: ElasticKeywords(OpenSearch(request.getfixturevalue("opensearch"), timeout=60), tmp_path.name.lower())
+
+
+@pytest.fixture
+def engine(connect):
+    engine = connect()
     engine.replace("a", [Entry(0, terms("Freight revenue rose")), Entry(1, terms("营业收入增长"))])
     engine.replace("b", [Entry(7, terms("Revenue fell"))])
     return engine
@@ -74,13 +84,14 @@ def test_a_users_text_is_never_query_syntax(engine, text):
     assert {hit.document_id for hit in engine.search({text: 1.0}, ["b"], 10)} <= {"b"}
 
 
-def test_a_second_handle_sees_a_write_at_once(engine, tmp_path):
-    other = type(engine)(tmp_path / "keywords")
+def test_a_second_handle_sees_a_write_at_once(engine, connect):
+    other = connect()
     for place in range(3):
         engine.replace("c", [Entry(place, ["tariff"])])
         assert found(other, "tariff", ["c"]) == [("c", place)]
 
 
+@pytest.mark.parametrize("connect", ["tantivy"], indirect=True)
 def test_a_purge_leaves_no_deleted_word_on_disk_and_loses_no_other(engine, tmp_path):
     def on_disk():
         return any(b"zyxwvutsrq" in file.read_bytes() for file in (tmp_path / "keywords").iterdir())

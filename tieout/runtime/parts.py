@@ -1,18 +1,37 @@
 """The composition root for the parts that need no Temporal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from tieout.domain.errors import InvalidInput
 from tieout.runtime.folder import cache_folder
 from tieout.runtime.settings import Settings, revealed
 from tieout.store import Store
+from tieout.store.originals import BucketOriginals, Originals
 
 if TYPE_CHECKING:
     from tieout.search import Index
+    from tieout.search.keywords import Keywords
+
+_CLIENTS = {"elasticsearch": "elasticsearch:Elasticsearch", "opensearch": "opensearchpy:OpenSearch"}
+
+
+@contextmanager
+def _needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InvalidInput(f"These settings need {error.name}. Install tieout with its extra “servers”.") from error
 
 
 def open_store(settings: Settings) -> Store:
-    return Store(f"sqlite:///{settings.folder / 'tieout.db'}", settings.folder / "originals")
+    url, place = revealed(settings.database_url), settings.originals or str(settings.folder / "originals")
+    with _needing_the_extra():
+        originals = BucketOriginals(settings.folder / "copies", place) if "://" in place else Originals(Path(place))
+        return Store(url or f"sqlite:///{settings.folder / 'tieout.db'}", originals)
 
 
 def open_index(settings: Settings, say: Callable[[str], None]) -> "Index":
@@ -26,4 +45,15 @@ def open_index(settings: Settings, say: Callable[[str], None]) -> "Index":
         encoder.prepare()
     url = settings.rerank_url
     reranker = RerankEndpoint(url, settings.rerank_model, revealed(settings.rerank_key)) if url else None
-    return Index(settings.folder / "index", encoder, reranker)
+    return Index(settings.folder / "index", encoder, reranker, _keyword_engine(settings))
+
+
+def _keyword_engine(settings: Settings) -> Callable[[Path], "Keywords"]:
+    from tieout.search.elastic import ElasticKeywords
+    from tieout.search.embedded import TantivyKeywords
+
+    if (url := revealed(settings.search_url)) is None:
+        return TantivyKeywords
+    with _needing_the_extra():
+        client = resolve_name(_CLIENTS[settings.search_engine])(url)
+    return lambda folder: ElasticKeywords(client, f"{settings.search_prefix}-{folder.name}")

@@ -17,9 +17,9 @@ from tieout.runtime.folder import cache_folder
 _TRIES = 3
 
 
-def program(name: str, package: str, say: Callable[[str], None] = lambda _: None) -> Path:
+def program(name: str, package: str, say: Callable[[str], None] = lambda _: None, cache: Path | None = None) -> Path:
     """`package` is a conda match spec."""
-    prefix = cache_folder() / "programs" / name
+    prefix = (cache or cache_folder()) / "programs" / name
     complete = prefix / ".complete"
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(prefix.with_suffix(".lock")):

@@ -22,6 +22,12 @@ class Settings(BaseSettings):
     requests_a_minute: int = Field(12_000, ge=1)
     running_questions: int = Field(500, ge=1)
 
+    database_url: SecretStr | None = None
+    originals: str | None = None
+    search_url: SecretStr | None = None
+    search_engine: Literal["elasticsearch", "opensearch"] = "elasticsearch"
+    search_prefix: str = "tieout"
+
     temporal_address: str | None = None
     temporal_namespace: str = "default"
     temporal_ui: str | None = None

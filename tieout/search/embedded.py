@@ -1,6 +1,5 @@
 """Keyword search in this process, on tantivy."""
 
-import math
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ import tantivy
 from filelock import FileLock
 from tantivy import Occur, Query
 
-from tieout.search.keywords import Entry, Hit
+from tieout.search.keywords import Entry, Hit, inverse_frequency
 
 _WRITER_BYTES = 32_000_000
 
@@ -71,7 +70,7 @@ class TantivyKeywords:
         total = searcher.num_docs
         # Replaced entries are counted until their segment is merged.
         counts = {term: min(searcher.doc_freq("terms", term), total) for term in terms}
-        return {term: math.log(1 + (total - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
+        return {term: inverse_frequency(count, total) for term, count in counts.items()}
 
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:

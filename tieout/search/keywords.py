@@ -1,5 +1,6 @@
 """What tieout needs from a keyword engine."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
@@ -30,3 +31,7 @@ class Keywords(Protocol):
 
     def rarity(self, terms: Iterable[str]) -> dict[str, float]:
         """Each term's inverse document frequency."""
+
+
+def inverse_frequency(count: int, total: int) -> float:
+    return math.log(1 + (total - count + 0.5) / (count + 0.5))

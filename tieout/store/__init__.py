@@ -61,9 +61,9 @@ class Workspace:
 
 
 class Store:
-    def __init__(self, url: str, originals: Path) -> None:
+    def __init__(self, url: str, originals: Originals | Path) -> None:
         self.engine = connect(url)
-        self.originals = Originals(originals)
+        self.originals = Originals(originals) if isinstance(originals, Path) else originals
         self._workspaces: dict[str, Workspace] = {}
 
     @cached_property

@@ -30,7 +30,8 @@ def _decoder(kind: type) -> msgspec.json.Decoder[Any]:
 @cache
 def insert_new(engine: Engine, table: Table) -> Insert:
     """An insert that leaves an existing row alone, since any activity may run twice."""
-    return (sqlite if engine.name == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()  # type: ignore[no-any-return]
+    insert = sqlite.insert(table) if engine.name == "sqlite" else postgresql.insert(table)
+    return insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
 
 
 def connect(url: str) -> Engine:

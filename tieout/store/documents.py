@@ -94,7 +94,7 @@ class Documents:
         return self._originals.path(document_id)
 
     def opens(self, document_id: str) -> bool:
-        return document_id in self._catalog.documents and self._originals.path(document_id).is_file()
+        return document_id in self._catalog.documents and self._originals.exists(document_id)
 
     def stage(self, file: Path, filename: str, upload: Upload) -> Document:
         """The same bytes give the same document; fields that differ amend it."""

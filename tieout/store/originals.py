@@ -1,27 +1,85 @@
-"""The files as they were uploaded."""
+"""The files as they were uploaded: in a folder, which may be shared, or in an S3-compatible bucket."""
 
 import os
 import shutil
 import tempfile
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+_COPY_SECONDS = 3600
 
-@dataclass(frozen=True)
+
 class Originals:
-    folder: Path
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
     def path(self, document_id: str) -> Path:
         return self.folder / document_id
 
+    def exists(self, document_id: str) -> bool:
+        return self.path(document_id).is_file()
+
     def keep(self, document_id: str, file: Path) -> None:
+        with self._written(document_id) as draft:
+            shutil.copyfile(file, draft)
+
+    def delete(self, document_id: str) -> None:
+        (self.folder / document_id).unlink(missing_ok=True)
+
+    @contextmanager
+    def _written(self, document_id: str) -> Iterator[Path]:
         """Whole or not at all, and on the disk before the upload is acknowledged."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            copy = Path(shutil.copyfile(file, Path(scratch, "copy")))
-            with copy.open("rb+") as written:
+            yield (draft := Path(scratch, "draft"))
+            with draft.open("rb+") as written:
                 os.fsync(written.fileno())
-            copy.replace(self.path(document_id))
+            draft.replace(self.folder / document_id)
+
+
+class BucketOriginals(Originals):
+    """The folder holds only passing copies, for the parsers. Credentials come from the usual AWS_ variables."""
+
+    def __init__(self, folder: Path, url: str) -> None:
+        from obstore.store import from_url
+
+        super().__init__(folder)
+        self._bucket = from_url(url)
+
+    def path(self, document_id: str) -> Path:
+        copy = self.folder / document_id
+        for other in self.folder.glob("d_*"):
+            with suppress(FileNotFoundError):
+                if other.stat().st_mtime < time.time() - _COPY_SECONDS:
+                    other.unlink()
+        if not copy.exists():
+            with _as_outage(), self._written(document_id) as draft, draft.open("wb") as file:
+                file.writelines(self._bucket.get(document_id))
+        os.utime(copy)
+        return copy
+
+    def exists(self, document_id: str) -> bool:
+        with suppress(FileNotFoundError), _as_outage():
+            return bool(self._bucket.head(document_id))
+        return False
+
+    def keep(self, document_id: str, file: Path) -> None:
+        with _as_outage():
+            self._bucket.put(document_id, file)
 
     def delete(self, document_id: str) -> None:
-        self.path(document_id).unlink(missing_ok=True)
+        with suppress(FileNotFoundError), _as_outage():
+            self._bucket.delete(document_id)
+        super().delete(document_id)
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    from obstore.exceptions import BaseError
+
+    try:
+        yield
+    except BaseError as error:
+        raise ConnectionError(f"The bucket failed ({type(error).__name__}). Check TIEOUT_ORIGINALS.") from error

@@ -48,6 +48,8 @@ async def _explain(_: Request, error: Exception) -> Response:
         logger.warning("database unavailable: %s", error.orig)
         full = "disk is full" in str(error.orig) or "No space left" in str(error.orig)
         return problem(507, _DISK_FULL) if full else problem(503, "The database cannot be reached. Try again shortly.")
+    if isinstance(error, ConnectionError):
+        return problem(503, str(error))
     logger.error("request failed", exc_info=error)
     return problem(500, "tieout failed on this request. The server's log has the cause.")
 

@@ -1,0 +1,68 @@
+"""The same code on PostgreSQL, OpenSearch and a bucket."""
+
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from eval.chaos.cluster import Temporal
+from eval.server import Server
+from tests import servers
+from tests.harness import SAMPLES, report
+from tieout.client import Client
+from tieout.runtime.programs import program
+
+pytestmark = pytest.mark.slow
+REVENUE = "What was Harlowe Freight's revenue in 2024?"
+
+
+def test_one_machines_data_moves_to_the_servers_where_two_workers_share_the_work_and_one_is_killed(
+    tmp_path, opensearch
+):
+    (tmp_path / "report.md").write_text(report())
+    single = Server(tmp_path / "single", TIEOUT_VECTORS="false")
+    single.run("ingest", str(tmp_path / "report.md"))
+    key = single.key("default")
+
+    with servers.postgresql() as database, servers.s3() as bucket, Temporal(tmp_path) as temporal:
+        shared = bucket | {
+            "TIEOUT_DATABASE_URL": database,
+            "TIEOUT_SEARCH_URL": opensearch,
+            "TIEOUT_SEARCH_ENGINE": "opensearch",
+            "TIEOUT_TEMPORAL_ADDRESS": temporal.address,
+            "TIEOUT_CORES": "1",
+            "TIEOUT_VECTORS": "false",
+        }
+        api, first, second = (
+            Server(tmp_path / str(n), role, **shared) for n, role in enumerate(("api", "worker", "worker"))
+        )
+        restored = api.run("restore", str(tmp_path / "single"))
+        assert restored.returncode == 0, restored.stderr
+        with api, first, second, ThreadPoolExecutor(8) as threads:
+            client = Client(api.url, key)
+            documents = [client.upload(path, wait=0) for path in SAMPLES.glob("norvale*.pdf")]
+            asked = list(
+                threads.map(lambda _: client.call(dict, "POST", "/v1/questions", {"text": REVENUE}), range(16))
+            )
+            first.stop(signal.SIGKILL)
+
+            assert {client.answer(each["id"], wait=120).value.amount for each in asked} == {"750000000"}
+            assert {client.document(each.id, wait=120).state for each in documents} == {"effective"}
+            assert client.ask("What was Norvale Energy's revenue growth in 2024?").claims[0].figure == "10.11%"
+            why = client.ask("Why did Harlowe Freight's revenue rise?")
+            assert ("cold-chain" in why.text, why.degraded) == (True, ())
+            assert client.download(why.citations[0].document_id).decode() == report()
+            assert client.erase(why.citations[0].document_id).state == "erased"
+            assert "cold-chain" not in client.answer(why.id).text
+
+
+def test_the_compose_file_is_valid_and_has_no_default_password():
+    command = [program("docker-compose", "docker-compose", cache=servers.PROGRAMS), "--profile", "gpu", "config", "-q"]
+    root = Path(__file__).parents[2]
+    assert subprocess.run(command, cwd=root, capture_output=True, check=False).returncode != 0
+    secrets = {"POSTGRES_PASSWORD": "a", "ELASTIC_PASSWORD": "b", "DOCKER_GID": "999"}
+    done = subprocess.run(command, cwd=root, env=os.environ | secrets, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

@@ -1,0 +1,85 @@
+"""Keyword search on Elasticsearch or OpenSearch, in the API that both share, with either one's client."""
+
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from tieout.search.keywords import Entry, Hit, inverse_frequency
+
+_ENTRIES_A_REQUEST = 2_000
+_MAPPINGS = {
+    "properties": {
+        "document": {"type": "keyword"},
+        "write": {"type": "keyword"},
+        "place": {"type": "long"},
+        "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+    }
+}
+
+
+class ElasticKeywords:
+    def __init__(self, client: Any, index: str) -> None:
+        self._client = client
+        self._index = index
+        with _as_outage():
+            if not client.indices.exists(index=index):
+                client.indices.create(index=index, body={"mappings": _MAPPINGS})
+
+    def replace(self, document_id: str, entries: Iterable[Entry]) -> None:
+        """New entries go in before stale ones go out, under stable ids, so a retry mends a write that was cut off."""
+        write, waiting = secrets.token_hex(8), iter(entries)
+        with _as_outage():
+            while batch := list(islice(waiting, _ENTRIES_A_REQUEST)):
+                operations = [
+                    line
+                    for entry in batch
+                    for line in (
+                        {"index": {"_id": f"{document_id}/{entry.place}"}},
+                        {"document": document_id, "write": write, "place": entry.place, "terms": " ".join(entry.terms)},
+                    )
+                ]
+                if self._client.bulk(index=self._index, body=operations)["errors"]:
+                    raise ConnectionError("some entries were refused")
+            self._client.indices.refresh(index=self._index)
+            stale = {"bool": {"filter": {"term": {"document": document_id}}, "must_not": {"term": {"write": write}}}}
+            self._client.delete_by_query(index=self._index, body={"query": stale}, refresh=True, conflicts="proceed")
+
+    def purge(self) -> None:
+        with _as_outage():
+            self._client.indices.forcemerge(index=self._index, max_num_segments=1)
+
+    def search(self, weights: Mapping[str, float], document_ids: Collection[str], limit: int) -> list[Hit]:
+        if not weights or not document_ids or limit < 1:
+            return []
+        words = [{"term": {"terms": {"value": term, "boost": weight}}} for term, weight in weights.items()]
+        query = {
+            "bool": {"filter": {"terms": {"document": list(document_ids)}}, "should": words, "minimum_should_match": 1}
+        }
+        found = self._ask({"query": query, "size": limit, "_source": ["document", "place"], "track_total_hits": False})
+        return [
+            Hit(hit["_source"]["document"], hit["_source"]["place"], hit["_score"]) for hit in found["hits"]["hits"]
+        ]
+
+    def rarity(self, terms: Iterable[str]) -> dict[str, float]:
+        wanted = list(dict.fromkeys(terms))
+        filters = [{"match_all": {}}, *({"term": {"terms": term}} for term in wanted)]
+        buckets = self._ask({"size": 0, "aggs": {"n": {"filters": {"filters": filters}}}})["aggregations"]["n"][
+            "buckets"
+        ]
+        total, *counts = (bucket["doc_count"] for bucket in buckets)
+        return {term: inverse_frequency(count, total) for term, count in zip(wanted, counts, strict=True)}
+
+    def _ask(self, body: dict[str, Any]) -> Any:
+        with _as_outage():
+            return self._client.search(index=self._index, body=body)
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    """The two clients share no exception class, and their messages may quote a query."""
+    try:
+        yield
+    except Exception as error:
+        raise ConnectionError(f"The search server failed ({type(error).__name__}). Check TIEOUT_SEARCH_URL.") from error
