@@ -62,8 +62,8 @@ def test_registered_functions_ask_no_model(team, model):
         (BY_PANDAS, "result = levels.level.mean()", "different results"),
         (BY_PANDAS, BY_PANDAS + "  # again", "same program twice"),
         ("result = 25.17 + 0 * len(levels)", "result = float('25.17') if len(levels) else 0", "no usable result"),
-        ("result = 5 * 5 + 0 * len(levels)", "levels; result = 12 + 12 + 1", "no usable result"),
-        ("levels; result = 'It was 25.17'", "len(levels); result = 'It was 25.17'", "no usable result"),
+        ("result = 5 * 5 + 0 * len(levels)", BY_NUMPY, "no usable result"),
+        ("levels; result = 'It was 25.17'", "levels; result = [", "no usable result"),
     ],
 )
 def test_a_result_that_cannot_be_believed_is_withheld(team, model, first, second, cause):

@@ -38,6 +38,7 @@ def test_strategies_are_compared_over_a_table_and_the_weekly_reports_that_extend
     expected = [*empyrical.cum_returns_final(returns) * 100, *empyrical.max_drawdown(returns) * -100]
     assert [amount(claim) for claim in answer["claims"]] == pytest.approx(expected)
     assert answer["spans"] == list(dict.fromkeys((recent / recent.cummax()).idxmin()))
+    assert [(len(curve["points"]), curve["marked"][-1]) for curve in answer["curves"]] == [(13, answer["spans"][0])] * 2
     assert "数据截至 2025-06-27" in answer["text"]
     assert len({citation["document_id"] for citation in answer["citations"]}) == 4
 
@@ -52,6 +53,8 @@ def test_correlation_is_over_shared_dates_with_dividends_reinvested(funds, quest
     ("question", "expected"),
     [
         ("Fund B's return in Q1 2025?", lambda n: (n.loc["2025-03-31", "Fund B"] / n["Fund B"].iloc[0] - 1) * 100),
+        ("Fund A's highest NAV in April 2025", lambda n: n.loc["2025-04", "Fund A"].max()),
+        ("基金A 2025年3月的平均净值", lambda n: n.loc["2025-03", "Fund A"].mean()),
         ("Fund A volatility", lambda n: empyrical.annual_volatility(n["Fund A"].pct_change()) * 100),
         ("基金A的夏普比率，无风险利率2%", lambda n: empyrical.sharpe_ratio(n["Fund A"].pct_change(), 0.02 / 252)),
         (
@@ -130,7 +133,7 @@ def test_a_newer_file_extends_and_corrects_its_dataset(team):
     team.add(navs([1, 1.1, 1.2, 9]), "栖岚量化二号私募证券投资基金净值.csv")
     newer = team.add(navs([1.3, 1.25], "2025-01-09"), "栖岚量化2号私募证券投资基金_20250110.csv")
     assert amount(ask(team, "量化二号的最大回撤")) == pytest.approx((1 - 1.25 / 1.3) * 100)
-    team.http.post(f"/v1/documents/{newer['id']}/withdraw").raise_for_status()
+    team.http.delete(f"/v1/documents/{newer['id']}").raise_for_status()
     assert amount(ask(team, "量化二号的收益率")) == 800
 
 

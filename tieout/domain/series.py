@@ -19,6 +19,8 @@ class Window:
     start: date | None = None
     """The day whose closing level is the base: 31 December, for the year after it."""
     end: date | None = None
+    inclusive: bool = False
+    """Whether `start` is a day that the question names, and so itself within the window."""
     days: int = 0
     months: int = 0
     steps: int = 0

@@ -54,8 +54,8 @@ class _Container:
         except _FAULTS:
             self._remove()
             raise
-        self._socket = getattr(self._stream, "_sock", self._stream)
-        self._frames = frames_iter(self._stream, tty=False)
+        self._socket: Any = getattr(self._stream, "_sock", self._stream)
+        self._frames = frames_iter(self._stream, tty=False)  # type: ignore[no-untyped-call]
 
     def send(self, data: bytes) -> None:
         with suppress(OSError):

@@ -21,9 +21,11 @@ __all__ = ["analyse", "asks_for_working", "concerns_datasets", "replay", "restat
 _MOST_CHOICES = 12
 
 
-def concerns_datasets(query: Query, shelf: Shelf, conversation: Conversation | None) -> bool:
+def concerns_datasets(query: Query, shelf: Shelf, conversation: Conversation | None, *, wholly: bool = False) -> bool:
+    """`wholly`: a registered function accounts for its every word, so that it asks for no advice."""
     today = datetime.now(UTC).date()
-    return _read(restate(query, shelf, conversation, today), shelf, today) is not None
+    found = _read(restate(query, shelf, conversation, today), shelf, today)
+    return found is not None and not (wholly and (found.by is None if isinstance(found, Tally) else found.leftover))
 
 
 def asks_for_working(query: Query) -> bool:
@@ -38,7 +40,7 @@ def restate(query: Query, shelf: Shelf, conversation: Conversation | None, today
     if asks_for_working(query):
         return replace(conversation.query, language=query.language)
     if isinstance(before, Tally):
-        regrouped = Query(f"{query.text} ; {before.dataset.columns[before.column].name} total", query.language)
+        regrouped = Query(f"{query.text} ; {before.title} total", query.language)
         is_follow_up = before.by is not None and not _read(query, shelf, today) and _read(regrouped, shelf, today)
         return regrouped if is_follow_up else query
     now = study.read(query.text, query, shelf, today, assume=False)

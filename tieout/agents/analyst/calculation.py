@@ -9,20 +9,21 @@ from tieout.agents.analyst.histories import History
 from tieout.agents.analyst.study import Study
 from tieout.domain.analysis import Analysis, Blend, Declined, Finding, Operand, Result
 from tieout.domain.series import Series, Window
-from tieout.finance.series import FUNCTIONS, Drawdown, Uncovered, align, cut, group_totals, portfolio, resample
+from tieout.finance.series import FUNCTIONS, OF_LEVELS, Uncovered, align, cut, group_totals, portfolio, resample
 
 MOST_FINDINGS = 60
-_PLACES = Decimal("1e-10")
+_PLACES = 10
 
 
 def evaluate(finding: Finding, operands: Sequence[Series]) -> Result:
     if finding.blend:
         operands = [portfolio(*operands, rebalanced=finding.blend is Blend.REBALANCED)]
     outcome = FUNCTIONS[finding.function](*operands, *([] if finding.risk_free is None else [finding.risk_free]))
-    amount, dates = (outcome.depth, (outcome.peak, outcome.trough)) if isinstance(outcome, Drawdown) else (outcome, ())
+    amount, *dates = outcome if isinstance(outcome, tuple) else (outcome,)
     if amount.adjusted() > 15:  # A few days' return, compounded to a year.
         raise Uncovered("short")
-    return Result(amount.quantize(_PLACES), dates if amount else ())
+    is_long = int(amount.as_tuple().exponent) < -_PLACES
+    return Result(round(amount, _PLACES) if is_long else amount, tuple(dates) if amount else ())
 
 
 def replay(analysis: Analysis) -> Analysis:
@@ -48,7 +49,7 @@ def calculate(study: Study) -> Analysis:
         blend = None if function == "correlation" else study.blend
         finding = Finding(function, (), Result(Decimal(0)), blend, study.risk_free if function == "sharpe" else None)
         try:
-            several = _within(window, members, study)
+            several = [_printed(window, members[0])] if function in OF_LEVELS else _within(window, members, study)
             result = evaluate(finding, several)
         except Uncovered as uncovered:
             declined += [
@@ -80,6 +81,13 @@ def _within(window: Window, members: Sequence[History], study: Study) -> list[Se
     return [resample(series, study.sampling) for series in several] if study.sampling else several
 
 
+def _printed(window: Window, history: History) -> Series:
+    series = cut(history.levels, window)
+    # The base of a return belongs to the period before, unless the question names that very day.
+    before = int(window != Window(end=window.end) and not (window.inclusive and series.dates[0] == window.start))
+    return Series(series.name, series.dates[before:], series.values[before:])
+
+
 def _common(window: Window, subjects: Sequence[History]) -> Window:
     """Series that are compared start and end on the same days, where they can."""
     try:
@@ -95,4 +103,6 @@ def _operand(history: History, series: Series, result: Result, known: Operand | 
     days = {first, *last_of_each.values(), *result.dates, *(level.day for level in (known.cited if known else ()))}
     cited = tuple(map(history.level, sorted(days)))
     payouts = tuple(day for day in history.payouts if first < day <= last)
-    return Operand(series, history.column, history.role, history.levels.dates[-1], cited, payouts)
+    return Operand(
+        series, history.column, "printed" if history.asked else history.role, history.levels.dates[-1], cited, payouts
+    )

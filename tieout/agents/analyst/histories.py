@@ -1,5 +1,6 @@
 """Named, dated series, gathered from all the documents that a request may see."""
 
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,8 @@ class History:
 
     tracks: list[tuple[Document, Track]] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
+    asked: str | None = None
+    """The kind of level that a question names, in place of the best."""
 
     @property
     def name(self) -> str:
@@ -47,7 +50,7 @@ class History:
             return len({day for _, track in self.tracks for day, row in track.rows.items() if row.get(role)})
 
         enough = max(map(days, LEVELS))
-        return next(role for role in LEVELS if days(role) >= enough * _NEARLY_ALL)
+        return self.asked or next(role for role in LEVELS if days(role) >= enough * _NEARLY_ALL)
 
     @property
     def column(self) -> str:
@@ -57,7 +60,7 @@ class History:
     def _rows(self) -> dict[date, dict[str, Decimal]]:
         rows: dict[date, dict[str, Decimal]] = {}
         for _, track in self.tracks:
-            if self.role == "adjusted":
+            if self.role == "adjusted" and not self.asked:
                 _rebase(rows, track)
             for day, row in track.rows.items():
                 if row.get(self.role) or day not in rows:
@@ -162,6 +165,10 @@ def datasets(shelf: Shelf, document: Document) -> list[Dataset]:
 @cached(TTLCache(4096, _KEPT_SECONDS), key=lambda _, document: document, lock=threading.Lock())
 def _tracks(shelf: Shelf, document: Document) -> list[Track]:
     tracks = [track for dataset in datasets(shelf, document) for track in from_dataset(dataset)]
+    if tracks:
+        tables = (passage for passage in reversed(shelf.all_passages(document)) if passage.is_table)
+        passages = {day: passage for passage in tables for day in re.findall(r"\d{4}-\d\d-\d\d", passage.text)}
+        tracks = [replace(track, passages=passages) for track in tracks]
     if shelf.size(document) <= _MOST_FACTS:
         taken = {(day, value) for track in tracks for day, row in track.rows.items() for value in row.values()}
         facts = [f for f in shelf.all_facts(document) if (f.period and f.period.end, f.quantity.amount) not in taken]

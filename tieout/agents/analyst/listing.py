@@ -23,7 +23,7 @@ def of_finding(finding: Finding, operands: Sequence[Series]) -> str:
         inputs = "series = [\n" + "".join(f"    {_literal(series)},\n" for series in operands) + "]"
     else:
         inputs = f"series = [analysis.operands[at].series for at in {list(finding.operands)}]  # from the trace"
-    sources = map(inspect.getsource, [portfolio, function] if finding.blend else [function])
+    sources = [inspect.getsource(portfolio)] * bool(finding.blend) + [inspect.getsource(function)]
     return "\n".join([f"{_IMPORTS}\n", *sources, inputs, f"result = {finding.function}({arguments})"])
 
 

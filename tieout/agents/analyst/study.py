@@ -1,7 +1,7 @@
 """Reads a question as a study of series, or finds that it is none."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -10,9 +10,11 @@ from statistics import median_low
 from tieout.agents.analyst import names, timing
 from tieout.agents.analyst.histories import PERIODIC, History, by_spelling, gather
 from tieout.agents.analyst.text import WORDS, Text, cue, phrases
+from tieout.agents.analyst.tracks import LEVELS
 from tieout.domain.analysis import Blend
 from tieout.domain.query import Query
 from tieout.domain.series import Window
+from tieout.finance.series import OF_LEVELS
 from tieout.finance.series.windows import DAILY, MONTHLY, WEEKLY
 from tieout.finance.spelling import key
 from tieout.store import Shelf
@@ -32,6 +34,7 @@ _OF_RETURNS = re.compile(
 _SAMPLINGS = {"daily": DAILY, "weekly": WEEKLY, "monthly": MONTHLY}
 _STEP_WORDS = {"daily": DAILY, "日": DAILY, "weekly": WEEKLY, "周": WEEKLY, "monthly": MONTHLY, "月": MONTHLY}
 _LONGEST_SPACING = {"plain": 35}
+_DATED = {"max_drawdown", "highest_level", "lowest_level"}
 _FEWEST_FOR_CODE = 8
 
 
@@ -40,6 +43,8 @@ class Study:
     subjects: list[History] = field(default_factory=list)
     functions: list[str] = field(default_factory=list)
     windows: list[Window] = field(default_factory=list)
+    role: str | None = None
+    """The kind of level that a highest, lowest or average is of."""
     sampling: int | None = None
     blend: Blend | None = None
     risk_free: Decimal | None = None
@@ -58,7 +63,9 @@ class Study:
 def may_be_study(canonical: str) -> bool:
     """Without touching the store."""
     has_aggregate = cue("aggregates").search(canonical) and names.ROLE.search(canonical)
-    return bool(_FUNCTION.search(canonical) or cue("vague", "statistics").search(canonical) or has_aggregate)
+    return bool(
+        _FUNCTION.search(canonical) or cue("vague", "statistics", "high", "low").search(canonical) or has_aggregate
+    )
 
 
 def is_study(study: Study, query: Query) -> bool:
@@ -86,19 +93,22 @@ def read(question: str, query: Query, shelf: Shelf, today: date, assume: bool = 
     lengths = timing.take_lengths(text, today)
     study.windows = timing.take_dates(text, lengths, today)
     _take_functions(text, study, _has_statements(query, shelf))
+    _take_level(text, study)
     is_aggregate = text.has("aggregates") and bool(study.functions or names.ROLE.search(text.rest))
-    if text.take(cue("portfolio"), "blend"):
+    if not study.role and text.take(cue("portfolio"), "blend"):
         study.blend = Blend.HELD if text.take(cue("held"), "blend") else Blend.REBALANCED
     _take_ranking(text, study, everyone=histories)
     study.strangers = [found[0].strip() for found in text.take(_STRANGER)]
     study.leftover += text.leftover()
-    if study.asks[:1] in (["week"], ["day"]) and "max_drawdown" not in study.functions:
+    if study.asks[:1] in (["week"], ["day"]) and not _DATED & set(study.functions):
         study.leftover += text.said["asks"]
     if assume and not (study.subjects or study.choices or study.strangers or study.leftover or query.entities):
         _assume_subject(study, histories, shelf)
     long_enough = any(len(history.levels.dates) >= _FEWEST_FOR_CODE for history in study.subjects)
     study.is_open = bool(study.leftover) and long_enough and (is_statistic or is_aggregate or study.is_open)
     study.said = text.said | {"names": [history.name for history in study.subjects]}
+    if study.role:
+        _keep_to_role(study)
     return study
 
 
@@ -150,6 +160,30 @@ def _take_functions(text: Text, study: Study, has_statements: bool) -> None:
     elif study.sampling and not of_returns:  # "Monthly returns" are many figures.
         study.leftover, study.is_open = list(text.said["sampling"]), True
     study.functions = list(dict.fromkeys(functions))
+
+
+def _take_level(text: Text, study: Study) -> None:
+    """The highest, lowest or average of the very column that it names."""
+    if study.functions:
+        return
+    for role, function in (("high", "highest_level"), ("low", "lowest_level")):
+        if text.take(cue(role), "functions"):
+            study.functions, study.role = [function], role
+            return
+    functions = [function for function in OF_LEVELS if cue(function, table="of_levels").search(text.rest)]
+    named = [found for found in names.ROLE.finditer(text.rest) if names.role_of(found[0]) in LEVELS]
+    if functions and len(named) == 1 and named[0][0] not in WORDS["cues"]["any_price"]:
+        study.functions, study.role = functions, names.role_of(named[0][0])
+        text.use(*named[0].span(), "functions")
+        text.take(cue(*functions, table="of_levels"), "functions")
+
+
+def _keep_to_role(study: Study) -> None:
+    subjects = [replace(history, asked=study.role) for history in study.subjects]
+    if all(history.levels.dates for history in subjects):
+        study.subjects = subjects
+    else:
+        study.leftover += study.said["functions"]
 
 
 def _take_ranking(text: Text, study: Study, everyone: list[History]) -> None:

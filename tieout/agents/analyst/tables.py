@@ -33,6 +33,11 @@ class Tally:
     window: Window | None = None
     asks: tuple[str, ...] = ()
 
+    @property
+    def title(self) -> str:
+        name = self.dataset.columns[self.column].name
+        return _UNIT.sub("", name) or name
+
 
 def may_be_tally(canonical: str) -> bool:
     return cue("total", "grouped", "statistics").search(canonical) is not None
@@ -111,8 +116,9 @@ def add_up(tally: Tally, by: int) -> Analysis:
     if not pairs:
         return Analysis(declined=(Declined("window", column.name, dates),))
     source, totals = table_source(tally.document.id, dataset), tuple(group_totals(pairs).items())
-    title = _UNIT.sub("", column.name) or column.name
-    found = Totals(title, dataset.columns[by].name, column.unit, pairs, totals, source, dates, len(rows) - len(pairs))
+    found = Totals(
+        tally.title, dataset.columns[by].name, column.unit, pairs, totals, source, dates, len(rows) - len(pairs)
+    )
     return Analysis(totals=found, asks=tally.asks)
 
 

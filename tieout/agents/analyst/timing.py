@@ -34,9 +34,10 @@ def take_lengths(text: Text, today: date) -> list[Window]:
         "half_year": Window(months=6),
         "this_week": Window(days=7),
         "year_to_date": Window(start=today.replace(month=1, day=1) - eve),
+        "last_month": Window((today.replace(day=1) - eve).replace(day=1) - eve, today.replace(day=1) - eve),
         "month_to_date": Window(start=today.replace(day=1) - eve),
     }
-    windows = [window for name, window in named.items() if text.take(cue(name, table="windows"), "window")]
+    windows: list[Window] = []
     windows += [Window()] if text.take(cue("whole"), "window") else []
     for match in list(_TRAILING.finditer(text.rest)):
         lead, count, unit = match[1], match[2], _UNITS[key(match[3])]
@@ -45,7 +46,7 @@ def take_lengths(text: Text, today: date) -> list[Window]:
             text.use(*match.span(), "window")
             field, size = _LENGTHS["steps" if match[3] == "day" and count else unit]
             windows.append(replace(Window(), **{field: size * int(WORDS["numbers"].get(count, count or 1))}))  # type: ignore[arg-type]
-    return windows
+    return windows + [window for name, window in named.items() if text.take(cue(name, table="windows"), "window")]
 
 
 def take_dates(text: Text, lengths: list[Window], today: date) -> list[Window]:
@@ -66,11 +67,11 @@ def take_dates(text: Text, lengths: list[Window], today: date) -> list[Window]:
     for mention in found:
         text.use(mention.start, mention.end)
     if is_range:
-        return [*lengths, Window(spans[0].start, spans[1].end)]
+        return [*lengths, replace(spans[0], end=spans[1].end)]
     if len(spans) == 1 and lengths and (is_until or not is_since):
         return [replace(length, end=spans[0].end) for length in lengths]
     if len(spans) == 1 and (is_since or is_until):
-        return [*lengths, Window(end=spans[0].end) if is_until else Window(start=spans[0].start)]
+        return [*lengths, Window(end=spans[0].end) if is_until else replace(spans[0], end=None)]
     # A period that is still running is covered as far as the data goes.
     return [*lengths, *(replace(span, end=None) if span.end and span.end > today else span for span in spans)]
 
@@ -88,5 +89,5 @@ def _span(period: Period) -> Window:
     calendar = FiscalCalendar()
     end = calendar.end_of(period)
     if period.is_instant:
-        return Window(end, end)
+        return Window(end, end, inclusive=True)
     return Window(calendar.end_of(Period.closing(end.year * 12 + end.month - period.months, 0)), end)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -10,7 +10,7 @@ from decimal import Decimal
 from tieout.agents.analyst import names
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document
-from tieout.domain.fact import Aspect, Fact, Source
+from tieout.domain.fact import Aspect, Fact, Passage, Source
 from tieout.domain.quantity import PERCENT
 from tieout.finance.periods import find_periods
 from tieout.finance.spelling import aligned, any_of
@@ -34,6 +34,8 @@ class Track:
     columns: dict[str, str] = field(default_factory=dict)
     """The printed name of each role."""
     page: int | None = None
+    passages: Mapping[str, Passage] = field(default_factory=dict)
+    """Where each date is printed, for a citation to open."""
     facts: dict[tuple[date, str], Fact] = field(default_factory=dict)
 
     def put(self, day: date, role: str, value: Decimal | None) -> None:
@@ -45,7 +47,10 @@ class Track:
     def source(self, document: Document, day: date, role: str) -> Source:
         if fact := self.facts.get((day, role)):
             return fact.source
-        return Source(document.id, f"{day} | {self.columns[role]} | {self.rows[day][role]:f}", self.page)
+        quote = f"{day} | {self.columns[role]} | {self.rows[day][role]:f}"
+        if passage := self.passages.get(str(day)):
+            return Source(document.id, quote, passage.page, passage.section, passage.box, passage.number)
+        return Source(document.id, quote, self.page)
 
 
 def date_column(dataset: Dataset) -> int | None:
@@ -84,7 +89,7 @@ def _roles(dataset: Dataset) -> Iterator[tuple[int, str, str]]:
             is_level = column.unit != PERCENT and not any((row[at] or "").startswith("-") for row in dataset.rows)
             if is_level or role == "change":
                 yield at, role or "plain", own
-        elif column.type == "text" and role in _NOTES:
+        elif column.type == "text" and role and role in _NOTES:
             yield at, role, own
 
 

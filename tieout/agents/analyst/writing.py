@@ -11,16 +11,18 @@ from tieout.agents.analyst.text import WORDS
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import References, marks
 from tieout.domain.analysis import Analysis, Declined, Finding, Material, Operand, Totals
-from tieout.domain.answer import Answer, Calculation, Claim, Input, Status, Value
+from tieout.domain.answer import Answer, Calculation, Claim, Curve, Input, Status, Value
 from tieout.domain.document import Document
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.query import Query
-from tieout.finance.series import periods_per_year, returns
+from tieout.finance.series import OF_LEVELS, periods_per_year, returns
 
 _RATIOS = ("sharpe", "correlation")
 _SAMPLED = ("volatility", "step_volatility", "sharpe")
 _MOST_GROUPS = 40
 _MOST_LISTINGS = 4
+_MOST_CURVES = 8
+_MOST_POINTS = 400
 _SPLIT_SIZED = Decimal(1) / 3
 
 
@@ -52,7 +54,18 @@ def write(blank: Answer, query: Query, analysis: Analysis, documents: Mapping[st
         citations=writer.references.citations,
         calculation=_together([claim.calculation for claim in claims if claim.calculation]),
         claims=tuple(claims),
+        curves=tuple(_curves(analysis))[:_MOST_CURVES],
     )
+
+
+def _curves(analysis: Analysis) -> Iterator[Curve]:
+    """Thinned for drawing, though never of the days that a result names."""
+    for at, operand in enumerate(analysis.operands):
+        series, own = operand.series, (each for each in analysis.findings if each.operands == (at,))
+        marked = sorted({day for finding in own for day in finding.result.dates})
+        kept = {*series.dates[:: len(series.dates) // _MOST_POINTS + 1], series.dates[-1], *marked}
+        points = zip(series.dates, series.values, strict=True)
+        yield Curve(series.name, tuple((day, round(level, 6)) for day, level in points if day in kept), tuple(marked))
 
 
 def _together(calculations: list[Calculation]) -> Calculation | None:
@@ -90,7 +103,7 @@ class _Writer:
         called = [operand.series.name for operand in operands]
         subject = called[0]
         if finding.blend:
-            subject = self.say("portfolio", members=self.phrases.listed(called))
+            subject = self.say("portfolio", members=self.say("list").join(called))
         elif len(called) > 1:
             subject = self.say("pair", first=called[0], second=called[1])
         dates = operands[0].series.dates
@@ -105,9 +118,11 @@ class _Writer:
             for level in operand.cited
             if finding.function != "period_return" or finding.blend or level.day in (dates[0], dates[-1])
         )
-        is_ratio = finding.function in _RATIOS
+        is_ratio = finding.function in (*_RATIOS, *OF_LEVELS)
         quantity = Quantity(finding.result.amount, None if is_ratio else PERCENT)
-        figure, measure = self._figure(quantity, 4 if is_ratio else 2), self.words["measures"][finding.function]
+        is_printed = finding.function in OF_LEVELS and finding.result.dates
+        figure = self._figure(quantity, None if is_printed else 4 if is_ratio else 2)
+        measure = self.words["measures"][finding.function].format(column=operands[0].column)
         cited = tuple(dict.fromkeys(given.citation for given in inputs))
         slots = {"start": dates[0], "end": dates[-1], "detail": self._fall(finding), "marks": marks(sorted(cited))}
         expression = f"{finding.function}({', '.join(called)}, {dates[0]}..{dates[-1]})"
@@ -126,6 +141,8 @@ class _Writer:
     def _fall(self, finding: Finding) -> str:
         if not finding.result.dates:
             return ""
+        if finding.function in OF_LEVELS:
+            return self.say("on", day=finding.result.dates[0])
         peak, trough = finding.result.dates
         monday = trough - timedelta(days=trough.weekday())
         wording = "fall_week" if "week" in self.analysis.asks else "fall"
@@ -216,7 +233,7 @@ class _Writer:
     def _data(self, operand: Operand) -> Iterator[str]:
         series = operand.series
         payouts = operand.role if operand.role in self.words else "reinvested" if operand.payouts else "no_payouts"
-        slots = {"column": operand.column, "payouts": self.say(payouts, count=len(operand.payouts))}
+        slots = {"column": operand.column, "payouts": self.say(payouts, **self._payouts(operand))}
         yield self.say("data", name=series.name, count=len(series.dates), last=operand.last, **slots)
         jumps = (
             day for day, change in zip(series.dates[1:], returns(series), strict=True) if not -_SPLIT_SIZED < change < 1
@@ -224,11 +241,18 @@ class _Writer:
         if day := next(jumps, None):
             yield self.say("jump", name=series.name, day=day)
 
+    def _payouts(self, operand: Operand) -> dict[str, str]:
+        """What turns the printed levels into those calculated on."""
+        values, days = operand.series.values, [str(day) for day in operand.payouts]
+        factor = values[-1] / values[0] * operand.cited[0].value / operand.cited[-1].value
+        shown = days if len(days) <= _MOST_LISTINGS else [days[0], "…", days[-1]]
+        return {"days": self.say("list").join(shown), "factor": f"{factor:.6f}"}
+
     def working(self, claims: list[Claim]) -> Iterator[str]:
         calculations = list(dict.fromkeys(claim.calculation for claim in claims if claim.calculation))
         inputs = {given: None for calculation in calculations for given in calculation.inputs}
         listed = [f"{given.name} = {given.value.amount} {marks([given.citation])}" for given in inputs]
         yield self.say("inputs", inputs=self.phrases.listed(listed, "and")) if listed else ""
-        codes = [script.code for script in self.analysis.scripts] or [each.code for each in calculations]
+        codes = [script.code for script in self.analysis.scripts] or [each.code or "" for each in calculations]
         yield self.say("code") if codes else ""
         yield from (f"```python\n{code}\n```" for code in codes[:_MOST_LISTINGS])

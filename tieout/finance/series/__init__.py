@@ -2,6 +2,7 @@
 
 from tieout.finance.series.measures import (
     FUNCTIONS,
+    OF_LEVELS,
     Drawdown,
     annualised_return,
     correlation,
@@ -18,6 +19,7 @@ from tieout.finance.series.windows import Uncovered, align, cut, from_points, pe
 
 __all__ = [
     "FUNCTIONS",
+    "OF_LEVELS",
     "Drawdown",
     "Uncovered",
     "align",

@@ -21,6 +21,12 @@ class Drawdown(NamedTuple):
     trough: date
 
 
+class Extreme(NamedTuple):
+    level: Decimal
+    day: date
+    """The first on which it stood there."""
+
+
 def returns(series: Series) -> list[Decimal]:
     """Simple returns from each level to the next, as fractions."""
     return [later / earlier - 1 for earlier, later in pairwise(series.values)]
@@ -58,6 +64,18 @@ def max_drawdown(series: Series) -> Drawdown:
         elif (depth := (1 - level / high) * 100) > worst.depth:
             worst = Drawdown(depth, peak, day)
     return worst
+
+
+def highest_level(series: Series) -> Extreme:
+    return Extreme(max(series.values), series.dates[series.values.index(max(series.values))])
+
+
+def lowest_level(series: Series) -> Extreme:
+    return Extreme(min(series.values), series.dates[series.values.index(min(series.values))])
+
+
+def average_level(series: Series) -> Decimal:
+    return mean(series.values)
 
 
 def correlation(first: Series, second: Series) -> Decimal:
@@ -105,7 +123,15 @@ def spread_of(sample: Sequence[Decimal]) -> Decimal:
     return deviation
 
 
-FUNCTIONS: dict[str, Callable[..., Decimal | Drawdown]] = {
+OF_LEVELS: dict[str, Callable[[Series], Decimal | Extreme]] = {
+    "highest_level": highest_level,
+    "lowest_level": lowest_level,
+    "average_level": average_level,
+}
+"""These take the levels as printed, and only those inside the window."""
+
+FUNCTIONS: dict[str, Callable[..., Decimal | Drawdown | Extreme]] = {
+    **OF_LEVELS,
     "period_return": period_return,
     "annualised_return": annualised_return,
     "volatility": volatility,
