@@ -199,6 +199,7 @@ def test_follow_ups_change_only_what_they_name():
 def test_follow_ups_that_narrow_or_carry_on():
     assert spelled(ask("澄川医疗2024年销售费用多少", "其中差旅费多少").measures[0]) == "差旅费 selling_expenses"
     assert spelled(ask("NRVE R&D as a % of revenue?", "And SG&A?").measures[0]) == "percent(sga, revenue)"
+    assert ask("NRVE 2024 revenue growth?", "And its capex over the last three years?").operation is Operation.TREND
     assert ask("澄川医疗2024年末总资产多少", "年初是多少").periods == (Period(2023, 12, 0),)
 
 

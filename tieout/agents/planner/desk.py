@@ -158,12 +158,12 @@ class Desk:
         if period and own:  # As the documents have it: a balance's day, or a flow's span.
             months = 0 if all(each.is_instant for each in own) else to_date(period).months
             period = Period(period.year, period.month, months, own[0].end)
-        language = self.query.language  # Rows that are ranked are all named alike.
-        subject = (
-            subjects.of_measure(measure, language)
-            if self.query.among
-            else subjects.of_figure(figure, measure, language)
-        )
+        # Rows that are ranked are all named alike, and "revenue growth" reads better than "revenues growth".
+        is_worded = self.query.operation in (*_MOVEMENTS, *_POOLED) and not measure.qualifiers
+        if self.query.among or is_worded:
+            subject = subjects.of_measure(figure.measure or measure, self.query.language)
+        else:
+            subject = subjects.of_figure(figure, measure, self.query.language)
         return self._on_basis(Task(subject, self.entity, period, figure.program, notes=figure.notes))
 
     def _missing(self, measure: Measure, period: Period | None) -> Task:

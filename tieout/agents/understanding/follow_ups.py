@@ -64,7 +64,8 @@ def complete(query: Query, tokens: Tokens, before: Query) -> Query:
             basis=before.basis if query.basis == Basis() else query.basis,
         )
     asks_nothing_new = not (query.wants_reason or query.baseline or query.extreme or any(m.op for m in query.measures))
-    if query.operation is Operation.VALUE and asks_nothing_new and is_fragment:
+    is_new = has(tokens, "metric") and query.periods != before.periods
+    if query.operation is Operation.VALUE and asks_nothing_new and is_fragment and not is_new:
         query = _repeated(query, before)
     elif query.operation in (Operation.CHANGE, Operation.GROWTH) and has(tokens, "against") and len(query.periods) == 1:
         query = replace(query, periods=in_order((*query.periods, *before.periods[-1:])))
