@@ -125,3 +125,9 @@ def test_a_release_title_names_the_quarter_that_its_tables_date():
     table = "| | 13 Weeks Ended April 29, 2023 | 13 Weeks Ended April 30, 2022 |\n| Net sales | 2,345 | 2,297 |"
     reading = read("# Tamsin Announces First Quarter Fiscal 2023 Results", table)
     assert [when(each) for each in reading.facts] == [(2023, 3, 3), (2022, 3, 3)]
+
+
+def test_columns_between_an_opening_and_a_closing_balance_are_of_the_period():
+    table = "| 类别 | 期初余额 | 计提 | 期末余额 |\n| 坏账准备 | 50 | 12 | 62 |"
+    reading = read("# 青岚股份2024年年度报告", "本期计提情况如下。", "## 坏账准备", table)
+    assert [when(each) for each in reading.facts] == [(2023, 12, 0), (2024, 12, 12), (2024, 12, 0)]

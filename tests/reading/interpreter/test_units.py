@@ -16,6 +16,7 @@ REVENUE = """
         ("(USD in millions)", 58_400 * 10**6, "USD"),
         ("Revenue was as follows (dollars in thousands):", 58_400_000, "USD"),
         ("单位：万元 币种：人民币", 584_000_000, "CNY"),
+        ("编制单位：万川股份 单位：千元 币种：人民币 审计类型：未经审计", 58_400_000, "CNY"),
         ("单位：元 币种：美元", 58_400, "USD"),
         ("（除另有註明外，以人民幣千元列示）", 58_400_000, "CNY"),
         ("(Expressed in thousands of Hong Kong dollars)", 58_400_000, "HKD"),

@@ -39,9 +39,14 @@ _FILLERS = re.compile(rf"{any_of(_WORDS['fillers'])}|[\s:,;.'-]")
 _EXCEPT = re.compile(any_of(_WORDS["exceptions"]))
 _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b(?! price)")
 _BRACKETED = re.compile(r"\(([^()]{1,240})\)")
-_DECLARED = re.compile(rf"{any_of(_WORDS['declarations'])}([^()。]{{1,40}})")
+# The words of a unit that follow 单位：, up to whatever else shares the line. 编制单位 is who prepared the table.
+_DECLARED = re.compile(
+    rf"(?<!编制)(?<!填报){any_of(_WORDS['declarations'])}"
+    rf"((?:{_UNIT}|{_SCALE}|{any_of(_WORDS['fillers'])}|/{numbers.pattern('per')}|'000|[\s:]){{1,16}})"
+)
 _IN_SCALE = re.compile(
-    rf"(?:(?:{_CURRENCY}|shares)(?: amounts| and shares)?(?: are)?(?: presented| stated| expressed)? )?\bin (?:{_CURRENCY} ?)?{_SCALE}"
+    rf"(?:(?:{_CURRENCY}|shares)(?: amounts| and shares)?(?: are)?(?: presented| stated| expressed)? )?"
+    rf"\bin (?:{_CURRENCY} ?)?{_SCALE}"
     rf"(?! of (?!{_UNIT}))(?:[^().]|(?<=u)\.|(?<=u\.s)\.){{0,200}}"
 )
 _TRAILING = re.compile(rf"(?:{_CURRENCY} ?(?:{_SCALE}|{_SHORT})|(?<![a-z\d])(?:{_SCALE}|'000s?|[$£€%]))$")

@@ -32,43 +32,63 @@ class Setting:
 
 
 def outline(blocks: Sequence[Block], grids: Mapping[int, Grid]) -> list[Setting]:
-    settings: list[Setting] = []
-    headings: list[tuple[int, str]] = []
-    setting = Setting((), False)
-    standing = previous = NONE
-    marked, opener = 0, ""
-    only_table = sum(isinstance(block, Table) for block in blocks) == 1
-    for at, block in enumerate(blocks):
-        if isinstance(block, Table) and grids[at].goes_on:
-            settings.append(next(settings[before] for before in reversed(range(at)) if before in grids))
-            continue
-        if isinstance(block, Table):
-            lead = _lead(blocks, at)
-            measure = _declared(lead)
-            if measure.scale is None and only_table:
-                measure = measure.over(_declared([each.text for each in blocks if isinstance(each, Text)]))
-            if measure.scale is None and all(len(text) < SHORT for text in lead) and measure.unit is None:
-                measure = previous
-            previous = measure
-            settings.append(replace(setting, lead=lead, measure=measure.over(standing)))
-            continue
+    """One setting for each block."""
+    walk = _Walk(blocks, only_table=len(grids) == 1)
+    return [
+        walk.text(block, at) if isinstance(block, Text) else walk.table(at, grids[at])
+        for at, block in enumerate(blocks)
+    ]
+
+
+class _Walk:
+    """What is in force at one point of a document."""
+
+    def __init__(self, blocks: Sequence[Block], only_table: bool) -> None:
+        self._blocks, self._only_table = blocks, only_table
+        self._headings: list[tuple[int, str]] = []
+        self._setting = self._last_table = Setting((), False)
+        self._standing = self._in_section = NONE
+        self._marked = 0
+        self._opener = ""
+
+    def table(self, at: int, grid: Grid) -> Setting:
+        if grid.goes_on:
+            return self._last_table
+        lead = _lead(self._blocks, at)
+        measure = _declared(lead)
+        if measure.scale is None and self._only_table:
+            measure = measure.over(_declared([each.text for each in self._blocks if isinstance(each, Text)]))
+        if measure.scale is None and measure.unit is None and all(len(text) < SHORT for text in lead):
+            measure = self._in_section
+        self._in_section = measure
+        self._last_table = replace(self._setting, lead=lead, measure=measure.over(self._standing))
+        return self._last_table
+
+    def text(self, block: Text, at: int) -> Setting:
         if block.heading is not None:
-            headings = [each for each in headings if each[0] < block.heading] + [(block.heading, block.text)]
-            section = tuple(text for _, text in headings)
-            # What a correction quotes has headings of its own, and lasts until the corrected text begins.
-            quoting = False if setting.restated is False and _is_corrected_soon(blocks, at) else None
-            restated = True if setting.restated and at - 3 <= marked else quoting
-            setting = Setting(section, any("parent" in SCOPE(text) for text in section), restated)
-            previous, standing = NONE, NONE if "afterword" in SCOPE(block.text) else standing
+            self._enter(block.text, block.heading, at)
         if (version := _version(block)) is not None:
-            setting, marked = replace(setting, restated=version), at
-        standing = _standing(block.text) or standing
-        settings.append(replace(setting, lead=(opener,)) if opener else setting)
+            self._setting, self._marked = replace(self._setting, restated=version), at
+        self._standing = _standing(block.text) or self._standing
+        setting = replace(self._setting, lead=(self._opener,)) if self._opener else self._setting
         if block.heading is not None or block.text.endswith((":", "：")):
-            opener = block.text
+            self._opener = block.text
         elif len(block.text) > 2 * SHORT:
-            opener = ""
-    return settings
+            self._opener = ""
+        return setting
+
+    def _enter(self, heading: str, level: int, at: int) -> None:
+        self._headings = [*(each for each in self._headings if each[0] < level), (level, heading)]
+        section = tuple(text for _, text in self._headings)
+        # What a correction quotes has headings of its own.
+        restated = self._setting.restated
+        goes_on = at - self._marked <= 3 if restated else restated is False and _is_corrected_soon(self._blocks, at)
+        self._setting = Setting(
+            section, any("parent" in SCOPE(text) for text in section), restated if goes_on else None
+        )
+        self._in_section = NONE
+        if "afterword" in SCOPE(heading):
+            self._standing = NONE
 
 
 def _standing(text: str) -> Measure | None:

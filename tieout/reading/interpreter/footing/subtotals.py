@@ -1,6 +1,7 @@
 """Footing: holding each subtotal against its parts, and assets against liabilities and equity."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from tieout.domain.document import FootingCheck
 from tieout.domain.fact import Aspect, Footing, Statement
@@ -22,6 +23,7 @@ _SUMS: dict[Statement | None, frozenset[str]] = {
     Statement(name): frozenset(ids) for name, ids in load("tables")["sums"].items()
 }
 _MEMO_ROWS = 4
+_BEYOND_DOUBT = 0.0005
 _BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
 """How often luck may give a fit that is believed, with and without a label that calls the row a sum."""
 
@@ -46,7 +48,7 @@ def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
 
 def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
     terms: list[Term] = []
-    valued: dict[str, int | None] = {}
+    valued: set[str] = set()
     since_memo, deducting = _MEMO_ROWS, False
     for row, all_figures in lines:
         if is_record(row):
@@ -69,8 +71,8 @@ def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
         terms.append(
             Term(row.label, row.parents, row.indent, cues, figures, amounts, is_sum, under or since_memo < _MEMO_ROWS)
         )
-        if rank is not None:
-            valued[row.label] = rank
+        if rank is not None:  # The rows under a numbered figure break it down.
+            valued.add(row.label)
     return terms
 
 
@@ -134,7 +136,7 @@ def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) 
 def _sum_of(total: Term, nearest: list[Term], statement: Statement | None) -> Sum | None:
     """Plain addition first; then with the costs taken away; then with each cost's sign open."""
     chance = _BY_LABEL if total.is_sum or not total.label else _BY_ARITHMETIC
-    attempts: list[tuple[Signs, int, float]] = [(_as_printed, 1, 1e9 if total.is_sum else chance)]
+    attempts: list[tuple[Signs, int, float]] = [(_as_printed, 1, inf if total.is_sum else chance)]
     if total.is_sum or not total.label or "difference" in total.cues:
         ways = 2048 if statement in PRIMARY and total.is_sum else 32
         attempts += [(_by_label, ways, chance), (_less_costs, ways, chance), (_open_costs, ways, chance)]
@@ -149,7 +151,12 @@ def _sum_of(total: Term, nearest: list[Term], statement: Statement | None) -> Su
             return found
         if best is None or len(found.footing) > len(best.footing):
             best = found
-    return best if best and (total.is_sum or (not total.label and len(best.parts) > 1)) else None
+    if best is None or total.is_sum:
+        return best
+    # It fails in some column, and no label calls it a sum: the other columns must leave no doubt.
+    is_likely = statement in PRIMARY and "difference" in total.cues
+    is_beyond_doubt = is_likely and best.luck < _BEYOND_DOUBT and 2 * len(best.footing) >= len(total.amounts)
+    return best if len(best.parts) > 1 and (not total.label or is_beyond_doubt) else None
 
 
 def _as_printed(term: Term) -> tuple[int, ...]:
@@ -226,7 +233,7 @@ def _balances(terms: list[Term]) -> list[FootingCheck]:
     parts = [side for side in sides if side]
     if assets is None or len(parts) < len(sides):
         return []
-    found = find_sum(assets, parts, _as_printed, ways=1, chance=1e9)
+    found = find_sum(assets, parts, _as_printed, ways=1, chance=inf)
     footing = found.footing if found else []
     for column in assets.amounts:
         for term in (assets, *parts):

@@ -32,6 +32,8 @@ class Sum(NamedTuple):
     signs: tuple[int, ...]
     footing: list[int]
     """The columns in which it holds."""
+    luck: float = 1
+    """How often chance would give such a fit."""
 
 
 Signs = Callable[[Term], tuple[int, ...]]
@@ -46,17 +48,18 @@ def find_sum(total: Term, nearest: Sequence[Term], signs: Signs, *, ways: int, c
     best: Sum | None = None
     nearest = nearest[:MOST_PARTS]
     pivots = sorted(total.amounts, key=lambda column: -abs(total.amounts[column]))
-    for pivot in pivots[: 2 if total.is_sum else 1]:
+    for pivot in pivots[: 2 if total.is_sum or total.figures[pivots[0]].statement else 1]:
         for tried, chosen in _fits(total, nearest, signs, pivot, ways):
             parts = list(nearest[: len(chosen)])
             footing = [column for column in total.amounts if _holds(total, parts, chosen, column)]
             complete = len(footing) == len(total.amounts)
-            if tried * _luck(total, parts, footing) > (chance if complete else min(chance, 0.05)):
+            luck = tried * _luck(total, parts, footing)
+            if luck > (chance if complete else min(chance, 0.05)):
                 continue
             if complete:
-                return Sum(parts, chosen, footing)
+                return Sum(parts, chosen, footing, luck)
             if best is None or len(footing) > len(best.footing):
-                best = Sum(parts, chosen, footing)
+                best = Sum(parts, chosen, footing, luck)
     return best
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
 
 from tieout.domain.blocks import Block, Text
 from tieout.domain.document import Kind, Profile
@@ -13,7 +12,7 @@ from tieout.domain.period import FiscalCalendar, Period
 from tieout.finance.periods import Clue, find_periods, resolve
 from tieout.finance.vocabulary import load
 from tieout.finance.words import HANZI
-from tieout.reading.interpreter.cues import KIND, Cues, plain
+from tieout.reading.interpreter.cues import KIND
 from tieout.reading.interpreter.layout.grid import Grid
 from tieout.reading.interpreter.measures import stated
 from tieout.reading.interpreter.outline import Setting
@@ -21,15 +20,13 @@ from tieout.reading.interpreter.passages import is_question
 from tieout.reading.interpreter.profile.company import find_company
 from tieout.reading.interpreter.profile.fiscal import find_calendar
 from tieout.reading.interpreter.profile.front import Front, file_title, read_front
+from tieout.reading.interpreter.profile.signing import find_signing_date
 from tieout.reading.interpreter.tables.dating import column_clue
 
 _WORDS = load("documents")
-_DATES = Cues("documents", "dates")
 _HANZI = re.compile(f"[{HANZI}]")
-_DATELINE = re.compile(r"\s?[-–—(/]")
 _LONGEST_TITLE = 160
 _EARLIEST_YEAR = 1990
-_LATEST_SIGNING = timedelta(days=550)
 
 
 def read_profile(
@@ -49,15 +46,7 @@ def read_profile(
     calendar = find_calendar(front.lines, texts, headers)
     kind, title = _kind(front, texts, filename)
     period = _period(kind, title, front, headers, calendar, language)
-    # A signature block is often set as a small table.
-    signatures = [
-        " ".join(cell.text for cell in line)
-        for grid in grids.values()
-        if not any(band.headers for band in grid.bands)
-        for line in grid.lines.values()
-        if len(line) < 5
-    ]
-    signed = _signed(texts, signatures, calendar.end_of(period) if period else None, kind)
+    signed = find_signing_date(texts, grids.values(), calendar.end_of(period) if period else None, kind)
     title = title or next((text for text in texts[:1] if len(text) <= _LONGEST_TITLE), None)
     return Profile(company, aliases, title, kind, period, calendar, signed, language, _currency(grids, settings))
 
@@ -113,55 +102,6 @@ def _periods(line: str, calendar: FiscalCalendar) -> list[Period]:
 def _latest(periods: Sequence[Period]) -> list[Period]:
     """The last to close: the whole year if it ends one, else the quarter."""
     return sorted(periods, key=lambda each: (each.closes, each.months == each.month == 12, -each.months))[-1:]
-
-
-def _signed(texts: Sequence[str], signatures: Sequence[str], closed: date | None, kind: Kind) -> date | None:
-    if kind is Kind.QA:
-        return None
-    for candidates in (
-        _cued_dates([*texts, *signatures]),
-        _dateline(texts[:20]),
-        _bare_dates([*texts[-6:], *texts[:10]]),
-        _bare_dates(texts if closed else []),
-    ):
-        # A forecast or a correction may be out before or long after its period ends; a report cannot.
-        free = closed is None or kind in (Kind.EARNINGS, Kind.CORRECTION, Kind.ANNOUNCEMENT)
-        fitting = [
-            day
-            for day in candidates
-            if day != closed and (free or (closed and closed < day <= closed + _LATEST_SIGNING))
-        ]
-        if fitting:
-            return max(fitting)
-    return None
-
-
-def _cued_dates(texts: Sequence[str]) -> Iterator[date]:
-    for text in texts:
-        if len(text) < 600 and ("20" in text or "二" in text) and (cues := _DATES(text)):
-            for start, _, day in _days(text):
-                if "approved" in cues or _DATES(f"{'…' * (start > 26)}{text[max(start - 26, 0) : start]}_"):
-                    yield day
-
-
-def _dateline(texts: Sequence[str]) -> Iterator[date]:
-    """ "Reno, Nevada, February 8, 2023 – …"."""
-    for line in texts:
-        yield from (
-            day for start, end, day in _days(line[:120]) if start < 70 and len(line) > 80 and _DATELINE.match(line, end)
-        )
-
-
-def _bare_dates(texts: Sequence[str]) -> Iterator[date]:
-    for text in texts:
-        if len(text) < 60 and (days := _days(text)) and days[-1][1] >= len(text.rstrip(" .。")):
-            before = plain(text[: days[-1][0]])
-            if not before or before.endswith(("董事会", "监事会")) or (before.endswith(",") and len(before) < 16):
-                yield days[-1][2]
-
-
-def _days(text: str) -> list[tuple[int, int, date]]:
-    return [(start, end, period.end) for start, end, period in find_periods(text) if period.end and period.is_instant]
 
 
 def _currency(grids: Mapping[int, Grid], settings: Sequence[Setting]) -> str | None:

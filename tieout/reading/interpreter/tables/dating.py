@@ -1,7 +1,7 @@
 """A cell's period, from its column, its row and what is said around the table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
@@ -37,13 +37,18 @@ class Dating:
         self._years = {clue.year for clue in self._clues.values() if clue.year and not is_outlook}
         self._periods = {column: self._resolve(clue) for column, clue in self._clues.items()}
         self._borrow_from_the_left(band, aspects)
-        self._rolled = self._between_balances(band.rows)
-        self._default = self._undated(lead) if all(clue == _NOTHING for clue in self._clues.values()) else None
+        self._periods |= _between_balances(self._periods.items())
+        self._rolled = _between_balances((row.number, self._balance_date(row)) for row in band.rows)
+        compares = any(
+            clue.year or clue.back for column, clue in self._clues.items() if aspects[column] is Aspect.LEVEL
+        )
+        self._default = None if compares else self._undated(lead)
         self._known: dict[tuple[int, Clue], Period | None] = {}
 
     def period(self, row: Row, column: int) -> Period | None:
         if (clue := row_clue(row)) == _NOTHING:
-            return self._periods[column] or self._rolled.get(row.number) or self._default
+            default = self._default if self._clues[column] == _NOTHING else None
+            return self._periods[column] or self._rolled.get(row.number) or default
         crossing = column if self._clues[column] != _NOTHING or self._periods[column] else -1, clue
         if crossing not in self._known:
             self._known[crossing] = self._crossed(
@@ -135,21 +140,9 @@ class Dating:
                 self._periods[column] = next((each for each in latest if each.year == period.year), period)
             seen.append(headers)
 
-    def _between_balances(self, rows: list[Row]) -> dict[int, Period]:
-        """Movements printed between two dated balances are of the time between them."""
-        rolled: dict[int, Period] = {}
-        opening: Period | None = None
-        waiting: list[int] = []
-        for row in rows:
-            clue = row_clue(row)
-            closing = resolve(clue, self._profile.calendar) if clue.year and (clue.day or clue.edge) else None
-            if closing is None or not closing.is_instant:
-                waiting.append(row.number)
-                continue
-            if opening and 0 < (months := closing.closes - opening.closes) <= 12:
-                rolled |= dict.fromkeys(waiting, Period(closing.year, closing.month, months, closing.end))
-            opening, waiting = closing, []
-        return rolled
+    def _balance_date(self, row: Row) -> Period | None:
+        clue = row_clue(row)
+        return resolve(clue, self._profile.calendar) if clue.year and (clue.day or clue.edge) else None
 
     def _undated(self, lead: Sequence[str]) -> Period | None:
         """The one period named just before the table; or, by the custom of Chinese reports, the report's own."""
@@ -164,6 +157,21 @@ class Dating:
             return None
         # A third-quarter report covers both three and nine months, and only its last day is sure.
         return profile.period.at_end() if profile.period.month == 9 else profile.period
+
+
+def _between_balances(places: Iterable[tuple[int, Period | None]]) -> dict[int, Period]:
+    """Undated rows or columns between two balances are the movements of the time between them."""
+    rolled: dict[int, Period] = {}
+    opening: Period | None = None
+    waiting: list[int] = []
+    for place, closing in places:
+        if closing is None:
+            waiting.append(place)
+        elif closing.is_instant:
+            if opening and 0 < (months := closing.closes - opening.closes) <= 12:
+                rolled |= dict.fromkeys(waiting, replace(closing, months=months))
+            opening, waiting = closing, []
+    return rolled
 
 
 def is_record(row: Row) -> bool:

@@ -29,13 +29,13 @@ class Gauge:
             stated(text) for each in columns.values() for text in each.headers if is_unit(text) and "in" in text.lower()
         }
         self._table = stated(band.stub).over(notes.pop() if len(notes) == 1 else NONE).over(declared)
-        self._kind = kind if (kind := hint((band.stub,)).kind) in ("shares", "percent") else None
         self._currency = currency
         self._signs = {cell.column: each.unit for row in band.rows for cell, each in row.values if each.is_money}
         amounts = [each for row in band.rows[:60] for _, each in row.values[:1] if each.unit != PERCENT]
         self._in_whole_numbers = 3 * sum(each.resolution == 1 for each in amounts) > 2 * len(amounts)
-        if MEASURE(title) & {"per_share"} and amounts and all(map(_has_cents, amounts)):
-            self._kind = "per_share"
+        is_per_share = "per_share" in MEASURE(title) and all(map(_has_cents, amounts))
+        corner = hint((band.stub,)).kind
+        self._kind = corner if corner in ("shares", "percent") else "per_share" if is_per_share else None
         self._percentages = _unsigned_percentages(band, columns)
 
     def quantity(self, line: Line, column: Column, cell: Cell, printed: Quantity) -> Quantity:
