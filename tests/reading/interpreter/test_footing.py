@@ -99,3 +99,10 @@ def test_a_key_indicator_must_agree_with_the_statement():
     table = "单位：万元\n\n| 项目 | 2024年 |\n| 营业收入 | {} |"
     assert results(read("## 主要会计数据", table.format("9,600"), "## 合并利润表", table.format("9,600.40"))) == [True]
     assert results(read("## 主要会计数据", table.format("9,060"), "## 合并利润表", table.format("9,600.40"))) == [False]
+
+
+def test_a_chance_sum_within_a_list_does_not_break_its_total():
+    pay = ["205.26", "156.32", "361.58", "71.26", "794.42"]
+    rows = zip(["Ana", "Ben", "Cy", "Di", "Total"], pay, strict=True)
+    reading = read("| | Pay |\n" + "\n".join(f"| {name} | {amount} |" for name, amount in rows))
+    assert results(reading) == [True]

@@ -31,7 +31,7 @@ _BY_LABEL, _BY_ARITHMETIC = 0.02, 0.002
 def foot(lines: Lines, statement: Statement | None) -> list[FootingCheck]:
     """Marks the figures, and lists the checks made. A figure in a sum that fails is broken, unless another holds it."""
     terms = _terms(lines, statement)
-    results: list[tuple[Term, Sum | None]] = list(_breakdowns(terms))
+    results: list[tuple[Term, Sum | None]] = list(_breakdowns(terms, statement))
     results += _totals(terms, statement, {term for term, _ in results})
     checks = []
     for total, found in results:
@@ -67,6 +67,8 @@ def _terms(lines: Lines, statement: Statement | None) -> list[Term]:
         if under and (rank is not None or (is_sum and metric not in _SUMS.get(statement, ()))):
             cues |= {"of_which"}
         amounts = {column: float(figure.quantity.amount) for column, figure in figures.items()}
+        if terms and row.label and (terms[-1].label, terms[-1].amounts) == (row.label, amounts):
+            continue  # One holding, printed again for each of its holder's posts.
         is_sum = is_sum and "of_which" not in cues
         terms.append(
             Term(row.label, row.parents, row.indent, cues, figures, amounts, is_sum, under or since_memo < _MEMO_ROWS)
@@ -83,11 +85,11 @@ def _is_additive(figure: Figure, statement: Statement | None) -> bool:
     return statement not in PRIMARY or quantity.unit != "shares"
 
 
-def _breakdowns(terms: list[Term]) -> Iterator[tuple[Term, Sum]]:
+def _breakdowns(terms: list[Term], statement: Statement | None) -> Iterator[tuple[Term, Sum]]:
     """Figures printed above their parts, as 营业总成本 is. The parts, and all other 其中 rows, leave `terms`."""
     below: list[Term] = []
     for term in reversed(terms):
-        if below and (has_hanzi(term.label) or below[-1].indent > term.indent or "of_which" in below[-1].cues):
+        if below and _may_break_down(term, below[-1], statement):
             parts = _possible_parts(term, below)
             found = find_sum(term, parts, _within, ways=256, chance=_BY_ARITHMETIC) if parts else None
             if found and (len(found.parts) > 1 or "of_which" in parts[0].cues):
@@ -97,6 +99,11 @@ def _breakdowns(terms: list[Term]) -> Iterator[tuple[Term, Sum]]:
                     yield term, found
         below.append(term)
     terms[:] = [term for term in reversed(below) if "of_which" not in term.cues]
+
+
+def _may_break_down(term: Term, following: Term, statement: Statement | None) -> bool:
+    is_custom = has_hanzi(term.label) and (statement in PRIMARY or term.is_sum or numbering(term.label) is not None)
+    return is_custom or following.indent > term.indent or "of_which" in following.cues
 
 
 def _possible_parts(total: Term, below: list[Term]) -> list[Term]:
@@ -136,6 +143,8 @@ def _totals(terms: list[Term], statement: Statement | None, settled: set[Term]) 
 def _sum_of(total: Term, nearest: list[Term], statement: Statement | None) -> Sum | None:
     """Plain addition first; then with the costs taken away; then with each cost's sign open."""
     chance = _BY_LABEL if total.is_sum or not total.label else _BY_ARITHMETIC
+    if chance == _BY_ARITHMETIC and len(total.amounts) == 1 and statement is None and "difference" not in total.cues:
+        return None  # In a long list, some amount is bound to be the sum of a few before it.
     attempts: list[tuple[Signs, int, float]] = [(_as_printed, 1, inf if total.is_sum else chance)]
     if total.is_sum or not total.label or "difference" in total.cues:
         ways = 2048 if statement in PRIMARY and total.is_sum else 32
