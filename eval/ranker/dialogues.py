@@ -17,7 +17,7 @@ from tieout.reading.readers import markdown
 
 PUBLIC_SETS = ("tatqa", "finqa", "convfinqa")
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-_PER_PUBLIC_TABLE, _INVENTED_TABLES, _PER_INVENTED_TABLE = 10, {"en": 10, "zh": 50}, 12
+_PER_PUBLIC_TABLE, _INVENTED_TABLES, _PER_INVENTED_TABLE = 10, {"en": 15, "zh": 65}, 12
 
 
 @dataclass(frozen=True)

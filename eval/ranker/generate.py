@@ -56,6 +56,7 @@ _PROGRAMS = {
     "sum_range then_including then_sum_of_three": ("add", "aw", "ax", "ay"),
     "sum_rows": ("add", "ay", "by"),
     "difference": ("subtract", "ay", "by"),
+    "net_share": ("divide", ("subtract", "ay", "by"), "ty"),
     "without": ("subtract", "ty", "ay"),
     "share then_share then_portion": ("percent", "ay", "ty"),
     "then_share_year": ("percent", "ax", "tx"),
@@ -79,10 +80,11 @@ def invent_table(language: str, chance: random.Random) -> str:
     title, labels = chance.choice(list(words["tables"].items()))
     last, spelling = chance.randint(2019, 2025), chance.choice(words["years"])
     years = sorted(range(last - chance.choice((1, 2, 2)), last + 1), reverse=chance.random() < 0.8)
-    rows = {label: [Decimal(chance.randint(10_000, 999_999)) / 100 for _ in years] for label in labels}
+    headers = list(map(spelling.format, years)) if chance.random() < 0.7 else chance.choice(words["measures"])
+    rows = {label: [Decimal(chance.randint(10_000, 999_999)) / 100 for _ in headers] for label in labels}
     del rows[chance.choice(labels)]
     rows[words["total"]] = [sum(column) for column in zip(*rows.values(), strict=True)]
-    lines = [["", *map(spelling.format, years)], ["---"] * (len(years) + 1)]
+    lines = [["", *headers], ["---"] * (len(headers) + 1)]
     lines += [[label, *(f"{amount:,.2f}" for amount in amounts)] for label, amounts in rows.items()]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     return f"## {title}\n\n{chance.choice(words['unit_lines'])}\n\n{table}\n"
@@ -111,6 +113,9 @@ class Generator:
     def __init__(self, facts: Sequence[Fact], text: str, language: str, chance: random.Random) -> None:
         self.facts, self.known = {fact.id: fact for fact in facts}, set(terms(text))
         self.words, self.chance, self.rows = TEMPLATES[language], chance, clean_rows(facts)
+        total = self.words["total"].lower()
+        self.totals = [row for row in self.rows if _first(row).label.lower().startswith(total)]
+        self.parts = [row for row in self.rows if row not in self.totals]
 
     def conversations(self, count: int, foreign_labels: Sequence[str]) -> Iterator[list[Question]]:
         """Most are one question long. `foreign_labels` are rows of other documents."""
@@ -129,10 +134,8 @@ class Generator:
 
     def _draw_rows(self) -> dict[str, Row]:
         """Two rows, and the total below them if there is one."""
-        totals = [row for row in self.rows if _first(row).label.lower().startswith(self.words["total"].lower())]
-        parts = [row for row in self.rows if row not in totals]
-        a, b = self.chance.sample(parts if len(parts) > 1 else self.rows, 2)
-        below = [row for row in totals if self.rows.index(row) > max(self.rows.index(a), self.rows.index(b))]
+        a, b = self.chance.sample(self.parts if len(self.parts) > 1 else self.rows, 2)
+        below = [row for row in self.totals if self.rows.index(row) > max(self.rows.index(a), self.rows.index(b))]
         return {"a": a, "b": b} | ({"t": below[0]} if below else {})
 
     def _slots(self, rows: dict[str, Row]) -> dict[str, Any]:
@@ -160,12 +163,15 @@ class Generator:
 
     def _worded(self, kind: str, slots: dict[str, Any]) -> str:
         text = self.chance.choice(self.words["questions"][kind]).format(**slots)
+        text = text if isinstance(slots["y"], int) else re.sub(f"(?<={re.escape(slots['y'])})年度?", "", text)
         return re.sub(r"\b(in|for) (?=[?, ])", "", text, flags=re.IGNORECASE)  # A lone column has no name.
 
     def _answerable(self, kind: str, rows: dict[str, Row], slots: dict[str, Any]) -> Question:
         """Empty if the table lacks what it takes."""
+        if kind == "largest_row" and self.totals != self.rows[-1:]:
+            return {}
         try:
-            text, answer = self._worded(kind, slots), _answer(kind, rows, slots)
+            text, answer = self._worded(kind, slots), _answer(kind, rows, slots, self.parts)
             if isinstance(answer, list):
                 return {"question": text, "kind": "list", "answer": answer}
             result = programs.evaluate(answer, self.facts)
@@ -203,7 +209,7 @@ def _first(row: Row) -> Fact:
     return next(iter(row.values()))
 
 
-def _answer(kind: str, rows: dict[str, Row], slots: dict[str, Any]) -> Program | list[str]:
+def _answer(kind: str, rows: dict[str, Row], slots: dict[str, Any], parts: Sequence[Row]) -> Program | list[str]:
     def build(spelled: Any) -> Program:
         if isinstance(spelled, str):
             return programs.fact(rows[spelled[0]][slots[spelled[1]]])
@@ -211,6 +217,10 @@ def _answer(kind: str, rows: dict[str, Row], slots: dict[str, Any]) -> Program |
 
     if kind in _PROGRAM_OF:
         return build(_PROGRAM_OF[kind])
+    if kind == "rate_of":
+        return call("multiply", programs.constant(15, PERCENT), build("ay"))
+    if kind == "largest_row":
+        return [_first(max(parts, key=lambda row: row[slots["y"]].quantity.amount)).label]
     if kind == "larger_row":
         return [_first(max(rows["a"], rows["b"], key=lambda row: row[slots["y"]].quantity.amount)).label]
     limit, amounts = slots["n"], {year: fact.quantity.amount for year, fact in rows["a"].items()}

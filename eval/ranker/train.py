@@ -17,11 +17,10 @@ from eval.accuracy.scoring import RIGHT, WRONG
 from eval.ranker.dialogues import PUBLIC_SETS, Dialogue, generated, public
 from eval.ranker.fitting import Recipe, Rows, fit, listwise, pointwise
 from eval.ranker.labels import Example, Gold, after, label, scene_of
-from tieout.agents.planner.ranker import SURE
+from tieout.agents.planner.ranker import may_answer
 from tieout.agents.planner.ranker.candidates import Candidate, Enumerator
 from tieout.agents.planner.ranker.features import Describer
 from tieout.agents.planner.ranker.features.relevance import describe_facts
-from tieout.agents.planner.ranker.guards import objection
 from tieout.agents.planner.ranker.model import WEIGHTS, Choice, Model, best_of, sigmoid
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.scorer import Features, Scorer, matrix
@@ -69,7 +68,7 @@ class Attempt(NamedTuple):
 
     @property
     def given(self) -> bool:
-        return bool(self.choice and self.confidence >= SURE and not objection(self.choice, self.scene))
+        return bool(self.choice and may_answer(self.choice, self.confidence, self.scene))
 
 
 def fold_of(dialogue: Dialogue) -> int:

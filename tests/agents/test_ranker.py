@@ -11,7 +11,8 @@ from tieout.agents.memory import remember
 from tieout.agents.planner import ranker
 from tieout.agents.understanding import understand
 from tieout.domain.document import Document, State
-from tieout.domain.plan import Evidence, Plan
+from tieout.domain.plan import Evidence, Plan, Task
+from tieout.finance import programs
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers import markdown
 
@@ -147,6 +148,8 @@ def test_that_refers_to_nothing_after_a_question_went_unanswered(freight):
         "What was adjusted total revenue in 2024?",
         "What was truckload revenue in the third quarter of 2024?",
         "What was warehousing revenue in Canada in 2024?",
+        "What was the five-year average of truckload revenue?",
+        "What was the compound annual growth rate of truckload from 2022 to 2024?",
         "Why did warehousing revenue fall in 2024?",
     ],
 )
@@ -156,10 +159,35 @@ def test_declines_a_near_miss(freight, question):
 
 @pytest.mark.parametrize(
     "question",
-    ["2022年展览费是多少？", "2024年海外展览费是多少？", "2024年上半年展览费是多少？", "2024年差旅费是多少？"],
+    [
+        "2022年展览费是多少？",
+        "2024年海外展览费是多少？",
+        "2024年上半年展览费是多少？",
+        "2024年差旅费是多少？",
+        "2024年业务宣传费是多少？",
+    ],
 )
 def test_declines_a_near_miss_in_chinese(tea, question):
     assert not ask(tea, question)
+
+
+def test_a_margin_is_not_given_for_a_profit():
+    regions = evidence_of("| 地区 | 营业收入 | 毛利率 |\n|---|---|---|\n| 华东 | 5,200 | 40% |\n| 华北 | 2,800 | 30% |")
+    assert figure(regions, "华东的毛利率是多少？") == (40, "%")
+    assert not ask(regions, "华东的毛利是多少？")
+
+
+def test_a_total_is_not_ranked_among_its_parts(tea):
+    (outcome,) = ask(tea, "2024年哪项费用最高？", abstain=False)
+    assert outcome.task.spans == ("广告宣传费",)
+
+
+def test_keeps_the_rules_plan_if_it_agrees_and_not_otherwise(freight):
+    query = understand("What was truckload revenue in 2024?", freight.documents, {}, NOW, None)
+    right, wrong = (Plan((Task("revenue", program=programs.fact(fact)),)) for fact in freight.facts[:2])
+    assert ranker.can_check(right, query, freight)
+    assert ranker.plan(query, freight, None, right) is right
+    assert ranker.plan(query, freight, None, wrong, abstain=False).tasks[0].program == right.tasks[0].program
 
 
 def test_guesses_when_told_not_to_abstain(freight):
@@ -171,6 +199,11 @@ def test_in_part_of_a_report_the_period_must_be_named(freight):
     report = replace(freight, complete=False)
     assert figure(report, "What was customs brokerage in 2024?") == (120 * MILLION, "USD")
     assert not ask(report, "What was the change in customs brokerage?")
+
+
+def test_in_part_of_a_report_two_rows_that_fit_alike_give_no_figure():
+    report = replace(evidence_of(FREIGHT + FREIGHT.replace("| 120 | 100 |", "| 12 | 10 |")), complete=False)
+    assert not ask(report, "What was customs brokerage in 2024?")
 
 
 def test_without_facts_there_is_no_plan(freight):

@@ -2,13 +2,15 @@
 
 from tieout.agents.planner.ranker.features.rivals import agrees
 from tieout.agents.planner.ranker.guards import objection
-from tieout.agents.planner.ranker.model import load_model
+from tieout.agents.planner.ranker.model import Choice, load_model
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.tasks import tasks_for
 from tieout.domain.plan import Conversation, Evidence, Plan, Program, Shape
 from tieout.domain.query import Operation, Query
 
 SURE = 0.7
+# Declining one turn often loses the turns that build on it.
+SURE_OF_A_FOLLOW_UP = 0.6
 SURE_IN_A_REPORT = 0.9
 _BEYOND_IT = ("formula", "cagr", "unit")
 
@@ -29,11 +31,16 @@ def plan(
     if not (chosen := load_model().choose(scene)):
         return None
     choice, confidence = chosen
-    if abstain and (confidence < (SURE if scene.is_short else SURE_IN_A_REPORT) or objection(choice, scene)):
+    if abstain and not may_answer(choice, confidence, scene):
         return None
     if by_rules and all(task.program for task in by_rules.tasks) and agrees(choice.candidate, scene.by_rules):
         return by_rules
     return Plan(tasks_for(choice.candidate, scene, confidence), planner="ranker")
+
+
+def may_answer(choice: Choice, confidence: float, scene: Scene) -> bool:
+    needed = SURE_IN_A_REPORT if not scene.is_short else SURE_OF_A_FOLLOW_UP if scene.earlier else SURE
+    return confidence >= needed and not objection(choice, scene)
 
 
 def can_check(by_rules: Plan, query: Query, evidence: Evidence) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, permutations, product
 
-from tieout.agents.planner.ranker.groups import Group, groups, parallel
+from tieout.agents.planner.ranker.groups import Group, groups, is_whole_or_named, parallel
 from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.wording import Words, first, union
@@ -118,8 +118,8 @@ class Enumerator:
 
     def _aggregates(self) -> Iterator[Candidate | None]:
         for group in self.groups:
-            if len({match.is_total_row for match in group}) > 1 and len({match.column for match in group}) == 1:
-                continue  # It would count the parts twice.
+            if _mixes_totals(group):
+                continue
             if self.has(*SUM_CUES):
                 yield self._over("sum", group)
             if self.has("average"):
@@ -129,6 +129,9 @@ class Enumerator:
         best = self.best[:4]
         if self.has(*SHARE_CUES, "ratio", "divide"):
             yield from self._shares_of_sums(best)
+        if self.has("minus") and self.has(*SHARE_CUES, "divide"):
+            for one, other, base in permutations([self.facts[match] for match in best[:3]]):
+                yield self._divide(self._call("difference", one, other), base)
         if not self.has(*CHANGE_CUES, "average"):
             return
         if self.has("average") and self.has(*CHANGE_CUES):
@@ -172,10 +175,12 @@ class Enumerator:
                 yield self._call("each", *facts)
 
     def _is_chosen_among(self, group: Group) -> bool:
+        if not self.has(*_CHOOSING_CUES) or _mixes_totals(group) or not is_whole_or_named(self.scene, group):
+            return False
         over_time = len({match.item for match in group}) == 1
         if self.has("which_period", "count_periods"):
             return over_time or len({match.row for match in group}) == 1 or len({match.column for match in group}) == 1
-        return self.has(*_CHOOSING_CUES) and not over_time and all(match.in_table for match in group)
+        return not over_time and all(match.in_table for match in group)
 
     def _picks(self, facts: Sequence[Candidate]) -> Iterator[Candidate | None]:
         counts = self.has("count", "count_periods")
@@ -233,6 +238,11 @@ class Enumerator:
     def _constant(self, number: Quantity, words: Words) -> Candidate:
         unit = number.unit if number.is_money or number.unit == PERCENT else None
         return Candidate("constant", programs.constant(number.amount, unit), number, words=words)
+
+
+def _mixes_totals(group: Group) -> bool:
+    """A total is not added to its parts, or ranked among them."""
+    return len({match.is_total_row for match in group}) > 1 and len({match.column for match in group}) == 1
 
 
 def _in_order(one: Match, other: Match) -> bool:

@@ -15,7 +15,7 @@ def groups(scene: Scene, best: Sequence[Match]) -> list[Group]:
     found: list[Sequence[Match]] = [best[:size] for size in range(2, 6)]
     found += combinations(best[:4], 2)
     for match in best[:3]:
-        for line in (scene.series(match), _section(scene, match), _across(scene, match)):
+        for line in _lines(scene, match):
             found += _parts_of(scene, line, match)
         found.append([match, scene.before(match) or match])
     for turns in range(1, len(scene.earlier) + 1):
@@ -24,6 +24,13 @@ def groups(scene: Scene, best: Sequence[Match]) -> list[Group]:
     unique = dict.fromkeys(tuple(sorted(set(group), key=_place)) for group in found)
     fitting = [group for group in unique if 1 < len(group) <= _LARGEST and _alike(group)]
     return sorted(fitting, key=lambda group: -min(match.relevance for match in group))
+
+
+def is_whole_or_named(scene: Scene, group: Group) -> bool:
+    """Whether the largest of these is the largest that the question means."""
+    told_apart = len({match.own | match.when for match in group}) == len(group)
+    in_range = all(match.years & scene.wording.range for match in group) and len({m.item for m in group}) == 1
+    return told_apart or in_range or any(set(line) == set(group) for line in _lines(scene, group[0]))
 
 
 def parallel(scene: Scene, pair: Group, best: Sequence[Match]) -> Iterator[Group]:
@@ -43,6 +50,10 @@ def _alike(group: Group) -> bool:
 
 def _place(match: Match) -> tuple[object, ...]:
     return match.row, match.fact.source.column or 0, match.fact.id
+
+
+def _lines(scene: Scene, match: Match) -> tuple[list[Match], ...]:
+    return scene.series(match), _section(scene, match), _across(scene, match)
 
 
 def _section(scene: Scene, match: Match) -> list[Match]:

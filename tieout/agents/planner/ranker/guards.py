@@ -3,14 +3,15 @@
 from collections.abc import Callable
 
 from tieout.agents.planner.labels import is_dated_row
-from tieout.agents.planner.ranker.candidates import SELECTIONS
-from tieout.agents.planner.ranker.matching import Match
+from tieout.agents.planner.ranker.candidates import SELECTIONS, SHARE_CUES
+from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.model import Choice
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.tasks import spans_of
-from tieout.agents.planner.ranker.wording import union
+from tieout.agents.planner.ranker.wording import VOCABULARY, union
 from tieout.domain.fact import Consolidation, Footing
 from tieout.domain.period import Period
+from tieout.finance.words import fold
 
 _OVER_TIME = ("difference", "growth", "decline", "sum", "average")
 _COMPARING = ("above", "below", "largest", "smallest", "count_above", "count_below")
@@ -40,18 +41,53 @@ def other_period(choice: Choice, scene: Scene) -> bool:
     return missing == wording.years or (over_time and bool(missing))
 
 
+def undated_in_another_year(choice: Choice, scene: Scene) -> bool:
+    """A figure with no date of its own is of the document's year, if the document states one."""
+    stated = {document.profile.period.year for document in scene.evidence.documents if document.profile.period}
+    undated = not any(match.years or match.when for match in choice.candidate.matches)
+    return undated and bool(stated and scene.wording.years) and not stated & scene.wording.range
+
+
 def refers_to_nothing(choice: Choice, scene: Scene) -> bool:
     """ "That" cannot be an answer that was not given."""
     leans_back = scene.wording.has("reference") or not scene.wording.content
     unanswered = scene.conversation is not None and not scene.conversation.answered
-    unnamed = [match for match in choice.candidate.matches if not scene.wording.weight(match.own)]
+    unnamed = [
+        match for match in choice.candidate.matches if not scene.wording.weight(match.label.words | match.headers.words)
+    ]
     return leans_back and unanswered and bool(unnamed) and scene.last_left(unnamed) > 0.5
 
 
 def qualifier_left(choice: Choice, scene: Scene) -> bool:
-    """In a short document, words of the prose that no row claims describe all of it."""
-    excused = scene.mentioned & ~scene.named if scene.is_short else 0
-    return any(words & ~choice.candidate.words & ~excused for words in scene.wording.qualifiers)
+    return any(words & ~choice.candidate.words for words in scene.wording.qualifiers)
+
+
+def look_alike(choice: Choice, scene: Scene) -> bool:
+    """The question has a word that the document lacks, just where the label has another: 原材料 for 周转材料."""
+    lacking = scene.wording.content & ~scene.mentioned
+    partial = [match for match in choice.candidate.matches if match.in_table and 0 < match.label.precision <= 0.5]
+    return any(lacking & longest_run(match.label.words) >> 1 for match in partial)
+
+
+def hanzi_left(choice: Choice, scene: Scene) -> bool:
+    """No real Chinese question was in training, so the models cannot tell which unknown words are harmless."""
+    return scene.wording.weight(scene.wording.hanzi & ~scene.mentioned) >= 1
+
+
+def rate_for_amount(choice: Choice, scene: Scene) -> bool:
+    """毛利 is not 毛利率, nor "tax" the tax rate."""
+    wording = scene.wording
+    if wording.has(*SHARE_CUES, "growth", "points") or any(rate in wording.text for rate in VOCABULARY["rates"]):
+        return False
+    named = [match for match in choice.candidate.matches if match.is_percent and wording.weight(match.own)]
+    names = [name for m in named if m.fact.metric not in wording.metrics for name in (m.fact.label, *m.fact.headers)]
+    return any(fold(name).rstrip("(%) ").endswith(tuple(VOCABULARY["rates"])) for name in names)
+
+
+def too_few_periods(choice: Choice, scene: Scene) -> bool:
+    """A three-year average needs three years."""
+    features = choice.features
+    return choice.candidate.op in ("sum", "average") and features["items"] == 1 and features["numeral"] == 0
 
 
 def other_company(choice: Choice, scene: Scene) -> bool:
@@ -97,8 +133,13 @@ ALWAYS: tuple[Guard, ...] = (
     picks_nothing,
     compares_losses,
     other_period,
+    undated_in_another_year,
     refers_to_nothing,
     qualifier_left,
+    look_alike,
+    hanzi_left,
+    rate_for_amount,
+    too_few_periods,
     other_company,
     other_basis,
     does_not_foot,

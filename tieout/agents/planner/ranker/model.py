@@ -73,8 +73,16 @@ def best_of(candidates: Sequence[Candidate], scores: NDArray[np.float64], descri
         "runner_up": ranked[1][0] if len(ranked) > 1 else 0,
         "nothing": nothing,
         "pooled": len(pool),
+        "rounded_alike": sum(
+            each for each, other in ranked[1:4] if _rounds_alike(candidates[pool[0]], candidates[other[0]])
+        ),
     }
     return Choice(candidates[pool[0]], {**describer.describe(candidates[pool[0]]), **standing})
+
+
+def _rounds_alike(one: Candidate, other: Candidate) -> bool:
+    """A sentence's "$11.5 billion" is no rival to the table's 11,503 million."""
+    return one.op not in SELECTIONS and other.op not in SELECTIONS and one.quantity.agrees_with(other.quantity)
 
 
 def _answer(candidate: Candidate) -> Hashable:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tieout.agents.calculator import calculate
@@ -38,6 +38,7 @@ class Scene:
         self.items = self._grouped(lambda match: match.item)
         self.earlier = self._earlier()
         self.ranked: list[Match] = []
+        self.series, self.totals_over = cache(self._series), cache(self._totals_over)
         self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
         self.last = Wording(conversation.query if conversation else Query(""), names=names)
         if conversation and not self.last.content:
@@ -98,7 +99,7 @@ class Scene:
         texts = (text for each in matches for text in (each.label, each.parents, each.headers, each.context))
         return self.last.share(~union(self.last.find(text.terms.every) for text in texts)) if self.last.content else 0
 
-    def totals_over(self, match: Match) -> list[Match]:
+    def _totals_over(self, match: Match) -> list[Match]:
         """What a cell may be a part of: the next total below it, the last row, and its row's total."""
         if not match.in_table:
             return []
@@ -110,7 +111,7 @@ class Scene:
         beside = beside or [other for other in self.rows[match.row] if other.is_total_column]
         return [other for other in dict.fromkeys(below[:1] + column[-1:] + beside[:1]) if other is not match]
 
-    def series(self, match: Match) -> list[Match]:
+    def _series(self, match: Match) -> list[Match]:
         """The same item in every period, oldest first."""
         alike = self.items[match.item] if match.in_table else self.rows[match.row]
         alike = [other for other in alike if other.is_percent == match.is_percent]

@@ -54,7 +54,7 @@ def each_of(words: Words) -> Iterator[Words]:
 class Wording:
     def __init__(self, query: Query, calendar: FiscalCalendar = FiscalCalendar(), names: Iterable[str] = ()) -> None:
         """`names` are the company's, which no fact need account for."""
-        self.text = aligned(query.text)
+        self._printed, self.text = query.text, aligned(query.text)
         self._found = list(_WORD.finditer(self.text))
         self.hanzi = self._where(lambda word: word.isalpha() and not word.isascii())
         self.places = self._places()
@@ -99,6 +99,13 @@ class Wording:
     def words_for(self, period: Period) -> Words:
         return union(words for asked, words in self.periods if asked.year == period.year and _fits(asked, period))
 
+    def quote(self, words: Words) -> str:
+        """The question's text from the first of these words to the last."""
+        if not words:
+            return ""
+        start, end = self._found[first(words).bit_length() - 1], self._found[words.bit_length() - 1]
+        return self._printed[start.start() : end.end()]
+
     def leader(self, word: Words) -> int:
         """How strongly the nearest cue before this word marks it as the base of a comparison, or as the part."""
         for step in range(1, 7):
@@ -141,6 +148,10 @@ class Wording:
             cues[_CLASS_OF[key(found[0])]] |= self._span(*found.span())
             if found[0] in VOCABULARY["numerals"]:
                 numerals.add(VOCABULARY["numerals"][found[0]])
+        stated = union(words for _, words in self.numbers)
+        cues["product"] |= (cues["percent"] & stated) << 1 & cues["of"]  # 15% of
+        cues["percent"] &= ~stated
+        cues["over"] &= ~(cues["numeral"] >> 1 | cues["numeral"] >> 2)  # over the three years
         _join_growth(cues)
         return cues, numerals
 

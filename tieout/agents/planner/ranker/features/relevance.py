@@ -141,6 +141,7 @@ def _kind(scene: Scene, match: Match) -> dict[str, float]:
     fact = match.fact
     return {
         "in_table": match.in_table,
+        "zero": not fact.quantity.amount,
         "percent": match.is_percent,
         "money": fact.quantity.is_money,
         "per_unit": fact.quantity.per is not None,
