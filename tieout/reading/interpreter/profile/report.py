@@ -24,6 +24,7 @@ from tieout.reading.interpreter.profile.signing import find_signing_date
 from tieout.reading.interpreter.tables.dating import column_clue
 
 _WORDS = load("documents")
+_TICK_BOX = re.compile(" [☒☑☐þ] ")
 _HANZI = re.compile(f"[{HANZI}]")
 _LONGEST_TITLE = 160
 _EARLIEST_YEAR = 1990
@@ -61,7 +62,7 @@ def _kind(front: Front, texts: Sequence[str], filename: str) -> tuple[Kind, str 
         if kind := next((name for name in _WORDS["kinds"] if name in cues), None):
             if kind == "announcement" and line.isascii() and any("earnings" in KIND(text) for text in titles):
                 continue
-            return Kind(kind), line.strip("☒☑ ")
+            return Kind(kind), _TICK_BOX.split(line.strip("☒☑þ "))[0]
     return Kind.OTHER, None
 
 

@@ -97,7 +97,7 @@ def _is_highlights(setting: Setting) -> bool:
     texts = (
         *setting.section[-1:],
         *(text for text in setting.section[-2:] if text in setting.lead),
-        caption(setting.lead),
+        "" if any("reason" in SCOPE(text) for text in setting.lead) else caption(setting.lead),
     )
     cues = {cue for text in texts for cue in SCOPE(text)}
     return "highlights" in cues and not any("part" in SCOPE(text) for text in (*setting.section, *texts))
