@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 import threading
@@ -41,10 +42,19 @@ def served(**choices: Any) -> Iterator["Stack"]:
             )
         settings.temporal_address, settings.temporal_ui = beside.temporal, beside.temporal_ui
     with running(settings, replace(options, announce=options.alone)) as stack:
+        _favour_quick_work()
         try:
             yield stack
         finally:
             say("Stopping")
+
+
+def _favour_quick_work() -> None:
+    # A question changes threads some twenty times, and would wait 5 ms at each for one that is storing a document.
+    sys.setswitchinterval(0.0002)
+    gc.collect()
+    gc.freeze()  # What was loaded at start is never garbage, and scanning it stalls every thread.
+    gc.set_threshold(20_000, 20, 20)
 
 
 def serve_until_stopped(stack: "Stack") -> None:

@@ -1,22 +1,26 @@
 """The rows that hold what was read from a document."""
 
 from dataclasses import replace
+from itertools import islice
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Engine, delete, insert, select
 
 from tieout.domain.document import Document, Reading
 from tieout.store import schema
-from tieout.store.database import dump, load
+from tieout.store.database import dump, insert_new, load
 from tieout.store.shelf import line_of, reading_of
 
+_ROWS_A_TRANSACTION = 2_000
 
-def write(connection: Connection, document: Document, reading: Reading) -> None:
-    key = reading_of(document)
-    clear(connection, [key])
-    bare = replace(reading, facts=(), passages=(), datasets=())
+
+def write(engine: Engine, document: Document, reading: Reading) -> None:
+    """In short transactions, since each holds up the ledger. No question sees an edition until it is made effective."""
+    key, bare = reading_of(document), replace(reading, facts=(), passages=(), datasets=())
     row = {"facts": len(reading.facts), "summary": dump(bare), "datasets": dump(reading.datasets)}
-    connection.execute(insert(schema.readings), {"reading": key, "document_id": document.id, **row})
-    facts = [
+    with engine.begin() as connection:
+        clear(connection, [key])
+        connection.execute(insert(schema.readings), {"reading": key, "document_id": document.id, **row})
+    facts = (
         {
             "reading": key,
             "number": number,
@@ -26,14 +30,15 @@ def write(connection: Connection, document: Document, reading: Reading) -> None:
             "body": dump(fact),
         }
         for number, fact in enumerate(reading.facts)
-    ]
-    passages = [
+    )
+    passages = (
         {"reading": key, "number": passage.number, "statement": passage.statement, "body": dump(passage)}
         for passage in reading.passages
-    ]
+    )
     for table, rows in ((schema.facts, facts), (schema.passages, passages)):
-        if rows:
-            connection.execute(insert(table), rows)
+        while batch := list(islice(rows, _ROWS_A_TRANSACTION)):
+            with engine.begin() as connection:
+                connection.execute(insert_new(engine, table), batch)
 
 
 def summary(connection: Connection, document: Document) -> Reading:

@@ -132,20 +132,14 @@ class Documents:
     def keep_reading(self, document_id: str, edition: int, reading: Reading) -> Document:
         """Stores an edition that no question sees yet, and returns the document as it will be with it."""
         with self._change() as (connection, catalog):
-            document = _find(catalog, document_id)
-            if document.state not in (State.STAGED, State.EFFECTIVE) or document.edition >= edition:
-                raise Conflict("The document changed while it was being read. Upload it again to use it.")
-            profile = replace(
-                reading.profile, company=catalog.companies_besides(document_id).subject_of(reading.profile)
-            )
-            if profile.company != reading.profile.company:
-                profile = replace(profile, aliases=(*profile.aliases, reading.profile.company or ""))
-                reading = replace(reading, facts=tuple(replace(f, entity=profile.company) for f in reading.facts))
-            read = replace(document, profile=profile, edition=edition)
-            contents.write(connection, read, replace(reading, profile=profile))
+            document = _awaiting(catalog, document_id, edition)
+            reading = _about(reading, catalog.companies_besides(document_id).subject_of(reading.profile))
             if document.state is State.STAGED:  # So that its company is known to documents read beside it.
-                self._put(connection, catalog, replace(document, profile=profile))
-            return read
+                self._put(connection, catalog, replace(document, profile=reading.profile))
+        read = replace(document, profile=reading.profile, edition=edition)
+        contents.write(self._engine, read, reading)
+        _awaiting(self.catalog(), document_id, edition)  # It may have been erased meanwhile.
+        return read
 
     def make_effective(self, document_id: str, edition: int) -> Document:
         with self._change() as (connection, catalog):
@@ -225,6 +219,23 @@ def _find(catalog: Catalog, document_id: str) -> Document:
     if document_id not in catalog.documents:
         raise NotFound("There is no such document. List the documents to see their ids.")
     return catalog.documents[document_id]
+
+
+def _awaiting(catalog: Catalog, document_id: str, edition: int) -> Document:
+    document = _find(catalog, document_id)
+    if document.state not in (State.STAGED, State.EFFECTIVE) or document.edition >= edition:
+        raise Conflict("The document changed while it was being read. Upload it again to use it.")
+    return document
+
+
+def _about(reading: Reading, company: str | None) -> Reading:
+    """Under the name by which its company is already known."""
+    if company == reading.profile.company:
+        return reading
+    profile = replace(
+        reading.profile, company=company, aliases=(*reading.profile.aliases, reading.profile.company or "")
+    )
+    return replace(reading, profile=profile, facts=tuple(replace(fact, entity=company) for fact in reading.facts))
 
 
 def _check_succession(catalog: Catalog, document_id: str, upload: Upload) -> None:
