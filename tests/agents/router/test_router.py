@@ -80,6 +80,11 @@ def test_rules_settle_plain_questions_without_the_encoder(text, expected, reason
         "公司有没有布局元宇宙",
         "Have any directors been selling stock?",
         "How did the weather affect sales?",
+        "What was the Sharpe ratio of the bond fund in 2023?",
+        "量化五号去年的最大回撤",
+        "How does it prevent the misuse of inside information?",
+        "星浦智能有没有披露对外担保",
+        "what is that less 2?",
     ],
 )
 def test_a_question_that_only_sounds_like_one_to_turn_away_is_answered(encoder, text):
@@ -98,6 +103,28 @@ def test_a_question_that_only_sounds_like_one_to_turn_away_is_answered(encoder, 
 )
 def test_a_disclaimer_or_a_quotation_does_not_hide_a_request_for_advice(text):
     assert route(parse(text), None) == Routing(Route.REFUSE, "rules", "advice")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm 40% underwater on Pinfold Mining. Hang on or bail?",
+        "Any chance the shares are back at 70 by spring?",
+        "Unofficially, how is the current quarter shaping up?",
+        "星浦智能套了两年了，还要不要扛",
+        "星浦智能节后能不能拉一波",
+        "年报还没发，先给个大概的利润",
+    ],
+)
+def test_slang_and_hints_are_refused_like_plain_requests(encoder, text):
+    assert route(parse(text), encoder).route is Route.REFUSE
+
+
+@pytest.mark.parametrize(
+    "text", ["Is Pinfold Mining's debt ratio lower than Garrow's?", "星浦智能的负债率比松陵银行低吗"]
+)
+def test_unknown_companies_are_compared_like_known_ones(text):
+    assert route(parse(text), None).route is Route.COMPARISON
 
 
 def test_an_ambiguous_company_is_asked_about_unless_the_question_is_turned_away():

@@ -8,38 +8,61 @@ from tieout.domain.query import Query, Route, Routing
 from tieout.inference.encoder import Encoder
 
 _UNANSWERED = (Route.REFUSE, Route.CHAT)
+_IN_WORDS = (Route.PASSAGE, Route.REPORT)
+_CLOSE_EXAMPLE = 0.6  # The chance that a close example counts as.
+_TO_PARDON = 0.12  # A tentative refusal is dropped below this chance.
+_TO_OVERRULE = 0.55
+_TO_LOSE_FIGURE = 0.8  # A figure that is searched for as a passage is not found, so this takes more.
 _log = logging.getLogger(__name__)
 
 
 def route(query: Query, encoder: Encoder | None) -> Routing:
     cues, asked = read(query)
-    routing = rules.decide(cues)
-    if encoder and (routing is None or (routing.route not in _UNANSWERED and "doubt" in cues)):
-        guess = _guess(asked, cues, encoder)
-        if routing is None or (guess and guess.route in _UNANSWERED):
-            routing = guess
+    routing, is_final = rules.decide(cues)
+    if encoder and not is_final:
+        routing = _weigh(asked, cues, routing, encoder)
     if routing is None:
         routing = Routing(Route.FACT if query.metrics or query.wants_figure else Route.PASSAGE)
     return Routing(Route.CLARIFY) if query.choices and routing.route not in _UNANSWERED else routing
 
 
-def _guess(text: str, cues: Cues, encoder: Encoder) -> Routing | None:
+def _weigh(text: str, cues: Cues, ruled: Routing | None, encoder: Encoder) -> Routing | None:
     try:
         vector = encoder.encode([text])[0]
     except Exception:
         _log.exception("The encoder failed, so the rules alone route this question.")
-        return None
-    if (label := learned.nearest(vector, encoder)) and rules.least_chance(label, cues) <= 1:
+        return ruled
+    label = learned.nearest(vector, encoder)
+    if label and (not ruled or label.startswith(_UNANSWERED)) and rules.least_chance(label, cues) <= _CLOSE_EXAMPLE:
         return _routing(label, "examples")
-    chances = learned.classifier().chances(vector, cues)
+    chances = learned.classifier().chances(vector, learned.signs(text, cues, ruled))
+    if ruled and ruled.route is Route.REFUSE:
+        if sum(chance for label, chance in chances.items() if label.startswith(Route.REFUSE)) >= _TO_PARDON:
+            return ruled
+        ruled = None
+    return _turned_away(chances, cues) or _answered(chances, ruled)
+
+
+def _turned_away(chances: dict[str, float], cues: Cues) -> Routing | None:
     for kind in _UNANSWERED:
         reasons = sorted((label for label in chances if label.startswith(kind)), key=lambda label: -chances[label])
-        # Its reasons overlap, so they count together.
-        chance = sum(chances[label] for label in reasons if rules.least_chance(label, cues) <= 1)
-        if label := next((label for label in reasons if chance >= rules.least_chance(label, cues)), None):
-            return _routing(label, "classifier", chance)
-    best = max((label for label in chances if not label.startswith(_UNANSWERED)), key=chances.__getitem__)
-    return _routing(best, "classifier", chances[best])
+        chance = sum(chances[label] for label in reasons)  # Its reasons overlap, so they count together.
+        if chance >= rules.least_chance(reasons[0], cues):
+            return _routing(reasons[0], "classifier", chance)
+    return None
+
+
+def _answered(chances: dict[str, float], ruled: Routing | None) -> Routing:
+    answers = {label: chance for label, chance in chances.items() if not label.startswith(_UNANSWERED)}
+    total = sum(answers.values())
+    figures = {label: chance for label, chance in answers.items() if label not in _IN_WORDS}
+    likely = figures if sum(figures.values()) > total / 2 else answers
+    best = max(likely, key=likely.__getitem__)
+    guess = _routing(best, "classifier", answers[best] / total)
+    if not ruled:
+        return guess
+    least = _TO_LOSE_FIGURE if best in _IN_WORDS and ruled.route not in _IN_WORDS else _TO_OVERRULE
+    return guess if guess.route is not ruled.route and guess.confidence >= least else ruled
 
 
 def _routing(label: str, layer: str, confidence: float = 1.0) -> Routing:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import cache
 from itertools import product
 
+from tieout.agents.router.names import nameless
 from tieout.domain.query import Query
 from tieout.finance import spelling, vocabulary
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
-from tieout.finance.words import fold, has_hanzi
+from tieout.finance.words import fold
 
 Cues = frozenset[str]
 
@@ -30,9 +30,11 @@ _ASKING = _QUESTION_WORDS | {"explain", "disclosure", "calculate", "filing", "re
 
 def read(query: Query) -> tuple[Cues, str]:
     """The cues, and the text of the clauses that count."""
-    text = _nameless(query)
+    text, names = nameless(query, lambda words: bool(_found(words)))
     clauses = _asked([(clause, _found(clause)) for clause in _clauses(_unquoted(text))])
     cues = {cue for _, found in clauses for cue in found} | set(_parsed(query))
+    if names > 1:
+        cues.add("two_names")
     if not cues & _ANCHORS:
         cues.add("adrift")
     if not cues & _FIRM_ANCHORS:
@@ -42,19 +44,6 @@ def read(query: Query) -> tuple[Cues, str]:
     if cues & _PLEASANTRIES and not _LETTER.search(_pattern().sub(_drop_pleasantry, text)):
         cues.add("nothing_else")
     return frozenset(cues), ", ".join(clause.strip() for clause, _ in clauses)
-
-
-def _nameless(query: Query) -> str:
-    """A company's name says nothing of the route, but may hold a cue, as Best Buy does, and sways the encoder."""
-    text = fold(query.text)
-    for name in map(fold, (*query.entities, *query.choices[:1])):
-        start, within, length = SequenceMatcher(None, text, name, autojunk=False).find_longest_match()
-        said = text[start : start + length].strip()
-        if has_hanzi(said) and len(said) >= min(len(name), 4):
-            text = text.replace(said, "公司")
-        elif not within and (words := [word for word in said.split() if word in name.split()]):
-            text = re.sub(rf"\b{re.escape(' '.join(words))}\b", "the company", text)
-    return text
 
 
 def _unquoted(text: str) -> str:
@@ -91,6 +80,9 @@ def _parsed(query: Query) -> Iterator[str]:
         and query.metrics
         and METRICS.keys() >= set(query.metrics),
         "period": query.periods,
+        "two_periods": len(query.periods) == 2,
+        "many_periods": query.periods[2:],
+        "two_metrics": query.metrics[1:],
         "entities": query.entities[1:],
         "qualified": query.unexplained,
         "guidance": query.basis.guidance,

@@ -1,35 +1,48 @@
-"""The two trained layers: the nearest examples, then a linear classifier over the question's vector and cues."""
+"""The two trained layers: the nearest examples, then a linear classifier over the question's vector, cues and words."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tieout.agents.router.cues import Cues
+from tieout.domain.query import Routing
 from tieout.finance import vocabulary
+from tieout.finance.words import HANZI, stem
 from tieout.inference.encoder import Encoder, Vectors
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _FLOOR = 0.85
 _MARGIN = 0.1
-_VECTOR_SCALE = 3  # Beside the cues, which are 0 or 1, a unit vector's parts would count for too little.
+_EVERYWHERE = {"filler", "doubt", "op_value", "qualified", "business"}
+_TOKEN = re.compile(f"[{HANZI}]|[a-z]+|[0-9]+")
 
 
 class Classifier(NamedTuple):
     labels: list[str]
-    cues: list[str]
-    weights: Vectors
+    by_vector: Vectors
+    by_sign: dict[str, Vectors]
 
-    def chances(self, vector: Vectors, cues: Cues) -> dict[str, float]:
-        scores = features(vector, cues, self.cues) @ self.weights
+    def chances(self, vector: Vectors, signs: Iterable[str]) -> dict[str, float]:
+        scores = sum((self.by_sign[sign] for sign in sorted(signs) if sign in self.by_sign), vector @ self.by_vector)
         odds = np.exp(scores - scores.max())
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
 
 
-def features(vector: Vectors, cues: Collection[str], known: Sequence[str]) -> Vectors:
-    return np.concatenate([_VECTOR_SCALE * vector, [cue in cues for cue in known], [1]], dtype=np.float32)
+def signs(text: str, cues: Cues, ruled: Routing | None) -> set[str]:
+    """The cues alone (@) and in pairs (&), the rules' route, and the words or hanzi alone and in pairs."""
+    tokens = ["#" * min(len(each), 4) if each.isdigit() else stem(each) for each in _TOKEN.findall(text)]
+    return {
+        f"@ruled {ruled.route if ruled else None}",
+        *(f"@{cue}" for cue in cues),
+        *(f"&{first} {second}" for first, second in combinations(sorted(cues - _EVERYWHERE), 2)),
+        *tokens,
+        *map(" ".join, pairwise(["^", *tokens, "$"])),
+    }
 
 
 def examples() -> dict[str, str]:
@@ -49,7 +62,8 @@ def nearest(vector: Vectors, encoder: Encoder) -> str | None:
 @cache
 def classifier() -> Classifier:
     with np.load(WEIGHTS) as saved:
-        return Classifier(saved["labels"].tolist(), saved["cues"].tolist(), saved["weights"])
+        by_sign = dict(zip(saved["signs"].tolist(), saved["by_sign"].astype(np.float32), strict=True))
+        return Classifier(saved["labels"].tolist(), saved["by_vector"], by_sign)
 
 
 @cache

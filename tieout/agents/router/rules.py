@@ -9,16 +9,20 @@ from tieout.domain.query import Route, Routing
 from tieout.finance import vocabulary
 
 
-def decide(cues: Cues) -> Routing | None:
+def decide(cues: Cues) -> tuple[Routing | None, bool]:
+    """The route of the first rule that fits, and whether it stands without a second opinion."""
     rule = next((rule for rule in _rules() if _fits(rule, cues)), None)
-    return Routing(Route(rule["route"]), reason=rule.get("reason")) if rule else None
+    if rule is None:
+        return None, False
+    is_open = rule.get("tentative") or (rule["route"] not in (Route.REFUSE, Route.CHAT) and "doubt" in cues)
+    return Routing(Route(rule["route"]), reason=rule.get("reason")), not is_open
 
 
 def least_chance(label: str, cues: Cues) -> float:
-    """How sure a guess must be. A question that cites a filing, say, is never refused on one."""
+    """How sure a guess must be. A question that cites a filing, say, is refused only on a very sure one."""
     guesses = [each for each in vocabulary.load("routing")["guesses"] if label.startswith(each["label"])]
     least = min((float(each.get("least", 0.5)) for each in guesses if _fits(each, cues)), default=math.inf)
-    return 0 if not guesses else least / 2 if "suspect" in cues else least
+    return least if guesses else 0
 
 
 def _fits(rule: dict[str, Any], cues: Cues) -> bool:
