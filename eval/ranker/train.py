@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
-from eval.accuracy.scoring import RIGHT, WRONG
+from eval.accuracy.scoring import ABSTAINED, RIGHT, WRONG
 from eval.ranker.dialogues import PUBLIC_SETS, Dialogue, generated, public
 from eval.ranker.fitting import Recipe, Rows, fit, listwise, pointwise
 from eval.ranker.labels import Example, Gold, after, label, scene_of
@@ -173,9 +173,10 @@ def report(attempts: Sequence[Attempt]) -> Iterator[str]:
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for attempt in attempts:
         verdict = attempt.gold.verdict(attempt.choice.candidate) if attempt.choice else None
-        tallies[attempt.source, attempt.gold.case.kind].update(
-            {"all": 1, "guessed": verdict == RIGHT} | ({verdict: 1} if attempt.given else {})
-        )
+        tally = tallies[attempt.source, attempt.gold.case.kind]
+        rightly_declined = attempt.gold.case.kind == "unanswerable" and not attempt.given
+        tally.update({"all": 1, "guessed": verdict == RIGHT})
+        tally[verdict if attempt.given else RIGHT if rightly_declined else ABSTAINED] += 1
     yield f"{'set':14}{'kind':14}{'questions':>10}{'right':>8}{'wrong':>8}{'right if never abstaining':>27}"
     for (source, kind), tally in sorted(tallies.items()):
         right, wrong, guessed = (tally[name] / tally["all"] for name in (RIGHT, WRONG, "guessed"))

@@ -130,8 +130,8 @@ class Enumerator:
         if self.has(*SHARE_CUES, "ratio", "divide"):
             yield from self._shares_of_sums(best)
         if self.has("minus") and self.has(*SHARE_CUES, "divide"):
-            for one, other, base in permutations([self.facts[match] for match in best[:3]]):
-                yield self._divide(self._call("difference", one, other), base)
+            for *netted, base in permutations(best[:3]):
+                yield self._divide(self._over("difference", netted), self.facts[base])
         if not self.has(*CHANGE_CUES, "average"):
             return
         if self.has("average") and self.has(*CHANGE_CUES):

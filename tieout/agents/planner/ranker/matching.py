@@ -145,7 +145,7 @@ def _stretches(sentence: str) -> dict[Decimal, str]:
 
 
 def _overlap(wording: Wording, text: Terms) -> Overlap:
-    said = len(text.naming & wording.places.keys())
+    said = len(text.naming - wording.unsaid(text.every))
     precision = said / len(text.naming) if text.naming else -1
     return Overlap(text, wording.find(text.every), precision, len(text.naming) - said)
 

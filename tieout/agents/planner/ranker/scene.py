@@ -92,7 +92,7 @@ class Scene:
     def carried_over(self, match: Match) -> float:
         """How much of its label the last question said."""
         names = match.label.terms.naming
-        return len(names & self.last.places.keys()) / len(names) if names else 0
+        return 1 - len(self.last.unsaid(names)) / len(names) if names else 0
 
     def last_left(self, matches: Iterable[Match]) -> float:
         """How much of the last question these facts do not account for."""

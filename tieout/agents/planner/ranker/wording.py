@@ -5,7 +5,7 @@ A set of the question's words is a `Words`: an integer with a bit for each word,
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -57,7 +57,14 @@ class Wording:
         self._printed, self.text = query.text, aligned(query.text)
         self._found = list(_WORD.finditer(self.text))
         self.hanzi = self._where(lambda word: word.isalpha() and not word.isascii())
-        self.places = self._places()
+        atoms = tuple(stem(found[0]) if found[0].isascii() else found[0] for found in self._found)
+        self.places = self._places(atoms)
+        self._synonyms = [
+            (synonym, (1 << end) - (1 << start))
+            for start, end, alike in synonyms.find(atoms)
+            for phrase in alike
+            if (synonym := frozenset(terms(phrase)) - IDLE)
+        ]
         self.metrics = {metric: self._metric(metric) for metric in query.metrics}
         self.periods = [(each.period, self._span(*each[:2])) for each in find_periods(query.text, calendar)]
         self.time = self._phrases(VOCABULARY["time"]) | union(words for _, words in self.periods)
@@ -86,8 +93,14 @@ class Wording:
     def has(self, *cues: str) -> bool:
         return any(self.cues[cue] for cue in cues)
 
-    def find(self, wanted: Iterable[str]) -> Words:
-        return union(self.places[term] for term in self.places.keys() & wanted)
+    def find(self, text: frozenset[str]) -> Words:
+        """The words that a text with these terms says, or has a whole synonym for."""
+        alike = union(words for synonym, words in self._synonyms if synonym <= text)
+        return alike | union(self.places[term] for term in self.places.keys() & text)
+
+    def unsaid(self, text: frozenset[str]) -> frozenset[str]:
+        """Those of a text's terms that the question has neither as they are nor as a synonym."""
+        return text.difference(self.places, *(synonym for synonym, _ in self._synonyms if synonym <= text))
 
     def forgive_typos(self, known: set[str]) -> None:
         """Lets a long word that the evidence lacks stand for one that differs by a letter or so."""
@@ -124,21 +137,16 @@ class Wording:
         is_change = self.has("change", "increase", "decrease", "growth", "return")
         return others if is_schedule and not is_change else self.periods
 
-    def _places(self) -> dict[str, Words]:
-        """Where each term is, and where one that means the same is."""
+    def _places(self, atoms: Sequence[str]) -> dict[str, Words]:
+        """Where each term is, or one that often stands for it."""
         places: dict[str, Words] = defaultdict(int)
-        atoms = tuple(stem(found[0]) if found[0].isascii() else found[0] for found in self._found)
         for at, atom in enumerate(atoms):
             places[atom] |= 1 << at
             if self.hanzi >> at & 3 == 3 and self._found[at + 1].start() == self._found[at].end():
                 places[atom + atoms[at + 1]] |= 3 << at
-        others = [
-            (set(terms(" ".join(alike))), (1 << end) - (1 << start)) for start, end, alike in synonyms.find(atoms)
-        ]
-        others += [(group, places[term]) for group in _LOOSE for term in group & places.keys()]
-        for alike, words in others:
-            for term in alike - IDLE - set(atoms):
-                places[term] |= words
+        for group, term in [(group, term) for group in _LOOSE for term in group & places.keys()]:
+            for other in group - set(atoms):
+                places[other] |= places[term]
         return dict(places)
 
     def _cues(self) -> tuple[dict[str, Words], set[int]]:
