@@ -39,6 +39,8 @@ _ERRORS = {status: kind for kind, status in HTTP_STATUS.items()}
 
 class Client:
     def __init__(self, url: str, key: str) -> None:
+        if not (key.isascii() and key.isprintable()):
+            raise InvalidInput("That is no tieout key. Copy the key again.")
         self.url = url.rstrip("/")
         self._key = key
         self._http = urllib3.PoolManager(maxsize=32, retries=False, timeout=limits.WAIT_SECONDS + 30)

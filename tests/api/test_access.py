@@ -134,7 +134,8 @@ def test_a_corrected_fact_is_a_new_edition_that_outlives_a_reread(team):
     new = team.client.ask("Net income in 2024?")
     assert (new.value.amount, new.citations[0].quote[-7:]) == ("96000000", "90 → 96")
     affected = team.http.get("/v1/questions", params={"citing": misread["fact_id"]}).json()["questions"]
-    assert [(each["id"], each["value"]["amount"]) for each in affected] == [(old.id, "90000000")]
+    assert [each["id"] for each in affected] == [new.id, old.id]
+    assert affected[1]["value"]["amount"] == "90000000"
 
 
 @pytest.mark.slow

@@ -5,7 +5,9 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.harness import SAMPLES, eventually, report
+from tieout.agents import writer
 from tieout.domain import limits
+from tieout.domain.errors import NotFound
 
 REVENUE = "What was Harlowe Freight's revenue in 2024?"
 SAMPLE = (SAMPLES / "norvale_energy_2024_10k.pdf").read_bytes()
@@ -135,3 +137,34 @@ def test_erasing_leaves_a_tombstone_and_no_quote_anywhere(team):
         return [path.name for path in files if secret.lower().encode() in path.read_bytes().lower()]
 
     assert eventually(lambda: not on_disk(), seconds=5)
+
+
+def test_a_correction_holds_in_a_conversation_in_calculations_and_after_a_withdrawal(team):
+    document = team.add(report(), published_at="2025-03-01T00:00:00Z")
+    old = team.client.ask(REVENUE, conversation_id="c")
+    misread = old.citations[0].fact_id
+    team.http.post(f"/v1/documents/{document['id']}/corrections?wait=30", json={"fact_id": misread, "printed": "760"})
+
+    assert team.client.ask(REVENUE, conversation_id="c").value.amount == "760000000"
+    assert "corrected" in team.client.answer(old.id).citations[0].notice
+    with pytest.raises(NotFound):
+        team.client.calculate("a * 1", a=misread)
+    team.client.withdraw(document["id"])
+    assert team.add(report())["published_at"] == document["published_at"]
+    assert team.client.ask(REVENUE).value.amount == "760000000"
+
+
+def test_erasing_also_clears_what_a_running_question_writes_afterwards(team, monkeypatch):
+    document, write = team.add(report(revenue=7531))["id"], writer.write
+    missed = team.client.ask("What was Harlowe Freight's revenue in 2019?")
+
+    def erase_then_write(*given):
+        monkeypatch.undo()
+        team.client.erase(document)
+        return write(*given)
+
+    monkeypatch.setattr(writer, "write", erase_then_write)
+    answer, reviewer = team.client.ask(REVENUE), team.client_as("reviewer")
+    eventually(lambda: any(message["type"] == "Published" for message in reviewer.trace(answer.id)))
+    eventually(lambda: "7,531" not in str(reviewer.trace(answer.id)))
+    assert "Searched" not in team.client.answer(missed.id).text

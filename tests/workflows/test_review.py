@@ -110,3 +110,24 @@ def test_the_time_to_live_pauses_while_a_person_decides(team):
 def test_a_denial_of_a_promise_is_not_a_promise(team):
     team.add(report(more="The freight fund offers no guaranteed return to holders."))
     assert team.client.ask(QUESTION).status == "evidence_only"
+
+
+@pytest.mark.parametrize("change", ["withdrawn", "made private", "superseded"])
+def test_approval_releases_nothing_from_a_source_that_changed_meanwhile(team, change):
+    document = team.add(report(more=PROMISE), public="true")["id"]
+    public = team.client_as("asker", "Harlowe Freight")
+    answer = public.ask(QUESTION)
+    {
+        "withdrawn": lambda: team.client.withdraw(document),
+        "made private": lambda: team.client.amend(document, public=False),
+        "superseded": lambda: team.add(report(), public="true", supersedes=document),
+    }[change]()
+    assert team.client_as("reviewer").review(answer.id, "approve").status == "not_found"
+    assert "guaranteed" not in str((public.answer(answer.id), public.trace(answer.id)))
+
+
+def test_erasing_a_source_ends_the_review_and_its_workflow(team, held):
+    asker, answer = held
+    team.client.erase(team.client.documents()[0].id)
+    eventually(lambda: any(message["type"] == "Published" for message in asker.trace(answer.id)))
+    assert ("erased" in asker.answer(answer.id).text, team.client.reviews()) == (True, [])

@@ -69,7 +69,7 @@ class Case:
         return self.dossier.messages
 
     def messages(self, kind: type) -> list[Message]:
-        return [message for message in self.history if message.type == kind.__name__]
+        return [message for message in self.history if message.type == kind.__name__ and message.payload is not None]
 
     def every(self, kind: type[T]) -> list[T]:
         return [self.payload(message, kind) for message in self.messages(kind)]

@@ -76,13 +76,15 @@ def keep_in_cache(case: Case) -> None:
     """Only once the answer has gone out, so that a rollback has nothing to take back."""
     query, plans = case.input(Query), tuple(case.every(Plan))
     whole = len(plans) == (len(query.parts) or 1) and not any(each.degraded or each.calls for each in case.history)
-    if whole and case.request.abstain:
+    # A dossier read again from the ledger has today's corpus, which need not be the one that was searched.
+    if whole and case.request.abstain and case.dossier.derived.get(Found) == case.shelf.version:
         case.services.plans.put(_key(case), Planned(query.text, evidence_of(case), plans))
 
 
 @step("retriever", Sector.DATA, Found, specialist=True)
 def retrieve(case: Case) -> Report:
     cached = _cached(case)
+    case.once(Found, lambda: case.shelf.version)
     return report_found(case, cached.evidence, "cached") if cached else report_found(case, _gather(case))
 
 

@@ -9,12 +9,21 @@ from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Sector
 from tieout.domain.plan import Conversation
 from tieout.domain.query import Query, Route, Routing
+from tieout.store import Shelf
 
 
 def conversation_of(case: Case) -> Conversation | None:
     if case.request.conversation_id == case.request.id:
         return None
-    return case.once(Conversation, lambda: case.workspace.ledger.conversation(case.request))
+    return case.once(Conversation, lambda: _still_valid(case.workspace.ledger.conversation(case.request), case.shelf))
+
+
+def _still_valid(conversation: Conversation | None, shelf: Shelf) -> Conversation | None:
+    """Figures whose facts have been corrected or have left the scope are forgotten."""
+    handles = {handle for result in (conversation.results if conversation else ()) for handle in result.program.handles}
+    if conversation is None or len(shelf.facts(handles)) == len(handles):
+        return conversation
+    return replace(conversation, results=(), answered=False)
 
 
 def blank_answer(case: Case) -> Answer:

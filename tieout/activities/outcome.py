@@ -14,7 +14,7 @@ from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Progress, Sector, lineage
 from tieout.domain.plan import Plan
 from tieout.domain.query import Query, Route
-from tieout.domain.reports import Compliance, Decision, Hold, Published, Rollback, SubTask
+from tieout.domain.reports import Checked, Compliance, Decision, Hold, Published, Rollback, SubTask
 from tieout.finance.words import has_hanzi
 
 DECISION = "decision"
@@ -74,6 +74,18 @@ def decide(case: Case) -> Report:
     decision, _, comment = case.call.option.partition(":")
     bare = decision != "expired"
     return Report(Decision(decision, "operator" if bare else None, comment, override=bare), (decision,))
+
+
+@step("checker", Sector.COMPLIANCE, Checked)
+def check_again(case: Case) -> Report:
+    """A review can take days, in which a source may be withdrawn, made private, corrected or superseded."""
+    request, cited = case.request, case.input(Answer).citations
+    shelf, handles = case.workspace.shelf(request.scope), {each.fact_id for each in cited if each.fact_id}
+    successors = case.workspace.shelf(replace(request.scope, as_of=None)).successors()
+    replaced = {earlier for earlier, later in successors.items() if later.uploaded_at > request.accepted_at}
+    gone = any(not shelf.holds(each.document_id) or each.document_id in replaced for each in cited)
+    failed = ("sources_unchanged",) if gone or len(shelf.facts(handles)) < len(handles) else ()
+    return Report(Checked(failed), ("failed",) if failed else ())
 
 
 @step("supervisor", Sector.SUPERVISOR, Published)

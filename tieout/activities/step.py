@@ -14,6 +14,7 @@ from cachetools import TTLCache
 from tieout.activities import metrics
 from tieout.activities.case import Call, Case, Dossier
 from tieout.activities.services import Services
+from tieout.domain.document import State
 from tieout.domain.message import Message, Progress, Sector
 
 
@@ -127,8 +128,18 @@ class Clerk:
             message = case.reload()[message.id]
         self._services.changed(f"{case.request.id}/steps")
         if message.type in ("Published", "Hold"):
+            _catch_up_with_erasures(case)
             self._services.changed(case.request.id)
         if message.type == "Published":
             with self._lock:
                 self._dossiers.pop((case.call.workspace, case.request.id), None)
         return Receipt(message.id, message.signals, message.confidence)
+
+
+def _catch_up_with_erasures(case: Case) -> None:
+    """An erasure clears the messages that exist by then, and a running question may have added more."""
+    documents = case.workspace.documents.catalog().documents
+    drawn_on = {handle.partition(".")[0] for each in case.dossier.messages.values() for handle in each.evidence}
+    for document_id in drawn_on:
+        if document_id in documents and documents[document_id].state is State.ERASED:
+            case.workspace.erase(document_id)

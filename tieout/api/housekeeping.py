@@ -8,10 +8,13 @@ from sqlalchemy.exc import OperationalError
 
 from tieout.activities.ingest import Job
 from tieout.activities.outcome import DECISION
+from tieout.agents import writer
 from tieout.api.desk import Desk
 from tieout.domain.answer import Status
 from tieout.domain.document import State
 from tieout.domain.errors import Unavailable
+from tieout.domain.request import Request
+from tieout.finance.words import has_hanzi
 from tieout.store import Workspace
 
 _EVERY = timedelta(seconds=15)
@@ -28,6 +31,8 @@ async def keep_house(desk: Desk, retention: timedelta | None) -> None:
                     await asyncio.to_thread(workspace.ledger.forget, before - retention)
         except (Unavailable, OperationalError) as error:
             logger.warning("housekeeping postponed: %s", type(error).__name__)
+        except Exception:
+            logger.exception("housekeeping failed")
         before = datetime.now(UTC)
         await asyncio.sleep(_EVERY.total_seconds())
 
@@ -39,9 +44,15 @@ async def _recover(desk: Desk, workspace: Workspace, before: datetime) -> None:
             edition = document.pending if document.is_being_read else document.edition
             await desk.workflows.start_ingest(Job(workspace.name, document.id, edition))
     for entry in await asyncio.to_thread(workspace.ledger.unfinished):
-        if entry.request.accepted_at < before:
-            await desk.workflows.start_question(entry.request)
+        if entry.request.accepted_at < before and not await desk.workflows.start_question(entry.request):
+            await asyncio.to_thread(_close, workspace, entry.request)
         if entry.answer.status is Status.PENDING_REVIEW:
             for message in await asyncio.to_thread(workspace.ledger.trace, entry.request.id):
                 if message.id == DECISION:
                     await desk.workflows.review(entry.request.id, message.signals[0])
+
+
+def _close(workspace: Workspace, request: Request) -> None:
+    """Its workflow failed or was terminated. If it has been answered in the meantime, this changes nothing."""
+    language, blank = "zh" if has_hanzi(request.text) else "en", request.blank_answer(Status.FAILED)
+    workspace.ledger.settle(request, writer.notice(blank, Status.FAILED, language, "failed", stage="workflow"))

@@ -35,10 +35,11 @@ class WorkflowClient:
     """Keeps apart the queues and ids of stores that share a Temporal namespace."""
     ui: str | None = None
 
-    async def start_question(self, request: Request) -> None:
+    async def start_question(self, request: Request) -> bool:
+        """False if its workflow has ended already."""
         workspace = request.caller.workspace
         ticket = Ticket(workspace, request.id, request.budget)
-        await self._start(
+        return await self._start(
             "Supervisor", ticket, request.id, workspace, f"Question {request.id} in {workspace}", request.version
         )
 
@@ -93,10 +94,10 @@ class WorkflowClient:
 
     async def _start(
         self, workflow: str, argument: object, name: str, workspace: str, summary: str, version: str = BASE_VERSION
-    ) -> None:
+    ) -> bool:
         """Exactly one run for a name, however often it is asked for."""
         attributes = [SearchAttributePair(WORKSPACE, workspace), SearchAttributePair(STATUS, "running")]
-        with _outages_explained(), contextlib.suppress(WorkflowAlreadyStartedError):
+        with _outages_explained(starting=True), contextlib.suppress(WorkflowAlreadyStartedError):
             await self.temporal.start_workflow(
                 workflow,
                 argument,
@@ -109,12 +110,14 @@ class WorkflowClient:
                 request_eager_start=True,
                 rpc_timeout=_PATIENCE,
             )
+            return True
+        return False
 
 
 @contextlib.contextmanager
-def _outages_explained() -> Iterator[None]:
+def _outages_explained(starting: bool = False) -> Iterator[None]:
     try:
         yield
     except RPCError as error:
-        if error.status is not RPCStatusCode.NOT_FOUND:  # A workflow that has ended needs no signal.
+        if starting or error.status is not RPCStatusCode.NOT_FOUND:  # A workflow that has ended needs no signal.
             raise Unavailable("Temporal cannot be reached. Try again in a moment.") from error

@@ -12,7 +12,9 @@ class _Tieout(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except TieoutError as error:
+        except BrokenPipeError:
+            raise
+        except (TieoutError, OSError) as error:
             raise click.ClickException(str(error)) from error
         except ValueError as error:
             if type(error).__name__ != "ValidationError":  # By name, which spares every command pydantic's import.

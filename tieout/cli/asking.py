@@ -93,6 +93,8 @@ def review(question_id: str | None, decision: str | None, comment: str, workspac
             answer = client.review(question_id, decision, comment)
             return show_json(answer) if as_json else show_answer(answer)
         waiting = [each for each in client.reviews() if question_id in (None, each.id)]
+    if question_id and not waiting:
+        raise click.ClickException(f"{question_id} awaits no review. Run `tieout review` to see what does.")
     if as_json:
         return show_json({"reviews": waiting})
     for each in waiting:

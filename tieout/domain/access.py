@@ -2,6 +2,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+DEFAULT_WORKSPACE = "default"
 DEMO_WORKSPACE = "demo"
 
 

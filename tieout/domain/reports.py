@@ -69,7 +69,7 @@ class Decision:
     comment: str = ""
     name: str | None = None
     override: bool = False
-    """Sent straight to Temporal by an operator, with no key."""
+    """By an operator, with no key: from the command line, or straight to Temporal."""
 
 
 @dataclass(frozen=True, slots=True)

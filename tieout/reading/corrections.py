@@ -10,6 +10,8 @@ from tieout.domain.fact import Fact, Footing
 from tieout.domain.request import Correction
 from tieout.finance.numbers import parse_number
 
+CORRECTED_TO = " → "
+
 
 def correction(fact: Fact, printed: str, caller: Caller) -> Correction:
     if (given := parse_number(printed)) is None:
@@ -31,5 +33,5 @@ def corrected(reading: Reading, corrections: Sequence[Correction]) -> Reading:
 def _mended(fact: Fact, made: Correction) -> Fact:
     if (fact.source.page, fact.source.quote, fact.quantity.amount) != (made.page, made.quote, made.misread):
         return fact
-    source = replace(fact.source, quote=f"{made.quote} → {made.quantity.printed:,f}")
+    source = replace(fact.source, quote=f"{made.quote}{CORRECTED_TO}{made.quantity.printed:,f}")
     return replace(fact, quantity=made.quantity, source=source, footing=Footing.UNCHECKED)

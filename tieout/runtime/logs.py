@@ -6,6 +6,7 @@ import traceback
 from datetime import UTC, datetime
 
 from sqlalchemy.exc import OperationalError
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 
 # Any other exception's message may quote what was being worked on.
 _SAFE_MESSAGES = (OSError, OperationalError, ImportError)
@@ -30,6 +31,8 @@ def set_up_logs(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Json())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    core = LoggingConfig(TelemetryFilter("ERROR", "ERROR"), LogForwardingConfig(logging.getLogger("temporalio.core")))
+    Runtime.set_default(Runtime(telemetry=TelemetryConfig(logging=core)), error_if_already_set=False)
     logging.getLogger("tieout").setLevel(level.upper())
     # It would repeat each failure that tieout has logged, and report each expected one.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Engine, select, update
 
-from tieout.domain.access import DEMO_WORKSPACE, Caller, Scope
+from tieout.domain.access import DEFAULT_WORKSPACE, DEMO_WORKSPACE, Caller, Scope
 from tieout.domain.errors import InvalidInput
 from tieout.domain.request import Policy
 from tieout.store import schema
@@ -40,6 +40,10 @@ class Workspace:
         with self._engine.begin() as connection:
             connection.execute(insert_new(self._engine, schema.workspaces), row)
         return self
+
+    def exists(self) -> bool:
+        with self._engine.connect() as connection:
+            return connection.scalar(self._policy) is not None
 
     def shelf(self, scope: Scope) -> Shelf:
         return Shelf(self._engine, self.documents.catalog(), scope)
@@ -84,9 +88,9 @@ class Store:
     def usual_workspace(self) -> str:
         """The one meant where an operator names none."""
         names = [workspace.name for workspace in self.workspaces() if workspace.name != DEMO_WORKSPACE]
-        if len(names) > 1 and "default" not in names:
+        if len(names) > 1 and DEFAULT_WORKSPACE not in names:
             raise InvalidInput(f"There are several workspaces ({', '.join(names)}). Name one with --workspace.")
-        return names[0] if len(names) == 1 else "default"
+        return names[0] if len(names) == 1 else DEFAULT_WORKSPACE
 
     def authenticate(self, secret: str) -> Caller | None:
         return authenticate(self.engine, secret)

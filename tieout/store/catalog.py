@@ -32,7 +32,15 @@ class Catalog:
 
     @cached_property
     def superseding(self) -> list[Document]:
-        return [document for document in self._effective if document.supersedes]
+        """Whatever an upload says, one company's document does not replace another's."""
+        pairs = ((later, self.documents[later.supersedes]) for later in self._effective if later.supersedes)
+        return [later for later, earlier in pairs if len({later.profile.company, earlier.profile.company} - {None}) < 2]
+
+    @cached_property
+    def _public_companies(self) -> Companies:
+        """A pin is resolved among these, so that no private upload can make it ambiguous."""
+        public = (document for document in self.documents.values() if document.public)
+        return Companies((document.profile for document in public), self.aliases)
 
     def visible(self, scope: Scope) -> tuple[tuple[Document, ...], frozenset[str]]:
         """What a question may rest on, oldest first, and its ids. Equal scopes get the very same tuple."""
@@ -59,7 +67,7 @@ class Catalog:
         return tuple(documents), frozenset(document.id for document in documents)
 
     def is_open_to(self, pin: str, document: Document) -> bool:
-        company = self.companies.named(pin)
+        company = self._public_companies.named(pin)
         return document.public and company is not None and document.profile.company == company
 
 

@@ -108,6 +108,8 @@ class Documents:
             _check_succession(catalog, document_id, upload)
             self._originals.keep(document_id, file)
             now = datetime.now(UTC)
+            if known and known.state is State.WITHDRAWN:  # It comes back as it was, corrections and all.
+                upload, now = self.upload(document_id).amended(upload), known.uploaded_at
             staged = Document(document_id, filename, State.STAGED, now, now)
             staged = replace(staged, edition=known.edition if known else 0, pending=(known.pending if known else 0) + 1)
             return self._put(connection, catalog, _overridden(staged, upload), upload)
@@ -248,4 +250,6 @@ def _check_succession(catalog: Catalog, document_id: str, upload: Upload) -> Non
 
 def _overridden(document: Document, upload: Upload) -> Document:
     published_at = upload.published_at or document.published_at
-    return replace(document, published_at=published_at, supersedes=upload.supersedes, public=bool(upload.public))
+    return replace(
+        document, published_at=published_at, supersedes=upload.supersedes or None, public=bool(upload.public)
+    )

@@ -192,9 +192,11 @@ class Ledger:
     def erase(self, document_id: str) -> None:
         """Clears every answer, trace and conversation that drew on the document."""
         own = select(_questions.id).where(_questions.workspace == self.workspace)
+        # Having been searched leaves only its id, unless nothing was found: that answer lists the titles.
+        found_nothing = own.where(_questions.status == Status.NOT_FOUND.value)
         drew_on = select(_messages.question_id).where(
             _messages.question_id.in_(own),
-            _messages.type != "Found",  # Holds only the ids of what was searched.
+            (_messages.type != "Found") | _messages.question_id.in_(found_nothing),
             _messages.body.contains(document_id, autoescape=True),
         )
         with self.engine.connect() as connection:
@@ -208,7 +210,7 @@ class Ledger:
     def _blank(self, entry: Entry, document_id: str) -> None:
         request, answer = entry.request, entry.answer
         row: dict[str, Any] = {"memory": None}
-        if not answer.status.is_final or any(cited.document_id == document_id for cited in answer.citations):
+        if not answer.citations or any(cited.document_id == document_id for cited in answer.citations):
             citations = tuple(
                 replace(cited, quote="", title="", company=None, section=(), notice=ERASED)
                 for cited in answer.citations

@@ -80,13 +80,15 @@ class Shelf:
         return released and self._catalog.is_open_to(pin, document)
 
     def facts(self, ids: Iterable[str]) -> list[Fact]:
-        """By handle, from any edition."""
+        """By handle. Those of an earlier edition may since have been corrected, so only an audit gets them."""
         wanted: dict[str, list[Any]] = defaultdict(list)
         for handle in dict.fromkeys(ids):
             reading, _, number = handle.rpartition(".")
             if number.isascii() and number.isdigit() and len(number) < 10 and self.holds(reading.partition(".")[0]):
                 wanted[reading].append(int(number))
-        return self._fetch(Fact, _FACTS_BY["number"], wanted)
+        known = self._catalog.documents
+        current = {key: each for key, each in wanted.items() if key == reading_of(known[key.partition(".")[0]])}
+        return self._fetch(Fact, _FACTS_BY["number"], wanted if self.scope.withdrawn_too else current)
 
     def facts_by_metric(self, documents: Iterable[Document], metrics: Iterable[str]) -> list[Fact]:
         return self._fetch(Fact, _FACTS_BY["metric"], self._each(documents, metrics))

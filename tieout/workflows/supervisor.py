@@ -9,7 +9,7 @@ from typing import Any
 from temporalio import workflow
 
 from tieout.activities.intake import intake, reply, route
-from tieout.activities.outcome import DECISION, call_reviewers, comply, decide, hold, publish, withhold
+from tieout.activities.outcome import DECISION, call_reviewers, check_again, comply, decide, hold, publish, withhold
 from tieout.activities.step import Receipt
 from tieout.domain.answer import Status
 from tieout.domain.query import Route
@@ -31,7 +31,8 @@ FLOWS: dict[str, Callable[[Brief], Awaitable[Drafted]]] = {
 _LONGEST_COMMENT = 500
 
 
-@workflow.defn
+# If even saying so fails, the workflow fails rather than hangs, and housekeeping closes the question.
+@workflow.defn(failure_exception_types=[StepFailed])
 class Supervisor:
     @workflow.init
     def __init__(self, ticket: Ticket) -> None:
@@ -44,11 +45,7 @@ class Supervisor:
     @workflow.run
     async def run(self, ticket: Ticket) -> str:
         try:
-            ended = await self._answer()
-        except OverBudget as budget:
-            ended = await self._stop(str(budget))
-        except asyncio.CancelledError:
-            ended = await self._stop("cancelled")
+            ended = await self._answer_within_budget()
         except StepFailed as step:
             ended = await self._withhold(Status.FAILED, "failed", str(step))
         self._show(ended.value("status"), ended)
@@ -60,6 +57,14 @@ class Supervisor:
         fields = signal if isinstance(signal, dict) else {"decision": signal}
         if self._waiting and self._decision is None and fields.get("decision") in ("approve", "reject"):
             self._decision = f"{fields['decision']}:{str(fields.get('comment') or '')[:_LONGEST_COMMENT]}"
+
+    async def _answer_within_budget(self) -> Receipt:
+        try:
+            return await self._answer()
+        except OverBudget as budget:
+            return await self._stop(str(budget))
+        except asyncio.CancelledError:
+            return await self._stop("cancelled")
 
     async def _answer(self) -> Receipt:
         query = await self._ask(intake)
@@ -97,7 +102,9 @@ class Supervisor:
             return await self._withhold(Status.REFUSED, "rejected" if decided.says("reject") else "review_expired")
         if checked.says("failed"):  # Not even a person can release a figure that does not tie out.
             return await self._withhold(Status.NOT_FOUND, "unchecked")
-        return await self._release(cleared, decided)
+        if (again := await self._ask(check_again, decided)).says("failed"):
+            return await self._withhold(Status.NOT_FOUND, "outdated")
+        return await self._release(cleared, again)
 
     async def _stop(self, budget: str) -> Receipt:
         """Gives what is known so far, if that passes like any other answer, and why it stopped."""

@@ -101,9 +101,12 @@ class Documents(Counter):
 
     async def erase(self, document_id: str) -> DocumentView:
         await self.withdraw(document_id)
+        were_open = {entry.request.id for entry in self.workspace.ledger.unfinished()}
         await self.desk.workflows.erase(
             Job(self.workspace.name, document_id, self.workspace.documents.get(document_id).pending)
         )
+        for ended in were_open - {entry.request.id for entry in self.workspace.ledger.unfinished()}:
+            await self.desk.workflows.cancel(ended)  # One that awaited a reviewer would wait on.
         return await self.get(document_id)
 
     def _view(self, document: Document) -> DocumentView:

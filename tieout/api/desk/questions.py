@@ -6,21 +6,24 @@ from contextlib import aclosing
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from tieout.api.desk.counter import Counter
+from tieout.api.desk.counter import OPERATOR, Counter
 from tieout.api.desk.traces import as_seen
 from tieout.domain import limits
-from tieout.domain.access import Role, Scope
-from tieout.domain.answer import Answer, Status
-from tieout.domain.document import State
+from tieout.domain.access import DEFAULT_WORKSPACE, Role, Scope
+from tieout.domain.answer import Answer, Citation, Status
+from tieout.domain.document import Document, State
 from tieout.domain.errors import Forbidden, InvalidInput, NotFound, TooLarge
+from tieout.domain.fact import Source
 from tieout.domain.message import Message
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Route
 from tieout.domain.request import Feedback, Request
 from tieout.finance.numbers import parse_number
+from tieout.reading.corrections import CORRECTED_TO
 from tieout.store.ledger import NO_SUCH_QUESTION, Entry
 
 _WITHDRAWN = "This document has been withdrawn since the answer was given."
+_CORRECTED = "This figure was misread, and has been corrected since the answer was given."
 
 
 class Questions(Counter):
@@ -37,6 +40,8 @@ class Questions(Counter):
         wait: float = 0,
     ) -> Answer:
         text = checked_question(text)
+        if self.caller.id == OPERATOR and self.workspace.name != DEFAULT_WORKSPACE and not self.workspace.exists():
+            raise NotFound(f"There is no workspace “{self.workspace.name}”. Check its name, or ingest files into it.")
         if route or not abstain:
             self.require(Role.ADMIN)
         self.desk.admission.check_questions(self.workspace.ledger.running())
@@ -89,9 +94,17 @@ class Questions(Counter):
         if everyone:
             self.require(Role.ADMIN, Role.REVIEWER)
         asker = None if everyone else self.caller.id
-        entries = self.workspace.ledger.entries(asker=asker, conversation=conversation_id, citing=citing, limit=limit)
+        document_id = citing and citing.partition(".")[0]
+        entries = self.workspace.ledger.entries(
+            asker=asker, conversation=conversation_id, citing=document_id, limit=limit
+        )
         answers = [self._with_notices(entry.answer) for entry in entries]
-        return [a for a in answers if not citing or any(citing in (c.document_id, c.fact_id) for c in a.citations)]
+        if not citing or citing == document_id:
+            return answers
+        # A fact has another id in each edition, so it is known by where it stands.
+        facts = self.shelf(Scope(document_ids=(document_id or "",), withdrawn_too=True)).facts([citing])
+        places = {_place(fact.source) for fact in facts}
+        return [answer for answer in answers if places & set(map(_place, answer.citations))]
 
     def trace(self, question_id: str) -> list[Message]:
         own = self.entry(question_id).request.caller.id == self.caller.id
@@ -152,11 +165,22 @@ class Questions(Counter):
 
     def _with_notices(self, answer: Answer) -> Answer:
         documents = self.workspace.documents.catalog().documents if answer.citations else {}
-        citations = tuple(
-            replace(cited, notice=_WITHDRAWN) if documents[cited.document_id].state is State.WITHDRAWN else cited
-            for cited in answer.citations
+        return replace(
+            answer, citations=tuple(self._noted(each, documents[each.document_id]) for each in answer.citations)
         )
-        return replace(answer, citations=citations)
+
+    def _noted(self, cited: Citation, document: Document) -> Citation:
+        if document.state is State.WITHDRAWN:
+            return replace(cited, notice=_WITHDRAWN)
+        if cited.fact_id and not cited.fact_id.startswith(f"{document.id}.{document.edition}."):
+            corrections = self.workspace.documents.upload(document.id).corrections
+            if any((made.page, made.quote) == (cited.page, cited.quote) for made in corrections):
+                return replace(cited, notice=_CORRECTED)
+        return cited
+
+
+def _place(cited: Citation | Source) -> tuple[str, int | None, str]:
+    return cited.document_id, cited.page, cited.quote.partition(CORRECTED_TO)[0]
 
 
 def checked_question(text: str) -> str:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 
 from tieout.activities.outcome import DECISION
-from tieout.api.desk.counter import Counter
+from tieout.api.desk.counter import OPERATOR, Counter
 from tieout.api.desk.questions import Questions
 from tieout.domain.access import Role
 from tieout.domain.answer import Answer, Status
@@ -22,13 +22,17 @@ class Reviews(Counter):
         )
         return sorted(filter(None, map(self._review, waiting)), key=lambda review: review.held_at)
 
+    def _is_own(self, entry: Entry) -> bool:
+        """An operator has no key to be told apart by, and could signal Temporal anyway: theirs is an override."""
+        return entry.request.caller.id == self.caller.id != OPERATOR
+
     def _review(self, entry: Entry) -> Review | None:
         request = entry.request
         messages = {message.id: message for message in self.workspace.ledger.trace(request.id)}
         held = _hold(list(messages.values()))
         if held is None or DECISION in messages:
             return None
-        own = request.caller.id == self.caller.id
+        own = self._is_own(entry)
         nearest = {} if own else {each.type: each.payload for each in reversed(lineage(messages, [held.id]))}
         return Review(
             id=request.id,
@@ -47,7 +51,7 @@ class Reviews(Counter):
         self.require(Role.REVIEWER)
         ledger = self.workspace.ledger
         entry = ledger.entry(question_id)
-        if entry.request.caller.id == self.caller.id:
+        if self._is_own(entry):
             raise Forbidden("Nobody may review their own request. Ask another reviewer.")
         if entry.answer.status is not Status.PENDING_REVIEW:
             raise Conflict(f"The question is {entry.answer.status}, and awaits no review. Nothing was changed.")
@@ -55,7 +59,7 @@ class Reviews(Counter):
         held, now = _hold(ledger.trace(question_id)), datetime.now(UTC)
         if held is None or now > held.at + timedelta(seconds=entry.request.budget.review_seconds):
             raise Conflict("The deadline for this review has passed. Have the question asked again.")
-        made = Decision(decision, self.caller.id, comment, name=self.caller.name)
+        made = Decision(decision, self.caller.id, comment, name=self.caller.name, override=self.caller.id == OPERATOR)
         message = Message(
             DECISION,
             question_id,

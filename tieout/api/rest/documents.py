@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import FileResponse
+from pydantic import Field
 
 from tieout.api.desk import Documents
 from tieout.api.desk.documents import Contents
@@ -22,12 +23,12 @@ _STILL_READING: dict[int | str, dict[str, object]] = {202: {"model": DocumentVie
 class Fields(Body):
     company: Name | None = None
     published_at: StartOfDay = None
-    supersedes: Name | None = None
+    supersedes: Name | None = Field(None, description="A document's id; empty to clear it")
     public: bool | None = None
 
     @property
     def upload(self) -> Upload:
-        return Upload((self.company or "").strip() or None, self.published_at, self.supersedes or None, self.public)
+        return Upload((self.company or "").strip() or None, self.published_at, self.supersedes, self.public)
 
 
 class NewDocument(Fields):
