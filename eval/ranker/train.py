@@ -1,7 +1,4 @@
-"""Trains the ranker, and reports how it does on the training documents by cross-validation.
-
-python -m eval.ranker.train DATA
-"""
+"""Trains the ranker on the public sets in DATA, and reports how it does on them by cross-validation."""
 
 import zlib
 from collections import Counter, defaultdict

@@ -144,9 +144,9 @@ class Wording:
             places[atom] |= 1 << at
             if self.hanzi >> at & 3 == 3 and self._found[at + 1].start() == self._found[at].end():
                 places[atom + atoms[at + 1]] |= 3 << at
-        for group, term in [(group, term) for group in _LOOSE for term in group & places.keys()]:
-            for other in group - set(atoms):
-                places[other] |= places[term]
+        for group in _LOOSE:
+            if words := union(places[term] for term in group & set(atoms)):
+                places.update(dict.fromkeys(group - set(atoms), words))
         return dict(places)
 
     def _cues(self) -> tuple[dict[str, Words], set[int]]:
