@@ -5,6 +5,9 @@ from enum import StrEnum
 from tieout.domain.fact import Basis, Statement
 from tieout.domain.period import Period
 
+ITEMS = "items"
+"""As `Query.among`: the rows of the note on the metric asked about."""
+
 
 class Route(StrEnum):
     REFUSE = "refuse"

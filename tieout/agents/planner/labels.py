@@ -14,6 +14,8 @@ from tieout.finance.vocabulary import load
 _SECTIONS_READ = 2
 _LONGEST_NEUTRAL = 6
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
+# A row does not go by what it includes: 长期借款（含一年内到期的部分）.
+_INCLUDING = re.compile(r"[(（](?:含(?!税)|包含|包括|including)[^()（）]*[)）]")
 
 
 class Fields(NamedTuple):
@@ -103,7 +105,8 @@ def fields(fact: Fact) -> Fields:
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
     across = " ".join((fact.label, *fact.headers[-1:]))  # Row 其他业务 under column 成本 is 其他业务成本.
     own = "|".join(
-        map(printed, (fact.label, row_name(fact), *fact.headers, across, fact.basis.segment or "", clause, *implied))
+        printed(_INCLUDING.sub("", text))
+        for text in (fact.label, row_name(fact), *fact.headers, across, fact.basis.segment or "", clause, *implied)
     )
     own = "|".join((own, *initials(fact.basis.segment or "")))
     placed = "|".join((own, *map(printed, fact.parents)))

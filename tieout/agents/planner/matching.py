@@ -142,7 +142,10 @@ class Phrase:
             label, parents = 0.9 * max(heading, *parents, _HALF), [self._said_of(fact.caption)]
         # Where the asker names a line, the note on another line is the wrong place to look.
         is_elsewhere = bool(self._names) and (note := note_on(fact)) is not None and self._said_of(note) < 1
+        is_elsewhere &= not (self._needed and label == 1 and all(_holds(printed(fact.label), q) for q in self._needed))
+        is_subset = any(word in printed(fact.caption) and not self._has_said(word) for word in listed("subsets"))
         context = 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics) - is_elsewhere
+        context -= _HALF * is_subset
         return 2 * label + headers + context
 
     def _is_placed(self, fact: Fact) -> bool:

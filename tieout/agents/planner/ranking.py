@@ -3,22 +3,27 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from tieout.agents.planner.labels import headings, is_cell, mentions, printed
-from tieout.agents.planner.lookup import Library
+from tieout.agents.planner.authority import table_of
+from tieout.agents.planner.labels import headings, is_cell, is_total, mentions, printed
+from tieout.agents.planner.lookup import Library, covers
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Measure
+from tieout.domain.query import ITEMS, Measure
 from tieout.finance.formulas import inputs
+from tieout.finance.metrics import bare, identify, name
 from tieout.finance.vocabulary import load
 
 _LEAST_OF_WHOLE, _MOST_OF_WHOLE = Decimal("0.75"), Decimal("1.4")
+_ROUNDING = Decimal("0.001")
 
 
 def rivals(among: str, library: Library, measure: Measure, period: Period | None) -> list[Measure]:
     """The measure for each row of the breakdown that is of the kind asked about; none if that is in doubt."""
     if not measure.metric or measure.qualifiers:
         return []
+    if among == ITEMS:
+        return _items(library, measure.metric, period)
     wanted, kinds = inputs(measure.metric), _kinds(among)
     tables: dict[tuple[object, ...], dict[str, Fact]] = defaultdict(dict)
     for fact in library.facts:
@@ -30,15 +35,31 @@ def rivals(among: str, library: Library, measure: Measure, period: Period | None
         own = {key: rows for key, rows in tables.items() if key[0] == report.id and len(rows) > 1}
         if fitting := [key for key, rows in own.items() if not _misses_whole(rows, library)]:
             best = max(fitting, key=lambda key: (key[1] == measure.metric, len(own[key])))
-            return [Measure(name, measure.metric, (name,)) for name in own[best]]
+            return [Measure(row, measure.metric, (row,)) for row in own[best]]
+    return []
+
+
+def _items(library: Library, metric: str, period: Period | None) -> list[Measure]:
+    """The rows of the note on a line, if they add up to that line."""
+    columns: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
+    for fact in library.facts:
+        is_item = is_cell(fact) and fact.aspect is Aspect.LEVEL and not is_total(fact) and not fact.parents
+        if is_item and covers(fact.period, period, None) and metric in map(identify, headings(fact)):
+            columns[*table_of(fact), fact.source.column].append(fact)
+    wholes = [fact.quantity for fact in library.prints(metric) if covers(fact.period, period, None)]
+    for rows in columns.values():
+        total = sum(row.quantity.amount for row in rows)
+        if len(rows) > 1 and any(abs(total - whole.amount) <= abs(whole.amount) * _ROUNDING for whole in wholes):
+            table = name(metric, library.query.language)
+            return [Measure(f"{table} {bare(row.label)}", qualifiers=(table, bare(row.label))) for row in rows]
     return []
 
 
 def _is_rival(fact: Fact, kinds: set[str]) -> bool:
-    name = fact.basis.segment or ""
-    if fact.aspect is not Aspect.LEVEL or not is_cell(fact) or mentions(printed(name), "not_ranked"):
+    row = fact.basis.segment or ""
+    if fact.aspect is not Aspect.LEVEL or not is_cell(fact) or mentions(printed(row), "not_ranked"):
         return False
-    return bool(kinds & _kind_of_row(fact)) and ("region" in kinds or _kinds(name) != {"region"})
+    return bool(kinds & _kind_of_row(fact)) and ("region" in kinds or _kinds(row) != {"region"})
 
 
 def _kinds(text: str) -> set[str]:

@@ -7,12 +7,23 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
 
-from tieout.agents.understanding import clauses, companies, follow_ups, intent, measures, names, strangers
+from tieout.agents.understanding import (
+    clauses,
+    companies,
+    follow_ups,
+    intent,
+    loose,
+    measures,
+    names,
+    remarks,
+    strangers,
+)
 from tieout.agents.understanding.setting import Setting
 from tieout.agents.understanding.tokens import Token, Tokens, has, spell, tokenize
 from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
 from tieout.domain.query import Measure, Query
+from tieout.finance.vocabulary import load
 from tieout.finance.words import has_hanzi
 
 _Item = TypeVar("_Item")
@@ -25,6 +36,7 @@ _NOT_SOUGHT = (*_NAMES, "stop", "pause", "scale", "decimals", "instruction", "do
 _BARE_YEAR = re.compile(
     r"(?<![\d.])([12]\d)(?=(?:\s?[、,，和与到至~—-]\s?[12]\d){1,6}(?:这?[两三四五])?年|这[两三四五]年)"
 )
+_BARE_QUARTER = re.compile(r"(?<![前\d])([一二三])(?=[、,，和与]?第?[二三四]两?个?季度)")
 
 
 def understand(
@@ -39,17 +51,30 @@ def understand(
     if before and (chosen := follow_ups.choice(text, before, directory)):
         return understand(before.text, [each for each in documents if each.profile.company == chosen], aliases, now)
 
-    spelled = _BARE_YEAR.sub(r"\1年", text)
+    spelled = _respelled(text)
     is_implied = len(directory.companies) < 2 or bool(before and before.entities)
     tokens = strangers.settle(tokenize(spelled, directory.find), spelled, directory, is_implied=is_implied)
-    setting = Setting(documents, directory, now, clauses.read(tokens))
+    asking, hints = remarks.set_apart(tokens)
+    setting = Setting(documents, directory, now, clauses.read(loose.settle(asking)))
     language = "zh" if has_hanzi(spell(token for token in tokens if not token.has(*_NAMES))) else "en"
     if before and all(token.has(*_NAMES, "period", "stop") for token in tokens):
         language = before.language
     parts: list[Query] = []
     for question in setting.reading.questions[:_MOST_PARTS]:
         parts.append(_part(Query(text, language), question, setting, parts[-1] if parts else before))
-    return parts[0] if len(parts) == 1 else _together(parts)
+    return _summarised(_hinted(parts[0], hints)) if len(parts) == 1 else _together(parts)
+
+
+def _respelled(text: str) -> str:
+    for short, full in load("questions")["respellings"].items():
+        text = text.replace(short, full)
+    return _BARE_QUARTER.sub(r"\1季度", _BARE_YEAR.sub(r"\1年", text))
+
+
+def _hinted(query: Query, hints: Sequence[str]) -> Query:
+    if not hints or query.definitions or query.extreme:
+        return query
+    return replace(query, measures=tuple(names.with_hints(measure, hints) for measure in query.measures))
 
 
 def _part(query: Query, tokens: Tokens, setting: Setting, before: Query | None) -> Query:
@@ -77,6 +102,7 @@ def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:
     defined += [_SHORT_YEAR] if has([*tokens, *reading.asides], "short_year") else []
     if spelled_out and not asked:
         asked = measures.parse(spelled_out[0][1], year, in_formula=True)
+    asked = measures.as_defined(asked, defined)
     topic = spell(token for token in tokens if not token.has(*_NOT_SOUGHT)).strip()
     literal = names.literal(tokens, asked)
     return replace(query, measures=tuple(asked), definitions=tuple(defined), literal=literal, topic=topic)

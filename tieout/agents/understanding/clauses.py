@@ -28,41 +28,37 @@ class Reading:
 
 def read(tokens: Tokens) -> Reading:
     reading = Reading()
-    sentences = list(_cut(tokens, "stop"))
+    sentences = _question_first(list(cut(tokens, "stop")))
     is_anchored = any(map(_is_anchor, sentences))
     for sentence in sentences:
-        is_later = (
-            has(reading.questions[-1], "metric") and not _is_question(sentence) and not _is_request(sentence, reading)
-        )
+        is_asked = has(reading.questions[-1], "metric") or (reading.has_subject and is_formula(sentence))
+        is_later = is_asked and not _is_question(sentence) and not _is_request(sentence, reading)
         if len(sentences) > 1 and _is_aside(sentence, is_later, is_anchored):
             _set_aside(sentence, reading)
             continue
-        for clause in _clauses(_after_preamble(sentence, reading)):
+        for clause in _clauses(sentence):
             _place(clause, reading, is_later)
     return reading
 
 
-def _after_preamble(sentence: Tokens, reading: Reading) -> Tokens:
-    """Drops "A quick one for the board deck:" before a whole question."""
-    for at, token in enumerate(sentence[:-1]):
-        if token.has("metric", "company", "stranger", "period", "known"):
-            break
-        if token.text in ":：" and _is_anchor(sentence[at:]) and has(sentence[at + 1 : at + 2], *_ASKS):
-            reading.asides += sentence[:at]
-            return sentence[at + 1 :]
-    return sentence
+def _question_first(sentences: list[list[Token]]) -> list[list[Token]]:
+    """A formula may be spelled out before the question that names it."""
+    asking = (at for at, each in enumerate(sentences) if _is_question(each) and has(each, "metric"))
+    at = next(asking, 0)
+    formulas = [each for each in sentences[:at] if is_formula(each) and not _is_question(each)]
+    return [*(each for each in sentences[: at + 1] if each not in formulas), *formulas, *sentences[at + 1 :]]
 
 
-def _cut(tokens: Tokens, kind: str) -> Iterator[list[Token]]:
-    """After each token of the kind that is outside brackets."""
+def cut(tokens: Tokens, *kinds: str) -> Iterator[list[Token]]:
+    """After each token of the kinds that is outside brackets."""
     piece: list[Token] = []
     depth = 0
     for token in tokens:
         depth = max(depth + token.has("open") - token.has("close"), 0)
-        if token.has(kind) and piece and piece[-1].has("define"):
+        if token.has(*kinds) and piece and piece[-1].has("define"):
             continue
         piece.append(token)
-        if token.has(kind) and not depth:
+        if token.has(*kinds) and not depth:
             yield piece
             piece = []
     if piece:
@@ -71,7 +67,7 @@ def _cut(tokens: Tokens, kind: str) -> Iterator[list[Token]]:
 
 def _clauses(sentence: Tokens) -> Iterator[list[Token]]:
     """Commas part them, and so do "and why…" and "using…"."""
-    for clause in _cut(sentence, "pause"):
+    for clause in cut(sentence, "pause"):
         starts = [at for at in range(1, len(clause) - 1) if _starts_clause(clause, at)]
         for start, end in pairwise([0, *starts, len(clause)]):
             yield clause[start:end]
@@ -85,9 +81,10 @@ def _starts_clause(tokens: Tokens, at: int) -> bool:
             and has(after, "metric")
             and not has(before, "open")
             and not has(after, "word")
-            and not _is_formula(after)
+            and not is_formula(after)
         )
-    return tokens[at].has("and") and tokens[at + 1].has(*_ASKS)
+    defines_next = tokens[at + 1].has("metric") and has(tokens[at + 2 : at + 3], "define", "copula")
+    return tokens[at].has("and") and (tokens[at + 1].has(*_ASKS) or (defines_next and is_formula(tokens[:at])))
 
 
 def _is_question(tokens: Tokens) -> bool:
@@ -108,11 +105,15 @@ def _is_anchor(sentence: Tokens) -> bool:
     return has(sentence, "company", "stranger", "period") and has(sentence, "metric", "word")
 
 
+def _is_whole_request(tokens: Tokens) -> bool:
+    return all(has(tokens, kind) for kind in ("ask", "company", "period", "word"))
+
+
 def _is_aside(sentence: Tokens, is_later: bool, is_anchored: bool) -> bool:
     """A role to play, where to look, or how to answer."""
     if is_later:
         return not has(sentence, "metric")
-    if _is_question(sentence) or _is_formula(sentence):
+    if _is_question(sentence) or is_formula(sentence) or _is_whole_request(sentence):
         return False
     if has(sentence, *_INSTRUCTIONS) and is_anchored and not has(sentence, "company", "stranger", "period"):
         return True
@@ -123,7 +124,7 @@ def _is_aside(sentence: Tokens, is_later: bool, is_anchored: bool) -> bool:
 def _set_aside(tokens: Tokens, reading: Reading) -> None:
     """Its idle words go, but not those that narrow the figure: "Overseas only.", "Exclude Japan." """
     reading.asides += tokens
-    if has(tokens, "excluding"):
+    if has(tokens, "excluding") and not has(tokens, *STATEMENTS, "document"):
         reading.questions[-1] += only(tokens, "excluding", "word")
     elif not has(tokens, *STATEMENTS, "document", "role"):
         names = [token for token in only(tokens[1:], "word") if token.text.istitle() and reading.has_subject]
@@ -137,8 +138,8 @@ def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
         if has(subject, "metric", "word") and not has(reading.questions[-1], "metric") and not is_later:
             reading.questions[-1] += _without_brackets(subject, reading)
         reading.definitions.append((only(subject, "metric")[-1:], body))
-        reading.asides += only(body, "percent", "ratio", "scale", "decimals", *STATEMENTS)
-    elif has(clause, "metric") and (is_later or (clause[0].has("define") and reading.has_subject)):
+        reading.asides += only(body, "percent", "ratio", "scale", "decimals", "company", *STATEMENTS)
+    elif has(clause, "metric") and (is_later or _says_what_to_use(clause, reading)):
         reading.definitions.append(((), clause))
         _set_aside(clause, reading)
     elif is_later or _is_instruction(clause, reading):
@@ -151,6 +152,12 @@ def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
         reading.questions[-1] += clause
 
 
+def _says_what_to_use(clause: Tokens, reading: Reading) -> bool:
+    """ "…, using year-end assets", or before the question, "按年末人数算，…"."""
+    is_lead_in = clause[-1].has("pause") and clause[-2].text.endswith("算") and not has(clause, "company")
+    return clause[0].has("define") and (reading.has_subject or is_lead_in)
+
+
 def _asks_anew(clause: Tokens, current: Tokens) -> bool:
     if has(clause, "which") and not has(current, "figure", "which"):
         return False
@@ -159,7 +166,7 @@ def _asks_anew(clause: Tokens, current: Tokens) -> bool:
 
 
 def _is_instruction(clause: Tokens, reading: Reading) -> bool:
-    if not clause or has(clause, "metric", "reason", "which"):
+    if not clause or has(clause, "metric", "reason", "which") or _is_whole_request(clause):
         return False
     if clause[-1].has("pause") and has(clause, *STATEMENTS) and not has(clause, "figure", "known"):
         return True
@@ -188,7 +195,7 @@ def _without_sources(clause: list[Token], reading: Reading) -> list[Token]:
     return clause
 
 
-def _is_formula(tokens: Tokens) -> bool:
+def is_formula(tokens: Tokens) -> bool:
     """Whether an operator stands between two operands."""
     operands = [at for at, token in enumerate(tokens) if token.has("metric", "number")]
     between = tokens[operands[0] : operands[-1]] if operands else ()
@@ -207,11 +214,11 @@ def _definition_start(clause: list[Token], reading: Reading, is_later: bool) -> 
             and token.has("copula", "define")
             and not token.has("using")
         )
-        if (token.has("define") or equates) and _is_formula(body):
+        if (token.has("define") or equates) and is_formula(body):
             return at
         if equates and len(only(body, "metric")) == 1 and clause[at - 1].value in FORMULAS:  # "Treat EBIT as…"
             return at
-    if reading.has_subject and _is_formula(clause) and not _is_question(clause) and not has(clause, "ask"):
+    if reading.has_subject and is_formula(clause) and not _is_question(clause) and not has(clause, "ask"):
         clause.insert(0, clause[0].made("define"))
         return 0
     return None
@@ -226,10 +233,10 @@ def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
             kept.append(clause[at])
             at += 1
             continue
-        group = next(_cut(clause[at:], "close"))
+        group = next(cut(clause[at:], "close"))
         inside = group[1:-1] if group[-1].has("close") else group[1:]
         at += len(group)
-        if _is_formula(inside):
+        if is_formula(inside):
             reading.definitions.append((only(kept[-2:], "metric")[-1:], inside))
         elif has(inside, "metric") and has(kept, "metric"):
             reading.definitions.append(((), inside))

@@ -51,6 +51,7 @@ def complete(query: Query, tokens: Tokens, before: Query) -> Query:
         return replace(query, operation=Operation.VALUE, measures=(_GAP_OF_LAST_TWO,), periods=(), wants_figure=True)
 
     is_fragment = _is_elliptical(tokens) or not has(tokens, "metric", "ask", "figure", "reason", "auxiliary")
+    is_fragment |= has(tokens[:1], "follow") and not has(tokens, "company", "period", "reason")
     measures = tuple(
         _part_of(measure, before) if has(tokens, "of_which") else _completed(measure, before, is_fragment)
         for measure in query.measures
@@ -100,6 +101,15 @@ def _completed(measure: Measure, before: Query, is_fragment: bool) -> Measure:
         return share_of_whole(args[0], f"{args[0].text} {measure.text}") if lacks_whole else replace(measure, args=args)
     if not earlier or not is_fragment:
         return measure
+    if not earlier.metric and len(earlier.qualifiers) > 1:  # After 某产品的产量, either half may be the new one.
+        subject = earlier.qualifiers[0]
+        words = measure.qualifiers or (measure.text.strip("那么的是呢 "),)
+        ways = [Measure(f"{subject} {measure.text}", qualifiers=(subject, *words))]
+        if measure.metric:
+            ways.append(Measure(ways[0].text, measure.metric, (subject, *measure.qualifiers)))
+        else:
+            ways.insert(0, _requalified(earlier, measure))
+        return Measure(measure.text, op="either", args=(*ways, measure))
     if not measure.metric:
         return Measure(measure.text, op="either", args=(_requalified(earlier, measure), measure))
     if earlier.op in ("percent", "divide") and _is_like_numerator(measure, earlier):

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from tieout.agents.understanding.clauses import STATEMENTS
-from tieout.agents.understanding.tokens import Token, Tokens, has, only
+from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell
 from tieout.domain.fact import Basis, Consolidation, Statement
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import ITEMS, Measure, Operation, Query
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.finance.synonyms import widen
+from tieout.finance.vocabulary import load
 
 _MOST_QUALIFIERS = 2
 
@@ -47,12 +48,21 @@ def _with_extreme(query: Query, tokens: Tokens) -> Query:
     ends = only(tokens, "largest", "smallest")
     ends = ends[:1] if len(ends) > 1 and ends[0].text.isascii() else ends  # "The most (or lost the least)"
     offers_choice = has(tokens, "or") and any(len(token.text) > 1 and not token.has("minus") for token in ends)
-    if not ends or not (has(tokens, "which", "compare") or offers_choice):
+    if not ends or not (has(tokens, "which", "compare") or offers_choice or _asks_for_item(tokens, ends[-1])):
         return query
     after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), 0) :]
     kinds = [] if has(tokens, "every_year", "every_quarter") else only([*after_which, *reversed(tokens)], "category")
     extreme = "smallest" if ends[-1].has("smallest") != (query.falling or has(tokens, "losing")) else "largest"
-    return replace(query, extreme=extreme, among=kinds[0].text if kinds else None)
+    is_of_items = not kinds and has(tokens, "inside") and has(tokens, "metric") and not has(tokens, "or", "and")
+    is_of_items = is_of_items and len(only(tokens, "company")) < 2 and not has(tokens, "every_year", "every_quarter")
+    return replace(query, extreme=extreme, among=kinds[0].text if kinds else ITEMS if is_of_items else None)
+
+
+def _asks_for_item(tokens: Tokens, superlative: Token) -> bool:
+    """研发费用里最多的是什么, where the superlative has no name after it."""
+    after = [token for token in tokens if token.start >= superlative.end]
+    is_bare = not [token for token in only(after, "word", "metric") if token.text not in load("questions")["items"]]
+    return superlative.text.startswith("最") and is_bare and has(tokens, "inside")
 
 
 def _basis(everything: Tokens, tokens: Tokens) -> Basis:
@@ -81,9 +91,14 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         return Operation.GUIDANCE
     if has(tokens, "cagr"):
         return Operation.CAGR
-    if has(tokens, "trend") and not has(tokens, "growth", "average", "sum"):
+    is_course = has(tokens, "course") and has(tokens, "through") and not has(tokens, "figure", "against", "percent")
+    if is_course or (has(tokens, "trend") and not has(tokens, "growth", "average", "sum")):
         return Operation.TREND
     cues = [token for at, token in enumerate(tokens) if not _in_operand(tokens, at)]
+    if _contrasts(tokens) and has(tokens, "figure") and not has(tokens, "which", "ratio"):  # 比去年多卖了多少
+        cues += [
+            token.made("change", "amount") for token in only(tokens, "largest", "smallest") if len(token.text) == 1
+        ]
     if not has(cues, "growth", "change", "year_ago", "previous"):
         return Operation.AVERAGE if has(cues, "average") else Operation.SUM if has(cues, "sum") else Operation.VALUE
     is_amount = query.unit in ("money", "count") or query.scale is not None
@@ -114,6 +129,10 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
     if query.extreme and token.has("category") and token.text == query.among:
         return token.made("filler")
+    if query.among == ITEMS and token.text in load("questions")["items"]:
+        return token.made("filler")
+    if token.text.lower() == "how much" and query.unit == "percent" and spell(tokens[at + 1 : at + 2]) == "of":
+        return token.made("figure", "share_first")
     if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
     if token.has("metric") and token.value == "gross_margin" and query.unit == "money":

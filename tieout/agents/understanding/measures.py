@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from tieout.agents.understanding.clauses import is_formula
 from tieout.agents.understanding.names import CONTENT, name, share_heads, spoken
 from tieout.agents.understanding.tokens import Token, Tokens, has, only
 from tieout.domain.query import Measure
@@ -77,13 +78,22 @@ class Parser:
     def _modified(self, measure: Measure, tokens: Tokens) -> Measure:
         if not self.in_formula:
             return measure
-        if has(tokens, "average", "change"):
-            return Measure(measure.text, op="average" if has(tokens, "average") else "change", args=(measure,))
+        if cues := _own_cues(tokens):
+            return Measure(measure.text, op="average" if has(cues, "average") else "change", args=(measure,))
         years = {token.value.year for token in only(tokens, "period")} - {None}
         back = self.year - years.pop() if self.year and len(years) == 1 else 0
         for _ in range(min(back, 10) + any(token.value.edge == "start" for token in only(tokens, "period"))):
             measure = Measure(measure.text, op="prior", args=(measure,))
         return measure
+
+
+def _own_cues(operand: Tokens) -> Tokens:
+    """An "average" or "change" further on is the question's: "…of revenue: what is the average?"."""
+    last = max((at for at, token in enumerate(operand) if token.has(*CONTENT)), default=len(operand))
+    after = [token for token in operand[last + 1 : last + 2] if not token.has("course")]
+    after += [token for token in operand[last + 1 :] if token.text == "averaged"]
+    after += operand[last + 1 :] if has(operand[last + 1 : last + 2], "open") else ()
+    return only([*operand[:last], *after], "average", "change")
 
 
 def parse(tokens: Tokens, year: int | None = None, *, in_formula: bool = False) -> list[Measure]:
@@ -92,6 +102,8 @@ def parse(tokens: Tokens, year: int | None = None, *, in_formula: bool = False) 
 
 def share_of_whole(part: Measure, text: str) -> Measure:
     """海外收入占比 is of all revenue, 销售费用占比 of revenue and 存货占比 of all assets. Others must be printed."""
+    if part.op == "add" and not any(leaf.metric for leaf in part.leaves):
+        return Measure(text, op="add", args=tuple(share_of_whole(each, f"{each.text} %") for each in part.args))
     metric = METRICS.get(part.metric or "")
     whole = part.metric if part.qualifiers else None
     if metric and not part.qualifiers:
@@ -123,7 +135,7 @@ def _places(tokens: Tokens, kinds: tuple[str, ...]) -> list[int]:
 
 def _with_plain_operators(tokens: Tokens) -> list[Token]:
     """Rewrites "divide A by B" and "what share of B came from A" to "A over B", and the like."""
-    tokens = list(tokens)
+    tokens = [token.made("filler") if _is_over_time(tokens, at) else token for at, token in enumerate(tokens)]
     content = [at for at, token in enumerate(tokens) if token.has("metric", "word", "last")]
     if len(content) < 2 and not has(tokens, "last"):
         return tokens
@@ -132,6 +144,8 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
         for at in between:
             if tokens[at].has("share_link"):
                 return [*tokens[at + 1 :], tokens[at].made("share"), *tokens[content[0] : at]]
+    if has(tokens[: content[0]], "plus") and not has(tokens, "last"):  # "Add A and B"
+        tokens = [each.made("plus") if at in between and each.has("and") else each for at, each in enumerate(tokens)]
     for at in between if has(tokens[: content[0]], "take") else ():
         if tokens[at].has("take_from"):
             return [*tokens[at + 1 :], tokens[at].made("minus"), *tokens[content[0] : at]]
@@ -143,6 +157,24 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
     return tokens
 
 
+def _is_over_time(tokens: Tokens, at: int) -> bool:
+    is_dated = has(tokens[at + 1 : at + 3], "period", "years", "last_years")
+    return tokens[at].text == "over" and is_dated and not has(tokens[at:], "metric")
+
+
+def as_defined(asked: list[Measure], defined: list[Measure]) -> list[Measure]:
+    """A question in plain words ("how fast does it collect?") that goes on to define a ratio asks for that ratio."""
+    leaves = [leaf for measure in asked for leaf in measure.leaves]
+    needed = {key for leaf in leaves if leaf.metric for key in (leaf.metric, *inputs(leaf.metric))}
+    ratio = next((each.metric for each in defined[:1] if each.metric in FORMULAS and each.metric not in needed), None)
+    is_loose = any(leaf.qualifiers for leaf in leaves) and not any(map(_is_of_part, leaves))
+    return [Measure(metric=ratio)] if ratio and is_loose and len(asked) == 1 else asked
+
+
+def _is_of_part(measure: Measure) -> bool:
+    return any(word[0].isupper() or (measure.metric and widen(word)) for word in measure.qualifiers)
+
+
 def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | None) -> list[Measure]:
     """What a clause defines: the metric it names, the one asked for, or an input ("using attributable net income")."""
     found = parse(body, year, in_formula=True)
@@ -150,6 +182,8 @@ def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | Non
         is_of_asked = not subject or (asked is not None and asked.metric == subject[0].value)
         target = _meant(asked, found[0]) if is_of_asked else Measure(metric=subject[0].value)
         return [replace(target, args=(found[0],))] if target else []
+    if subject and is_formula(body):  # A definition that cannot be read must not give way to the usual one.
+        return [Measure(metric=subject[0].value, args=(Measure(spoken(body), qualifiers=(spoken(body),)),))]
     keys = [leaf.metric for leaf in (asked.leaves if asked else ()) if leaf.metric]
     named = {token.value for token in only(body, "metric")}
     needed = {each for key in keys for each in inputs(key)} - named

@@ -30,7 +30,19 @@ def name(tokens: Tokens) -> Measure:
     if has(words, "word"):
         words = [token for token in words if not token.has("category")]
     measure = Measure(text, head.value if head else None, tuple(token.text for token in words))
-    return _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
+    measure = _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
+    if head and measure.qualifiers and has(words, "metric") and not text.isascii():  # Either line may be the table's.
+        as_words = Measure(text, qualifiers=(*measure.qualifiers, head.text))
+        return Measure(text, op="either", args=(measure, as_words))
+    return measure
+
+
+def with_hints(measure: Measure, hints: Sequence[str]) -> Measure:
+    """The figure of a part that one of the hints names, if there is one, and else the figure asked for."""
+    if measure.op:
+        return measure
+    parts = (Measure(f"{hint} {measure.text}", measure.metric, (hint, *measure.qualifiers)) for hint in hints)
+    return Measure(measure.text, op="either", args=(*parts, measure))
 
 
 def spoken(tokens: Tokens) -> str:
@@ -105,6 +117,10 @@ def share_heads(items: list[Measure]) -> list[Measure]:
         if len(completed) > 1 and all(completed):
             return [item for item in completed if item]
     heads = [item.metric for item in items if item.metric]
+    if not heads and all(len(item.qualifiers) == 1 for item in first) and not last.text.isascii():  # 甲和乙的持股
+        shared = last.qualifiers[1:]
+        ending = last.text.partition(last.qualifiers[0])[2] if shared else ""
+        return [*(Measure(item.text + ending, qualifiers=item.qualifiers + shared) for item in first), last]
     if len(first) > 1 and heads == [last.metric] and not last.qualifiers:
         items = first  # In "A 和 B，哪块收入更大" the last is only the head.
     elif not any(item.metric and item.qualifiers for item in items):

@@ -1,0 +1,65 @@
+"""Everyday words, which qualify a figure only as part of a name: "did revenue climb", but "climbing gear revenue"."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from tieout.agents.understanding.tokens import Token, Tokens, has
+from tieout.finance.vocabulary import load
+from tieout.finance.words import fold, stem
+
+_FILLER = frozenset({"filler"})
+_WORD = frozenset({"word"})
+_SHORTEST_NAME = 2
+
+
+def settle(tokens: Tokens) -> list[Token]:
+    settled: list[Token] = []
+    for at, token in enumerate(tokens):
+        if token.kinds != _WORD:
+            settled.append(token)
+        elif token.text.isascii():
+            settled.append(token.made("filler") if _is_idle(tokens, at) else token)
+        else:
+            settled += _trimmed(token)
+    return settled
+
+
+def _is_idle(tokens: Tokens, at: int) -> bool:
+    word = tokens[at].text
+    opens_sentence = at == 0 or tokens[at - 1].has("stop")
+    if not (word.islower() or (opens_sentence and word.istitle())):
+        return False
+    if at and tokens[at - 1].text.lower() == "how":
+        return True
+    after = [token for token in tokens[at + 1 : at + 2] if not _is_loose(token.text)]
+    return _is_loose(word) and (opens_sentence or not has(after, "metric", "word", "category"))
+
+
+def _is_loose(word: str) -> bool:
+    return stem(word.lower()) in _listed("loose")
+
+
+def _trimmed(token: Token) -> Iterator[Token]:
+    """Chinese has no spaces, so they come off the ends of a name: 靠 from 靠技术转让, 项目 from 新厂区项目."""
+    text, start, end = fold(token.text), 0, len(token.text)
+    if text in _listed("loose"):
+        yield token.made("filler")
+        return
+    while length := next((n for n in (2, 1) if _can_spare(text[start : start + n], end - start, "loose")), 0):
+        start += length
+    while length := next(
+        (n for n in (2, 1) if _can_spare(text[end - n : end], end - start, "loose", "loose_endings")), 0
+    ):
+        end -= length
+    for kinds, left, right in ((_FILLER, 0, start), (_WORD, start, end), (_FILLER, end, len(token.text))):
+        if left < right:
+            yield Token(kinds, token.text[left:right], token.start + left, token.start + right)
+
+
+def _can_spare(piece: str, whole: int, *lists: str) -> bool:
+    return whole - len(piece) >= _SHORTEST_NAME and any(piece in _listed(name) for name in lists)
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(stem(word) if word.isascii() else word for word in load("questions")[name])
