@@ -165,6 +165,7 @@ def test_declines_a_near_miss(freight, question):
         "2024年上半年展览费是多少？",
         "2024年差旅费是多少？",
         "2024年业务宣传费是多少？",
+        "2024年展览费率是多少？",
     ],
 )
 def test_declines_a_near_miss_in_chinese(tea, question):

@@ -84,6 +84,12 @@ def rate_for_amount(choice: Choice, scene: Scene) -> bool:
     return any(fold(name).rstrip("(%) ").endswith(tuple(VOCABULARY["rates"])) for name in names)
 
 
+def amount_for_rate(choice: Choice, scene: Scene) -> bool:
+    """销售费用率 is not 销售费用."""
+    asks_rate = choice.features["cue_rate"] or choice.features["cue_margin"]
+    return bool(asks_rate) and choice.candidate.quantity.is_money
+
+
 def too_few_periods(choice: Choice, scene: Scene) -> bool:
     """A three-year average needs three years."""
     features = choice.features
@@ -139,6 +145,7 @@ ALWAYS: tuple[Guard, ...] = (
     look_alike,
     hanzi_left,
     rate_for_amount,
+    amount_for_rate,
     too_few_periods,
     other_company,
     other_basis,
