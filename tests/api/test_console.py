@@ -71,6 +71,7 @@ def test_upload_ask_open_the_cell_follow_up_export_and_approve(team, sign_in, tm
     page.locator("#panel").get_by_role("button", name="8,472,000,000 USD").click()
     expect(page.locator("#panel .sheet mark")).to_be_in_viewport()
     expect(page.locator("#panel blockquote")).to_contain_text("8,472")
+    look(page, "cell")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export to Excel").click()
     download.value.save_as(tmp_path / "answer.xlsx")

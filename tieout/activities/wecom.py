@@ -79,7 +79,7 @@ class WeComPost:
                     self._receive(workspace, account, message)
                 elif message.get("event", {}).get("fail_msgid"):
                     logger.warning("WeCom did not deliver a reply: fail_type %s", message["event"].get("fail_type"))
-            cursor, more = page.get("next_cursor") or cursor, page.get("has_more")
+            cursor, more = page.get("next_cursor") or cursor, bool(page.get("has_more"))
             workspace.inbox.move(account, cursor=cursor)
         return [self._mail(workspace, letter) for letter in workspace.inbox.letters(account=account, done=False)[:200]]
 

@@ -3,6 +3,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 from tieout.domain.access import Caller, Scope
 from tieout.domain.answer import BASE_VERSION, Answer, Status
@@ -22,7 +23,7 @@ class Budget:
     sub_tasks: int = 12
     review_seconds: float = 3 * 24 * 3600
 
-    def lowered(self, wanted: Mapping[str, float]) -> "Budget":
+    def lowered(self, wanted: Mapping[str, Any]) -> "Budget":
         """A request may lower its workspace's budgets, never raise them."""
         return replace(self, **{name: min(value, getattr(self, name)) for name, value in wanted.items()})
 

@@ -93,7 +93,7 @@ def evaluate(program: Program, facts: Mapping[str, Fact]) -> Quantity:
 
 def _run(program: Program, facts: Mapping[str, Fact]) -> tuple[Number, Origin]:
     if program.op == "fact":
-        if program.ref not in facts:
+        if program.ref is None or program.ref not in facts:
             raise CalculationError(f"There is no fact {program.ref}. Use the handle of a retrieved fact.")
         return facts[program.ref].quantity, Origin.of(facts[program.ref])
     if program.op == "constant" and program.value is not None:

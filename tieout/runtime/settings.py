@@ -18,9 +18,9 @@ class Settings(BaseSettings):
     vectors: bool = True
 
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
-    retention_days: float | None = Field(None, gt=0)
-    requests_a_minute: int = Field(12_000, ge=1)
-    running_questions: int = Field(500, ge=1)
+    retention_days: float | None = Field(default=None, gt=0)
+    requests_a_minute: int = Field(default=12_000, ge=1)
+    running_questions: int = Field(default=500, ge=1)
 
     database_url: SecretStr | None = None
     originals: str | None = None
