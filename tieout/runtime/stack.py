@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import uvicorn
 import uvloop
@@ -17,6 +17,7 @@ from temporalio.worker import Worker
 
 from tieout.activities.services import Services
 from tieout.activities.step import Queue
+from tieout.agents import planner, router, understanding
 from tieout.api.app import create_app, create_probes
 from tieout.api.desk import Desk
 from tieout.api.desk.admission import Admission
@@ -25,6 +26,7 @@ from tieout.api.watch import Watch
 from tieout.api.workflow_client import WorkflowClient
 from tieout.domain.answer import BASE_VERSION
 from tieout.domain.errors import Conflict
+from tieout.domain.plan import Evidence
 from tieout.reading.pool import Processes, Readers
 from tieout.runtime.folder import Address, DataFolder
 from tieout.runtime.models import language_models
@@ -77,7 +79,7 @@ async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
         listener = stack.enter_context(_listen(options))
         store, watch = open_store(settings), Watch()
         stack.callback(store.close)
-        indexing = asyncio.create_task(asyncio.to_thread(open_index, settings, options.say))
+        indexing = asyncio.create_task(asyncio.to_thread(_warm_index, settings, options))
         client, ui = await stack.enter_async_context(temporal(settings, options.say))
         workflows = WorkflowClient(client, store.installation, ui)
         services = await stack.enter_async_context(_services(settings, options, store, await indexing, watch))
@@ -105,6 +107,16 @@ async def started(settings: Settings, options: Options) -> AsyncIterator[Stack]:
             services.readers.processes.warm()
             inspector.warm()
         yield Stack(address, desk, services)
+
+
+def _warm_index(settings: Settings, options: Options) -> Index:
+    """While Temporal starts, a server loads what its first question would otherwise wait for."""
+    index = open_index(settings, options.say)
+    if options.announce and Queue.MAIN in options.queues:
+        for text in ("What was the revenue growth overseas in 2024?", "2024 年海外收入增长多少？"):
+            query = understanding.understand(text, (), {}, datetime.now(UTC), None)
+            planner.plan(query, router.route(query, index.encoder).route, Evidence(), None)
+    return index
 
 
 @asynccontextmanager

@@ -16,7 +16,8 @@ export async function documents(view, id) {
 
   async function refresh() {
     const all = (await get("documents")).documents;
-    const row = (each) => [h("a", { href: `#documents/${each.id}` }, each.title || each.filename || each.id), each.company, day(each.published_at), state(each)];
+    const name = (each) => [h("a", { href: `#documents/${each.id}` }, each.title || each.filename || each.id), each.title && h("div", { class: "muted wide" }, each.filename)];
+    const row = (each) => [name(each), each.company, day(each.published_at), state(each)];
     put(list, all.length ? table(["document", "company", "published", "state"], all.map(row)) : h("p", { class: "muted" }, t("No documents yet.")));
     clearTimeout(timer);
     if (view.isConnected && all.some((each) => each.reading)) timer = setTimeout(refresh, 700);

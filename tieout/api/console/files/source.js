@@ -13,8 +13,8 @@ export function amountOf({ amount, unit, per }) {
 
 export function pagePicture(documentId, page, box) {
   const share = (fraction) => `${100 * fraction}%`;
-  const highlight = box && h("mark", { style: { left: share(box[0]), top: share(box[1]), width: share(box[2] - box[0]), height: share(box[3] - box[1]) } });
-  const onload = () => highlight && highlight.scrollIntoView({ block: "center", inline: "center" });
+  const highlight = box && h("mark", { hidden: true, style: { left: share(box[0]), top: share(box[1]), width: share(box[2] - box[0]), height: share(box[3] - box[1]) } });
+  const onload = () => highlight && Object.assign(highlight, { hidden: false }).scrollIntoView({ block: "center", inline: "center" });
   return h("div", { class: "scroll" }, h("div", { class: "sheet" }, h("img", { src: `v1/documents/${documentId}/pages/${page}`, alt: `${t("p.")} ${page}`, onload }), highlight));
 }
 
