@@ -118,7 +118,7 @@ def _status(outcomes: Sequence[Outcome]) -> Status:
 
 
 def _searched(searched: Sequence[Document], query: Query, phrases: Phrases) -> str:
-    documents = [each for each in searched if not query.entities or each.profile.company in (None, *query.entities)]
+    documents = [each for each in searched if each.profile.company in query.entities] or list(searched)
     titles = [phrases.title(document) for document in documents[:_TITLES_LISTED]]
     if len(documents) > _TITLES_LISTED:
         titles.append(phrases.say("more", count=len(documents) - _TITLES_LISTED))
