@@ -33,6 +33,8 @@ PRINTED = {
     "first": make_fact("Revenue", "755", metric="revenue"),
     "profit": make_fact("Profit", "90"),
     "broken": make_fact("Costs", "450", footing=Footing.BROKEN),
+    "assets": make_fact("Total assets", "-900", Period(2024, 12, 0), metric="total_assets"),
+    "bare": make_fact("Revenue", "750", None, unit=None, scale=None, entity=None),
     "parent": make_fact("Revenue", "210", basis=Basis(Consolidation.PARENT)),
     "euros": make_fact("Revenue", "700", Period(2022), unit="EUR"),
     "guided": replace(
@@ -111,6 +113,7 @@ def test_each_check_catches_its_own_fault(desk):
             altered(good, text="$750 thousand [1]", claims=(replace(claim, figure="$750 thousand"),)),
         ),
         ("enough_evidence", desk.draft(desk.task("broken"))),
+        ("enough_evidence", desk.draft(desk.task("assets"))),
         ("within_scope", replace(good, shelf=desk.workspace.shelf(Scope(as_of=datetime(2020, 1, 1, tzinfo=UTC))))),
         ("correction_noted", altered(corrected, citations=corrected.answer.citations[:1])),
     ]
@@ -135,6 +138,11 @@ def test_a_missing_part_is_named_and_an_unsettled_conflict_asks(desk):
     assert "Not found: Harlowe Freight, profit" in desk.draft(desk.task("revenue"), Task("profit", COMPANY)).answer.text
     rivals = desk.draft(Task("revenue", COMPANY, support=(desk.facts["revenue"].id, desk.facts["first"].id))).answer
     assert (rivals.status, "$750 million [1]; $755 million [2]" in rivals.text) == ("clarify", True)
+
+
+def test_what_the_document_leaves_unstated_is_said(desk):
+    text = desk.draft(desk.task("bare", entity=None), query=Query("?")).answer.text
+    assert text.startswith("Revenue: 750 (company not stated, period not stated, as printed")
 
 
 def test_guidance_goes_out_with_its_condition(desk):

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import CalculationError
-from tieout.domain.fact import Consolidation, Fact, Footing
+from tieout.domain.fact import Aspect, Consolidation, Fact, Footing
 from tieout.domain.plan import NoteKind, Outcome
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.query import Query
 from tieout.finance.numbers import find_numbers
 from tieout.finance.programs import evaluate
+from tieout.finance.vocabulary import load
 from tieout.store import Shelf
 
 _MARK = re.compile(r"\[(\d+)\]")
@@ -130,7 +131,18 @@ def _reads_as(figure: str, quantity: Quantity) -> bool:
 
 
 def enough_evidence(draft: Draft) -> bool:
-    return all(used and all(fact.footing is not Footing.BROKEN for fact in used) for _, _, used in draft.figures())
+    return all(
+        used and all(fact.footing is not Footing.BROKEN for fact in used) and _plausible(outcome, quantity, used)
+        for outcome, quantity, used in draft.figures()
+    )
+
+
+def _plausible(outcome: Outcome, quantity: Quantity, used: list[Fact]) -> bool:
+    program, bounds = outcome.task.program, load("plausible")
+    is_printed = program and program.op == "fact" and used[0].aspect is Aspect.LEVEL and not used[0].basis.segment
+    measure = used[0].metric if is_printed else program and program.ref
+    amount = quantity.amount
+    return bool(bounds["at_least"].get(measure, amount) <= amount <= bounds["at_most"].get(measure, amount))
 
 
 def within_scope(draft: Draft) -> bool:

@@ -139,6 +139,9 @@ class Claims:
             "first_reported": False in restated and True not in restated,
             "adjusted": any(basis.adjusted for basis in bases),
             "guidance": any(basis.guidance for basis in bases),
+            "no_basis": all(fact.statement and not fact.basis.consolidation for fact in used),
+            "no_company": not any(fact.entity for fact in used),
+            "no_period": not any(fact.period for fact in used),
             "no_scale": quantity.scale is None,
         }
         return [self.phrases.say(f"basis.{word}") for word, applies in holds.items() if applies]
