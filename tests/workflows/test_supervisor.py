@@ -139,9 +139,9 @@ def test_a_stage_that_overruns_is_cut_off_and_tried_again(team, monkeypatch):
 
 def test_the_time_to_live_ends_a_request(team, monkeypatch):
     team.add(report())
-    tamper(monkeypatch, retriever, "retrieve", lambda result: time.sleep(2) or result)
+    calls = tamper(monkeypatch, retriever, "retrieve", lambda result: time.sleep(2) or result)
     answer = team.client.ask(REVENUE, budget={"time_to_live": 0.5})
-    assert (answer.status, answer.degraded) == ("failed", ("stopped: time_to_live",))
+    assert (answer.status, answer.degraded, len(calls) <= 1) == ("failed", ("stopped: time_to_live",), True)
 
 
 def test_cancelling_stops_the_work_and_says_so(team):

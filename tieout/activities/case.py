@@ -26,6 +26,9 @@ class Call:
     inputs: tuple[str, ...] = ()
     part: int = 0
     option: str = ""
+    seconds: float | None = None
+    deadline: float | None = None
+    """Both for a local activity, which keeps its own time: Temporal would retry it past the request's deadline."""
 
 
 @dataclass

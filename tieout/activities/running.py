@@ -3,7 +3,9 @@
 import asyncio
 import contextvars
 import logging
+import math
 import threading
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from typing import TypeVar
@@ -17,6 +19,7 @@ from tieout.activities.step import Clerk, Receipt, Step
 from tieout.domain.errors import TieoutError
 
 T = TypeVar("T")
+OUT_OF_TIME = "OutOfTime"
 _OUTAGES = (OperationalError, OSError)
 _TRIES_FOR_A_FAULT = 3
 logger = logging.getLogger(__name__)
@@ -58,6 +61,14 @@ def as_activity(step: Step, clerk: Clerk) -> Callable[[Call], Awaitable[Receipt]
     @activity.defn(name=step.name)
     async def run(call: Call) -> Receipt:
         cancelled = threading.Event()
-        return await in_thread(lambda: clerk.run(step, clerk.open(call, cancelled)), cancelled)
+        left = math.inf if call.deadline is None else call.deadline - time.time()
+        try:
+            async with asyncio.timeout(call.seconds and min(call.seconds, left)):
+                return await in_thread(lambda: clerk.run(step, clerk.open(call, cancelled)), cancelled)
+        except TimeoutError:
+            out_of_time = left <= (call.seconds or 0)
+            hopeless = out_of_time or activity.info().attempt >= _TRIES_FOR_A_FAULT
+            kind = OUT_OF_TIME if out_of_time else "Overran"
+            raise ApplicationError(kind, type=kind, non_retryable=hopeless) from None
 
     return run

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 
 from tieout.activities.case import Call
 from tieout.activities.outcome import note_sub_task, roll_back
+from tieout.activities.running import OUT_OF_TIME
 from tieout.activities.step import Queue, Receipt, Step
 from tieout.domain.message import Progress
 from tieout.domain.request import Budget
@@ -20,6 +21,7 @@ from tieout.workflows.policies import BRIEF, HEARTBEAT, PATIENT, sibling_queue
 
 T = TypeVar("T")
 _CLOSING_SECONDS = 30
+_GRACE = timedelta(seconds=5)
 _LOW = Priority(priority_key=5)
 
 
@@ -77,7 +79,8 @@ class Supervision:
         except (ActivityError, ApplicationError) as error:
             if isinstance(error.cause, CancelledError):
                 raise asyncio.CancelledError from error
-            if not self.closing and workflow.now() >= self._deadline:
+            out_of_time = getattr(error.cause or error, "type", None) == OUT_OF_TIME
+            if out_of_time or (not self.closing and workflow.now() >= self._deadline):
                 raise OverBudget("time_to_live") from error
             raise StepFailed(step.name) from error
 
@@ -85,10 +88,9 @@ class Supervision:
         if step.queue is None:
             handle = workflow.start_local_activity(
                 step.name,
-                call,
+                replace(call, seconds=stage.total_seconds(), deadline=self._deadline.timestamp() if left else None),
                 result_type=Receipt,
-                start_to_close_timeout=stage,
-                schedule_to_close_timeout=left,
+                start_to_close_timeout=stage + _GRACE,
                 retry_policy=PATIENT,
             )
         else:
