@@ -7,7 +7,7 @@ from itertools import product
 from tieout.domain.errors import BasisMismatch, PeriodMismatch
 from tieout.domain.fact import Fact
 
-_DIGITS = re.compile(r"\d+")
+_IDLE = re.compile(r"\d+|[(（][^()（）]*[)）]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Origin:
 
     @classmethod
     def of(cls, fact: Fact) -> "Origin":
-        return cls(fact.metric or _DIGITS.sub("", fact.label.lower()), (fact,))
+        return cls(fact.metric or _IDLE.sub("", fact.label.lower()), (fact,))
 
 
 def check_fit(op: str, left: Origin, right: Origin) -> None:

@@ -33,6 +33,11 @@ def in_unit(unit: str, body: Program) -> Program:
     return Program("unit", (body,), ref=unit)
 
 
+def end_of(end: str, body: Program) -> Program:
+    """The "lower" or "upper" end of a range."""
+    return Program("end", (body,), ref=end)
+
+
 def _absolute(number: Number) -> Number:
     return with_amount(number, abs(amount(number)))
 
@@ -105,6 +110,9 @@ def _run(program: Program, facts: Mapping[str, Fact]) -> tuple[Number, Origin]:
         return numbers[0], Origin(program.ref or "", used)
     if program.op == "unit":
         return Quantity(amount(numbers[0]), program.ref), origins[0]
+    if program.op == "end" and isinstance(whole := numbers[0], Quantity):
+        chosen = whole.upper if program.ref == "upper" and whole.upper is not None else whole.amount
+        return replace(whole, amount=chosen, upper=None), origins[0]
     if program.op not in OPERATORS or not numbers:
         raise CalculationError(f"“{program.op}” is not an operation. Use one of {', '.join(OPERATORS)}.")
     if any(isinstance(number, Quantity) and number.upper is not None for number in numbers):
@@ -133,7 +141,7 @@ def _spell(program: Program, name: Callable[[str], str]) -> tuple[str, int]:
         return name(program.ref or ""), 4
     if program.op == "constant":
         return f"{program.value:,f}{'%' if program.ref == '%' else ''}", 4
-    if program.op in ("formula", "unit", "as_percent"):
+    if program.op in ("formula", "unit", "end", "as_percent"):
         return _spell(program.args[0], name)
     operator = OPERATORS[program.op]
     if program.op == "growth" and program.args[1].op == "abs":

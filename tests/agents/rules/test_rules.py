@@ -255,3 +255,44 @@ def test_any_question_is_planned_from_the_facts_given(turns):
             assert {handle for task in library.plan(text).tasks for handle in task.handles} <= {
                 f.id for f in library.facts
             }
+
+
+def column(caption, header, rows, **more):
+    """One column of one table."""
+    facts = [make_fact(label, printed, headers=(header,), caption=caption, **more) for label, printed in rows.items()]
+    return [replace(f, source=replace(f.source, block=-2, row=at, column=1)) for at, f in enumerate(facts)]
+
+
+def test_a_remark_may_name_the_part_that_is_meant():
+    library = Library(cell("试剂", "营业收入", "610"), line("营业收入", "880"))
+    assert library.figures("听说试剂很火，Harlowe 2024年收入有多少") == [610]
+    assert library.figures("想去面试，Harlowe 2024年收入有多少") == [880]
+
+
+def test_the_largest_holder_is_the_row_with_the_largest_stake():
+    stakes = {"林远": "12.5", "澄川控股": "31.2", "许禾": "4", "周岚": "3", "何川": "2"}
+    library = Library(*column("股东名称", "持股比例", stakes, unit="%", scale=0))
+    assert library.figures("2024年第一大股东持股比例是多少") == [Decimal("31.2")]
+    assert library.figures("2024年第二大股东持股比例是多少") == [Decimal("12.5")]
+
+
+@pytest.mark.parametrize(("total", "ranked"), [("100", [70, 30]), ("160", [])])
+def test_the_items_of_a_note_are_ranked_only_if_they_are_all_there(total, ranked):
+    items = column("销售费用", "本期发生额", {"差旅费": "70", "会议费": "30"}, scale=0)
+    assert Library(line("销售费用", total), *items).figures("2024年销售费用里花得最多的是什么") == ranked
+
+
+def test_a_provision_is_not_the_loss_of_the_same_name():
+    library = Library(make_fact("合同资产减值损失", "6", scale=0))
+    assert library.figures("2024年合同资产减值准备是多少") == [None]
+
+
+def test_a_sum_with_no_scale_is_not_given_from_a_report_that_states_its_scales():
+    library = Library(line("营业收入", "880"), make_fact("对外捐赠", "12", scale=None))
+    assert library.figures("2024年对外捐赠是多少") == [None]
+
+
+def test_by_how_much_guidance_was_beaten():
+    guided = line("Revenue", "700", basis=Basis(guidance=True), statement=None)
+    guided = replace(guided, quantity=replace(guided.quantity, upper=Decimal(720)))
+    assert Library(line("Revenue", "750"), guided).figures("By how much did 2024 revenue beat guidance?") == [30]

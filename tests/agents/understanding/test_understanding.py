@@ -258,3 +258,61 @@ _PIECES = st.sampled_from(
 @given(st.lists(st.lists(_PIECES | st.text(max_size=4), max_size=14).map(" ".join), min_size=1, max_size=2))
 def test_any_text_is_understood_as_something(turns):
     assert set(ask(*turns).entities) <= {document.profile.company for document in DOCUMENTS}
+
+
+@pytest.mark.parametrize(
+    ("text", "measure"),
+    [
+        ("写周报用：澄川医疗2024年营收是多少", "revenue"),
+        ("澄川医疗2024年扣非是多少，听说亏了", "net_profit_recurring"),
+        ("澄川医疗负债那么高，2024年利息收入有多少", "interest_income"),
+        ("澄川医疗2024年靠试剂拿到多少收入", "试剂 revenue"),
+        ("澄川医疗2024年销售费用里，差旅费是多少", "差旅费 selling_expenses"),
+        ("For a lender presentation: how far did NRVE's 2024 revenue climb?", "revenue"),
+        ("How much inventory was NRVE carrying when 2024 closed?", "inventory"),
+    ],
+)
+def test_remarks_and_everyday_words_do_not_qualify_the_figure(text, measure):
+    (asked,) = ask(text).measures
+    assert spelled(asked.args[-1] if asked.op == "either" else asked) == measure
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("听说澄川医疗的试剂卖得很好，2024年收入有多少", "试剂"),
+        ("在海外，澄川医疗2024年收入有多少", "海外"),
+        ("What was NRVE's 2024 lifting revenue?", "lifting"),
+        ("What was NRVE's 2024 tracking revenue?", "tracking"),
+        ("How much inventory did NRVE build in 2024?", "build"),
+    ],
+)
+def test_a_word_that_narrows_the_figure_is_kept(text, word):
+    (asked,) = ask(text).measures
+    assert all(word in leaf.qualifiers for leaf in asked.leaves)
+
+
+@pytest.mark.parametrize(
+    ("text", "measure"),
+    [
+        (
+            "Take NRVE's net income, add back income taxes and D&A, then deduct capex.",
+            "subtract(add(add(net_profit, income_tax), depreciation_amortization), capex)",
+        ),
+        ("NRVE's capex as a share of revenue: what is the 2022-2024 average?", "percent(capex, revenue)"),
+        ("What is NRVE's gross margin, as a percentage of revenue?", "gross_margin"),
+        ("澄川医疗2024年经营现金流是净利润的百分之多少", "divide(operating_cash_flow, net_profit)"),
+        ("How fast did NRVE collect in 2024? DSO here is 365 x receivables / revenue.", "days_sales"),
+    ],
+)
+def test_arithmetic_in_words(text, measure):
+    assert [spelled(each) for each in ask(text).measures] == [measure]
+
+
+def test_each_of_several_definitions_is_kept():
+    query = ask("NRVE's 2024 CCC, where DIO = 365 * inventory / COGS and DPO = 365 * payables / revenue?")
+    assert [each.metric for each in query.definitions] == ["days_inventory", "days_payable"]
+
+
+def test_a_date_in_brackets_is_the_period_before_it():
+    assert ask("Tamsin's FY2025 (the year ended January 31, 2025) revenue").periods == (Period(2025),)

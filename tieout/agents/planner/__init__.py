@@ -67,5 +67,6 @@ def _or_sentences(found: Plan, query: Query, evidence: Evidence) -> Plan:
 
 def _missing(query: Query) -> Task:
     entity = query.entities[0] if len(query.entities) == 1 else None
-    subject = query.measures[0].text if len(query.measures) == 1 else query.topic
+    names = [measure.text for measure in query.measures]
+    subject = ", ".join(names) if len(names) == 1 or (names and query.unknown_entities) else query.topic
     return Task(subject.strip() or query.text, entity, query.periods[-1] if query.periods else None)

@@ -33,7 +33,7 @@ class Desk:
 
     def answer(self, periods: Sequence[Period]) -> list[Task]:
         query = self.query
-        measures: Sequence[Measure] = query.measures
+        measures = [ranking.with_rank_named(each, self.library, periods) for each in query.measures]
         if query.extreme and len(measures) == 1 and len(query.entities) < 2:
             latest = self.latest(measures[0])
             if query.among:

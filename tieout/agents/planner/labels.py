@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 from tieout.domain.fact import Fact
@@ -16,6 +17,7 @@ _LONGEST_NEUTRAL = 6
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)")
 # A row does not go by what it includes: 长期借款（含一年内到期的部分）.
 _INCLUDING = re.compile(r"[(（](?:含(?!税)|包含|包括|including)[^()（）]*[)）]")
+_SUBSIDIARY = re.compile(r"(?<![及和与其])[子孙]公司([^，。；]{2,20}?)公司")
 
 
 class Fields(NamedTuple):
@@ -42,6 +44,12 @@ def listed(name: str) -> frozenset[str]:
     return frozenset(map(printed, load("matching")[name]))
 
 
+@cache
+def opposites() -> tuple[tuple[str, str], ...]:
+    groups = load("matching")["opposites"]
+    return tuple(pair for group in groups for pair in permutations(map(printed, group), 2))
+
+
 def mentions(text: str, name: str) -> bool:
     """Whether spaced text holds any word of a list in matching.toml."""
     return any(word in text for word in listed(name))
@@ -52,7 +60,7 @@ def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
     """A label's words, and the places of those that tell it from other labels."""
     for start, end, _ in reversed(periods.spellings(text)):
         text = f"{text[:start]} {text[end:]}"
-    words = atoms(metrics.bare(text).partition(",但")[0])  # What follows is a proviso.
+    words = atoms(metrics.bare(text).partition(",但")[0].partition(",包括")[0])  # What follows is a proviso.
     spans = ((start, start + length) for start in range(len(words)) for length in range(1, _LONGEST_NEUTRAL + 1))
     idle = {at for start, end in spans if spaced(words[start:end]) in listed("neutral") for at in range(start, end)}
     places = [at for at in range(len(words)) if at not in idle]
@@ -85,6 +93,12 @@ def initials(name: str) -> tuple[str, ...]:
 
 def is_cell(fact: Fact) -> bool:
     return fact.source.column is not None
+
+
+def subsidiary_of(fact: Fact) -> str | None:
+    """The subsidiary that a sentence is about, if it names one and not the company itself."""
+    found = None if is_cell(fact) else _SUBSIDIARY.search("".join(_clauses(fact)))
+    return found[1] if found else None
 
 
 def note_on(fact: Fact) -> str | None:

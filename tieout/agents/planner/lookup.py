@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from tieout.agents.planner.authority import Authority, Unsettled, same_size, table_of
-from tieout.agents.planner.labels import is_cell, is_dated_row, is_total, telling
+from tieout.agents.planner.labels import headings, is_cell, is_dated_row, is_total, mentions, printed, telling
 from tieout.agents.planner.matching import Phrase
 from tieout.domain.document import Document
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
@@ -36,7 +36,9 @@ class Library:
         own = [each for each in evidence.documents if entity in (None, each.profile.company)]
         own = [each for each in own if each.id in query.document_ids or not query.document_ids]
         self.authority = Authority({document.id: document for document in own})
-        scaled = {fact.source.document_id for fact in evidence.facts if fact.statement and fact.quantity.scale}
+        scaled = {
+            fact.source.document_id for fact in evidence.facts if fact.statement and fact.quantity.scale is not None
+        }
         self.facts = [fact for fact in evidence.facts if self._is_eligible(fact) and not _lacks_scale(fact, scaled)]
         self._by_metric: dict[str | None, list[Fact]] = defaultdict(list)
         for fact in self.facts:
@@ -184,7 +186,7 @@ def _finest(chosen: Fact, pool: Sequence[Fact]) -> Fact:
 
 
 def _lacks_scale(fact: Fact, scaled: set[str]) -> bool:
-    """In a report whose statements are in millions, a sum in a table with no stated scale is not in dollars."""
+    """In a report whose statements say what they are in, a sum in a table that does not may be in anything."""
     quantity = fact.quantity
     return quantity.scale is None and quantity.is_money and not quantity.per and fact.source.document_id in scaled
 
@@ -192,8 +194,12 @@ def _lacks_scale(fact: Fact, scaled: set[str]) -> bool:
 def _is_whole(fact: Fact, metric: Metric) -> bool:
     # Outside the statements, a negative "Inventories" is a cash flow.
     is_movement = metric.instant and fact.statement is None and fact.quantity.amount < 0 and not metric.cost
+    is_of_function = metric.statement is Statement.CASH_FLOW and mentions(
+        printed(" ".join(headings(fact))), "functions"
+    )
     return (
-        fact.aspect is Aspect.LEVEL
+        not is_of_function
+        and fact.aspect is Aspect.LEVEL
         and fact.basis.segment is None
         and (metric.non_gaap or not fact.basis.adjusted)
         and (fact.quantity.unit == PERCENT) == (metric.unit == "percent")

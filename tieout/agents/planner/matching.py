@@ -19,9 +19,11 @@ from tieout.agents.planner.labels import (
     listed,
     mentions,
     note_on,
+    opposites,
     printed,
     row_name,
     spaced,
+    subsidiary_of,
     telling,
 )
 from tieout.domain.fact import Aspect, Fact, Statement
@@ -55,6 +57,7 @@ class Phrase:
         """`aspect` asks for a printed share or rate of change of what is named."""
         words = atoms(measure.text)
         self._text, self._aspect = spaced(words), aspect
+        self._core = printed(measure.text.strip(" 的是有为"))
         self._unit = "percent" if aspect is not Aspect.LEVEL else _unit_of(measure, unit)
         self._metrics = (measure.metric, *stand_ins(measure.metric)) if measure.metric else ()
         self._names = [name for key in self._metrics for name in _names(key, self._text)]
@@ -67,6 +70,12 @@ class Phrase:
         self._said = "|".join((self._text, *implied, *self._names))
         # In 管理费用里的折旧 the head is the row, and the other metric is the table.
         self._is_nested = any(identify(word) or identify(word, (), Statement.INCOME) for word in measure.qualifiers)
+        self._is_of_balance = any(
+            METRICS[key].instant and self._text.endswith(name)
+            for key in self._metrics[:1]
+            if key in METRICS
+            for name in self._names
+        )
         self._shares: dict[str, float] = {}
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
@@ -115,7 +124,12 @@ class Phrase:
         own = fields(fact).own
         if any(word in own and not self._has_said(word) for word in listed("decisive")):
             return True
+        if any(a in self._text and b in own and a not in own and b not in self._text for a, b in opposites()):
+            return True
         is_balance = is_cell(fact) and any(mentions(printed(header), "balances") for header in fact.headers)
+        if (subsidiary := subsidiary_of(fact)) and not self._said_of(subsidiary):
+            return True
+        is_balance = is_balance and not (self._is_of_balance and " 的 " in self._text)  # 因诉讼确认的预计负债
         return is_balance and mentions(self._text, "flows") and not mentions(self._text, "balances")
 
     def _has_said(self, phrase: str) -> bool:
@@ -142,10 +156,11 @@ class Phrase:
             label, parents = 0.9 * max(heading, *parents, _HALF), [self._said_of(fact.caption)]
         # Where the asker names a line, the note on another line is the wrong place to look.
         is_elsewhere = bool(self._names) and (note := note_on(fact)) is not None and self._said_of(note) < 1
-        is_elsewhere &= not (self._needed and label == 1 and all(_holds(printed(fact.label), q) for q in self._needed))
-        is_subset = any(word in printed(fact.caption) and not self._has_said(word) for word in listed("subsets"))
+        is_elsewhere = is_elsewhere and not (self._needed and spaced(telling(fact.label)[0]) == self._core)
+        placed = printed(fact.caption) + printed(fact.label)
+        subsets = sum(word in placed and not self._has_said(word) for word in listed("subsets"))
         context = 0.3 * min(parents, default=1.0) + 0.2 * (fact.metric in self._metrics) - is_elsewhere
-        context -= _HALF * is_subset
+        context -= _HALF * subsets
         return 2 * label + headers + context
 
     def _is_placed(self, fact: Fact) -> bool:

@@ -1,6 +1,8 @@
 """The rivals in "which segment grew fastest?" and 哪个产品毛利率最高: the rows of one breakdown."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from tieout.agents.planner.authority import table_of
@@ -15,6 +17,7 @@ from tieout.finance.metrics import bare, identify, name
 from tieout.finance.vocabulary import load
 
 _LEAST_OF_WHOLE, _MOST_OF_WHOLE = Decimal("0.75"), Decimal("1.4")
+_FEWEST_LISTED = 5
 _ROUNDING = Decimal("0.001")
 
 
@@ -37,6 +40,46 @@ def rivals(among: str, library: Library, measure: Measure, period: Period | None
             best = max(fitting, key=lambda key: (key[1] == measure.metric, len(own[key])))
             return [Measure(row, measure.metric, (row,)) for row in own[best]]
     return []
+
+
+def with_rank_named(measure: Measure, library: Library, periods: Sequence[Period]) -> Measure:
+    """第一大股东 is a row of the table of holders, which goes by the holder's name."""
+    words = {word for leaf in measure.leaves for word in leaf.qualifiers}
+    for kind, captions in load("matching")["largest"].items():
+        for place, ranks in enumerate(load("matching")["ranks"]):
+            title = next((rank + kind for rank in ranks if rank + kind in words), None)
+            if title and len(periods) < 2 and (rows := _largest(captions, library, next(iter(periods), None))[place:]):
+                return _renamed(measure, title, rows[0])
+    return measure
+
+
+def _largest(captions: Sequence[str], library: Library, period: Period | None) -> list[str]:
+    """The rows of the first such table in the best report, by their share."""
+    shares = [
+        fact
+        for fact in library.facts
+        if fact.quantity.unit == PERCENT
+        and not is_total(fact)
+        and fact.aspect is not Aspect.CHANGE
+        and any(printed(caption) in printed(fact.caption) for caption in captions)
+        and (period is None or (fact.period and fact.period.closes == period.closes))
+    ]
+    for report in library.reports(period):
+        if own := [fact for fact in shares if fact.source.document_id == report.id]:
+            first = min(own, key=lambda fact: (fact.source.block, fact.source.column or 0))
+            column = [f for f in own if (table_of(f), f.source.column) == (table_of(first), first.source.column)]
+            is_whole = len(column) >= _FEWEST_LISTED
+            return [fact.label for fact in sorted(column, key=lambda fact: -fact.quantity.amount) if is_whole]
+    return []
+
+
+def _renamed(measure: Measure, old: str, new: str) -> Measure:
+    return replace(
+        measure,
+        text=measure.text.replace(old, new),
+        qualifiers=tuple(new if word == old else word for word in measure.qualifiers),
+        args=tuple(_renamed(arg, old, new) for arg in measure.args),
+    )
 
 
 def _items(library: Library, metric: str, period: Period | None) -> list[Measure]:

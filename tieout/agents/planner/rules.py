@@ -6,12 +6,13 @@ from dataclasses import replace
 from tieout.agents.planner import subjects
 from tieout.agents.planner.authority import Unsettled
 from tieout.agents.planner.desk import Desk
-from tieout.agents.planner.figures import Figure, combine, series
+from tieout.agents.planner.figures import Figure, combine, is_balance, series
 from tieout.agents.planner.lookup import Library
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.quantity import Quantity
 from tieout.domain.query import Measure, Operation, Query
+from tieout.finance import programs
 from tieout.finance.formulas import KEY_FIGURES
 from tieout.finance.metrics import METRICS
 from tieout.finance.numbers import find_numbers
@@ -30,8 +31,9 @@ def plan(query: Query, evidence: Evidence, conversation: Conversation | None) ->
         return Plan(tuple(printed))
     if op := _op_across(query, desks):
         return Plan((_across(op, query, desks),))
-    shared = () if query.periods else _latest_in_common(desks)
-    tasks = [task for desk in desks for task in desk.answer(desk.query.periods or shared)]
+    tasks = [task for desk in desks for task in desk.answer(_periods(desk, desks))]
+    if len(desks) == 1 and len({task.program for task in tasks}) == 1 and tasks[0].program:  # One row's two names.
+        tasks = tasks[:1]
     tasks += [Task(task.subject, name, task.period) for task in tasks[:1] for name in query.unknown_entities]
     if not _is_whole(query, tasks):
         tasks = [Task(task.subject, task.entity, task.period) for task in tasks[:1]]
@@ -75,6 +77,17 @@ def _shape(query: Query) -> Shape:
     return Shape.TREND if query.operation is Operation.TREND and is_one_series else Shape.PARTS
 
 
+def _periods(desk: Desk, desks: Sequence[Desk]) -> Sequence[Period]:
+    """With none asked, the latest that all have; but companies whose years end apart each get their own latest."""
+    if any(each.query.periods for each in desks):
+        return desk.query.periods
+    ends = {report.profile.calendar.end_month for each in desks for report in each.library.reports(None)[:1]}
+    if len(ends) < 2 or not desk.query.measures:
+        return _latest_in_common(desks)
+    measure = desk.query.measures[0]
+    return [period for period in desk.latest(measure) if period.months == 12 or is_balance(measure)][:1]
+
+
 def _latest_in_common(desks: Sequence[Desk]) -> Sequence[Period]:
     """Companies and measures are set side by side for one period."""
     pairs = [(desk, measure) for desk in desks for measure in desk.query.measures]
@@ -99,11 +112,11 @@ def _op_across(query: Query, desks: Sequence[Desk]) -> str | None:
 
 
 def _across(op: str, query: Query, desks: Sequence[Desk]) -> Task:
-    period = next(iter(query.periods or _latest_in_common(desks)), None)
+    period = next(iter(query.periods or _periods(desks[0], desks)), None)
     task = Task(subjects.across(op, query), desks[0].entity if len(desks) == 1 else None, period)
     try:
         found = [
-            series(desk.library, each, desk.query.periods or [period]) for desk in desks for each in query.measures
+            series(desk.library, each, _periods(desk, desks) or [period]) for desk in desks for each in query.measures
         ]
     except Unsettled as conflict:
         return replace(task, support=conflict.handles)
@@ -120,7 +133,21 @@ def _against_guidance(query: Query, evidence: Evidence) -> Plan:
     guidance = plan(guided, evidence, None).tasks[:1]
     periods = tuple(task.period for task in guidance if task.period)
     actual = replace(guided, basis=replace(query.basis, guidance=False), periods=periods, own_periods=())
-    return Plan(guidance + plan(actual, evidence, None).tasks[:1], Shape.GUIDANCE)
+    both = guidance + plan(actual, evidence, None).tasks[:1]
+    gap = _beyond_guidance(*both, evidence, query.language) if query.between and len(both) == 2 else None
+    return Plan((gap,)) if gap else Plan(both, Shape.GUIDANCE)
+
+
+def _beyond_guidance(guided: Task, actual: Task, evidence: Evidence, language: str) -> Task | None:
+    """How far the actual figure is outside the range, if it is."""
+    if not guided.program or not actual.program:
+        return None
+    low, high = (programs.end_of(end, guided.program) for end in ("lower", "upper"))
+    for key, more, less in (("over_guidance", actual.program, high), ("under_guidance", low, actual.program)):
+        program = programs.call("subtract", more, less)
+        if (gap := Figure(program, evidence.facts).value()) and gap.amount > 0:
+            return replace(actual, subject=subjects.worded(key, language, actual.subject), program=program)
+    return None
 
 
 def _given(evidence: Evidence, conversation: Conversation | None) -> tuple[Figure, ...]:

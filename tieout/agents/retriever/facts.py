@@ -8,9 +8,10 @@ from tieout.agents.retriever.ideas import wanted_by
 from tieout.agents.retriever.passages import Key
 from tieout.agents.retriever.scope import Scope
 from tieout.domain.fact import Consolidation, Fact
-from tieout.domain.query import Query
+from tieout.domain.query import ITEMS, Query
 from tieout.finance import formulas
-from tieout.finance.metrics import METRICS
+from tieout.finance.metrics import METRICS, name
+from tieout.finance.words import terms
 from tieout.search.index import Index, day_term
 from tieout.store.shelf import Shelf
 
@@ -85,6 +86,8 @@ def _searches(query: Query) -> list[dict[str, float]]:
     measures = [measure for part in parts for measure in (*part.measures, *part.definitions)]
     names = [leaf.text for measure in measures for leaf in measure.leaves if leaf.qualifiers]
     texts = list(dict.fromkeys([*(part.topic for part in parts), *names]))[:_MOST_NAMES]
+    if query.among == ITEMS:  # The note on the line, whatever else the question says.
+        return [dict.fromkeys(terms(name(metric, query.language)), 1.0) for metric in query.metrics]
     days = {day_term(period.end): _DAY for period in query.periods if period.end}
     return [wanted_by(replace(query, topic=text)).keywords(hinted=bool(query.among)) | days for text in texts]
 

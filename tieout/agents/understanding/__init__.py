@@ -16,6 +16,7 @@ from tieout.agents.understanding import (
     measures,
     names,
     remarks,
+    steps,
     strangers,
 )
 from tieout.agents.understanding.setting import Setting
@@ -37,6 +38,8 @@ _BARE_YEAR = re.compile(
     r"(?<![\d.])([12]\d)(?=(?:\s?[、,，和与到至~—-]\s?[12]\d){1,6}(?:这?[两三四五])?年|这[两三四五]年)"
 )
 _BARE_QUARTER = re.compile(r"(?<![前\d])([一二三])(?=[、,，和与]?第?[二三四]两?个?季度)")
+# "FY2022 (the year ended January 28, 2023)" is one period.
+_ITS_LAST_DAY = re.compile(r"(?<=\d\d) ?\((?:[a-z\d.,-]+ ){0,5}end(?:ed|ing) [^()]{4,24}\)")
 
 
 def understand(
@@ -54,7 +57,7 @@ def understand(
     spelled = _respelled(text)
     is_implied = len(directory.companies) < 2 or bool(before and before.entities)
     tokens = strangers.settle(tokenize(spelled, directory.find), spelled, directory, is_implied=is_implied)
-    asking, hints = remarks.set_apart(tokens)
+    asking, hints = remarks.set_apart(steps.joined(tokens))
     setting = Setting(documents, directory, now, clauses.read(loose.settle(asking)))
     language = "zh" if has_hanzi(spell(token for token in tokens if not token.has(*_NAMES))) else "en"
     if before and all(token.has(*_NAMES, "period", "stop") for token in tokens):
@@ -68,7 +71,7 @@ def understand(
 def _respelled(text: str) -> str:
     for short, full in load("questions")["respellings"].items():
         text = text.replace(short, full)
-    return _BARE_QUARTER.sub(r"\1季度", _BARE_YEAR.sub(r"\1年", text))
+    return _BARE_QUARTER.sub(r"\1季度", _BARE_YEAR.sub(r"\1年", _ITS_LAST_DAY.sub("", text)))
 
 
 def _hinted(query: Query, hints: Sequence[str]) -> Query:

@@ -55,7 +55,7 @@ def cut(tokens: Tokens, *kinds: str) -> Iterator[list[Token]]:
     depth = 0
     for token in tokens:
         depth = max(depth + token.has("open") - token.has("close"), 0)
-        if token.has(*kinds) and piece and piece[-1].has("define"):
+        if token.has(*kinds) and piece and piece[-1].has("define") and not _ends_in_use(piece):
             continue
         piece.append(token)
         if token.has(*kinds) and not depth:
@@ -63,6 +63,11 @@ def cut(tokens: Tokens, *kinds: str) -> Iterator[list[Token]]:
             piece = []
     if piece:
         yield piece
+
+
+def _ends_in_use(tokens: Tokens) -> bool:
+    """写周报用 leads in to no formula."""
+    return tokens[-1].has("using") and not tokens[-1].text.isascii()
 
 
 def _clauses(sentence: Tokens) -> Iterator[list[Token]]:

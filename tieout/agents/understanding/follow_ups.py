@@ -103,7 +103,7 @@ def _completed(measure: Measure, before: Query, is_fragment: bool) -> Measure:
         return measure
     if not earlier.metric and len(earlier.qualifiers) > 1:  # After 某产品的产量, either half may be the new one.
         subject = earlier.qualifiers[0]
-        words = measure.qualifiers or (measure.text.strip("那么的是呢 "),)
+        words = measure.qualifiers or tuple(token.text for token in only(tokenize(measure.text), "metric", "verb"))
         ways = [Measure(f"{subject} {measure.text}", qualifiers=(subject, *words))]
         if measure.metric:
             ways.append(Measure(ways[0].text, measure.metric, (subject, *measure.qualifiers)))

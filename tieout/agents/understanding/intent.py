@@ -1,6 +1,7 @@
 """What a question wants done, on what basis, and in what form."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from tieout.agents.understanding.clauses import STATEMENTS
 from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell
@@ -32,11 +33,18 @@ def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
         falling=has(tokens, "falling") and all(token.has("falling") for token in only(tokens, "change", "growth")),
     )
     operation = _operation(query, tokens)
+    if operation is Operation.GUIDANCE:
+        query = replace(query, between=_asks_by_how_much(tokens))
     asks_how = (
         has(tokens, "manner") and operation is Operation.VALUE and not has(tokens, "figure", "compare", "against")
     )
     wants_reason = (has(tokens, "reason") or asks_how) and operation is not Operation.EXPLAIN
     return _with_extreme(replace(query, operation=operation, wants_reason=wants_reason), tokens)
+
+
+def _asks_by_how_much(tokens: Tokens) -> bool:
+    is_by = any(one.text.lower() == "by" and other.has("figure") for one, other in pairwise(tokens))
+    return is_by or (has(tokens, "figure") and has(tokens, "gap", "change"))
 
 
 def _contrasts(tokens: Tokens) -> bool:
@@ -91,11 +99,13 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         return Operation.GUIDANCE
     if has(tokens, "cagr"):
         return Operation.CAGR
-    is_course = has(tokens, "course") and has(tokens, "through") and not has(tokens, "figure", "against", "percent")
+    is_course = (
+        has(tokens[-2:], "course") and has(tokens, "through") and not has(tokens, "figure", "against", "percent")
+    )
     if is_course or (has(tokens, "trend") and not has(tokens, "growth", "average", "sum")):
         return Operation.TREND
     cues = [token for at, token in enumerate(tokens) if not _in_operand(tokens, at)]
-    if _contrasts(tokens) and has(tokens, "figure") and not has(tokens, "which", "ratio"):  # 比去年多卖了多少
+    if _contrasts(tokens) and has(tokens, "figure") and not has(tokens, "which", "ratio", "or"):  # 比去年多卖了多少
         cues += [
             token.made("change", "amount") for token in only(tokens, "largest", "smallest") if len(token.text) == 1
         ]
@@ -133,6 +143,8 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("filler")
     if token.text.lower() == "how much" and query.unit == "percent" and spell(tokens[at + 1 : at + 2]) == "of":
         return token.made("figure", "share_first")
+    if token.has("share") and query.unit == "ratio" and token.text.isascii():
+        return token.made("over")
     if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
     if token.has("metric") and token.value == "gross_margin" and query.unit == "money":

@@ -18,10 +18,14 @@ def settle(tokens: Tokens) -> list[Token]:
         if token.kinds != _WORD:
             settled.append(token)
         elif token.text.isascii():
-            settled.append(token.made("filler") if _is_idle(tokens, at) else token)
+            settled.append(_idle(token) if _is_idle(tokens, at) else token)
         else:
             settled += _trimmed(token)
     return settled
+
+
+def _idle(token: Token) -> Token:
+    return token.made("filler", "flow") if stem(fold(token.text)) in _listed("moving") else token.made("filler")
 
 
 def _is_idle(tokens: Tokens, at: int) -> bool:
@@ -43,7 +47,7 @@ def _trimmed(token: Token) -> Iterator[Token]:
     """Chinese has no spaces, so they come off the ends of a name: 靠 from 靠技术转让, 项目 from 新厂区项目."""
     text, start, end = fold(token.text), 0, len(token.text)
     if text in _listed("loose"):
-        yield token.made("filler")
+        yield _idle(token)
         return
     while length := next((n for n in (2, 1) if _can_spare(text[start : start + n], end - start, "loose")), 0):
         start += length

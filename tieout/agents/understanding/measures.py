@@ -90,7 +90,7 @@ class Parser:
 def _own_cues(operand: Tokens) -> Tokens:
     """An "average" or "change" further on is the question's: "…of revenue: what is the average?"."""
     last = max((at for at, token in enumerate(operand) if token.has(*CONTENT)), default=len(operand))
-    after = [token for token in operand[last + 1 : last + 2] if not token.has("course")]
+    after = [token for token in operand[last + 1 : last + 2] if token.start == operand[last].end]
     after += [token for token in operand[last + 1 :] if token.text == "averaged"]
     after += operand[last + 1 :] if has(operand[last + 1 : last + 2], "open") else ()
     return only([*operand[:last], *after], "average", "change")
@@ -114,11 +114,19 @@ def share_of_whole(part: Measure, text: str) -> Measure:
 def _operation(op: str, left: Measure, right: Measure, text: str) -> Measure:
     if op == "multiply" and 100 in (left.value, right.value):  # "× 100" only says that it is a percentage.
         return right if left.value == 100 else left
+    if op in ("percent", "divide") and _is_already_over(left, right):
+        return left
     if op == "percent" and left.qualifiers and not left.metric and right.metric:  # 传感器占收入: its revenue.
         left = Measure(left.text, op="either", args=(replace(left, metric=right.metric), left))
     if op in ("add", "subtract"):
         left, right = share_heads([left, right])
     return Measure(text, op=op, args=(left, right))
+
+
+def _is_already_over(ratio: Measure, whole: Measure) -> bool:
+    """ "Gross margin as a percentage of revenue" is the gross margin."""
+    way = FORMULAS[ratio.metric].ways[0] if ratio.metric in FORMULAS else None
+    return bool(way and way.op == "divide" and way.args[1].metric == whole.metric and not whole.qualifiers)
 
 
 def _places(tokens: Tokens, kinds: tuple[str, ...]) -> list[int]:
@@ -144,8 +152,6 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
         for at in between:
             if tokens[at].has("share_link"):
                 return [*tokens[at + 1 :], tokens[at].made("share"), *tokens[content[0] : at]]
-    if has(tokens[: content[0]], "plus") and not has(tokens, "last"):  # "Add A and B"
-        tokens = [each.made("plus") if at in between and each.has("and") else each for at, each in enumerate(tokens)]
     for at in between if has(tokens[: content[0]], "take") else ():
         if tokens[at].has("take_from"):
             return [*tokens[at + 1 :], tokens[at].made("minus"), *tokens[content[0] : at]]

@@ -30,11 +30,7 @@ def name(tokens: Tokens) -> Measure:
     if has(words, "word"):
         words = [token for token in words if not token.has("category")]
     measure = Measure(text, head.value if head else None, tuple(token.text for token in words))
-    measure = _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
-    if head and measure.qualifiers and has(words, "metric") and not text.isascii():  # Either line may be the table's.
-        as_words = Measure(text, qualifiers=(*measure.qualifiers, head.text))
-        return Measure(text, op="either", args=(measure, as_words))
-    return measure
+    return _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
 
 
 def with_hints(measure: Measure, hints: Sequence[str]) -> Measure:
@@ -49,8 +45,10 @@ def spoken(tokens: Tokens) -> str:
     """Without the company, the period and the asking. Chinese keeps its small words, which may be part of a name."""
     kept = [token for token in tokens if token.has("metric", "word") or not token.has(*_SILENT)]
     kept = [token for token in kept if len(token.text) == 1 or token.has("word") or not token.has(*_OVER_TIME)]
+    while kept and (kept[-1].has("against", "copula", "growth") or kept[-1].text == "了"):
+        kept.pop()
     content = [at for at, token in enumerate(kept) if token.has(*CONTENT, "share")]
-    return spell(kept[content[0] : content[-1] + 1] if content and kept[content[0]].text.isascii() else kept)
+    return spell(kept[content[0] : content[-1] + 1] if content and spell(kept).isascii() else kept)
 
 
 def literal(tokens: Tokens, parsed: Sequence[Measure]) -> Measure | None:
@@ -117,6 +115,8 @@ def share_heads(items: list[Measure]) -> list[Measure]:
         if len(completed) > 1 and all(completed):
             return [item for item in completed if item]
     heads = [item.metric for item in items if item.metric]
+    if items[0].qualifiers and not last.text.isascii() and (of_one := _of_first(items)):
+        return of_one
     if not heads and all(len(item.qualifiers) == 1 for item in first) and not last.text.isascii():  # 甲和乙的持股
         shared = last.qualifiers[1:]
         ending = last.text.partition(last.qualifiers[0])[2] if shared else ""
@@ -126,6 +126,18 @@ def share_heads(items: list[Measure]) -> list[Measure]:
     elif not any(item.metric and item.qualifiers for item in items):
         return items
     return [item if item.metric else replace(item, metric=heads[-1]) for item in items]
+
+
+def _of_first(items: list[Measure]) -> list[Measure] | None:
+    """In "某产品的收入和毛利率" and "某产品的产量和销量", all are that product's, if the report says so."""
+    first, *rest = items
+    owner = first.qualifiers if first.metric else first.qualifiers[:-1]
+    is_bare = all(not item.qualifiers if item.metric else len(item.qualifiers) == 1 for item in rest)
+    if not owner or not is_bare or not all(item.metric if first.metric else not item.metric for item in rest):
+        return None
+    if any(item.metric == first.metric for item in rest if item.metric) or metric_named("".join(owner) + rest[-1].text):
+        return None
+    return [first, *(with_hints(item, ["".join(owner)]) for item in rest)]
 
 
 def _completed(item: Measure, last: Measure) -> Measure | None:

@@ -1,6 +1,5 @@
 """Takes out what an asker says around the question: "for the board deck:", 听说亏了."""
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,15 +26,15 @@ def set_apart(tokens: Tokens) -> Sorted:
         return Sorted(list(tokens))
     kept: list[Token] = []
     hints: list[str] = []
-    for at, clause in enumerate(clauses):
+    for clause in clauses:
         if clause is core or not _is_remark(clause, core, is_opening=not has(kept, *_SUBJECT, "company", "period")):
-            kept += clause[:-1] if _runs_on(clause, clauses[at + 1 : at + 2]) else clause
+            kept += clause[:-1] if _runs_on(clause) else clause
             continue
         needed = _needed(clause, core, tokens)
         kept += needed
         if clause[-1].has("stop") and clause[0].start > core[0].start:
             kept.append(clause[-1])
-        hints += [word.text for word in only(clause, "word") if word not in needed and _may_be_name(word)]
+        hints += [word.text for word in only(clause, "word") if word not in needed and _is_name(word)]
     return Sorted(kept, tuple(hints[:_MOST_HINTS]))
 
 
@@ -49,18 +48,31 @@ def _weight(clause: Tokens) -> tuple[bool, bool, bool, bool]:
 def _is_remark(clause: Tokens, core: Tokens, *, is_opening: bool) -> bool:
     if has(core[:1], "restating"):
         return not has(clause, "metric") and has(clause, "figure")
-    if has(clause, "figure", "which", "excluding", "scale", "decimals", "document", *STATEMENTS) or is_formula(clause):
+    if has(clause, "figure", "which", "excluding", "scale", "decimals", *STATEMENTS) or is_formula(clause):
         return False
     is_chinese = not spell(only(core, *_SUBJECT, "figure")).isascii()
-    if has(clause, "ask", "yes_or_no") or (has(clause, "period") and has(clause, *_SUBJECT) and not is_chinese):
+    is_dated = has(clause, "period") and has(clause, *_SUBJECT)
+    if has(clause, "ask") or (not is_chinese and (is_dated or has(clause, "document"))):
         return False
-    if is_chinese and (_says(clause, "statements") or any(token.text.endswith("了") for token in clause)):
-        return has(core, "figure", "which") or not has(clause, "metric")
+    if is_chinese and has(clause, "metric"):
+        return _is_statement(clause) and has(core, "figure", "which") and not has(clause, "yes_or_no")
+    if is_chinese and (_is_statement(clause) or (has(core, "metric") and _is_sentence(clause))):
+        return True
     if has(clause, "metric") or not has(clause, "word"):
         return False
     is_preamble = is_opening and not has(clause, "company", "stranger", "period", "category")
     is_long = not is_chinese and len([word for word in only(clause, "word") if word.text.islower()]) > 2
     return _says(clause, "small_talk") or (is_preamble and (clause[-1].text in ":：" or is_long))
+
+
+def _is_statement(clause: Tokens) -> bool:
+    return _says(clause, "statements") or any(token.text.endswith("了") for token in clause)
+
+
+def _is_sentence(clause: Tokens) -> bool:
+    """It has a verb or a particle, so it is not just the name of a product or a place."""
+    small = {token.text for token in only(clause, "filler")} - set(load("questions")["topic_markers"])
+    return has(clause, "word") and (has(clause, "yes_or_no") or (bool(small) and not has(clause, "known", "category")))
 
 
 def _needed(remark: Tokens, core: Tokens, everything: Tokens) -> list[Token]:
@@ -70,20 +82,20 @@ def _needed(remark: Tokens, core: Tokens, everything: Tokens) -> list[Token]:
     kinds += ["stranger"] if not has(everything, "company") else []
     kinds += ["metric"] if has(core, "of_which") and not has(core, "metric") else []
     parts = [word for word, after in pairwise(remark) if word.has("word") and after.has("category")]
-    return [token for token in remark if token.has(*kinds, "parent") or token in parts]
+    owns = any(owner.has("company") and after.text == "的" for owner, after in pairwise(remark))
+    if owns and not has(core, "word"):  # 听说甲公司的新药卖得好
+        parts += [word for word in remark if _is_name(word)][:1]
+    return [token for token in remark if token.has(*kinds, "parent", "consolidated") or token in parts]
 
 
-def _runs_on(clause: Tokens, following: Sequence[Tokens]) -> bool:
-    """The comma of "销售费用里，差旅费…" or "A, plus B" parts nothing."""
-    if not following or clause[-1].text not in ",，":
-        return False
-    is_container = has(clause[-2:], "inside") and has(clause, *_SUBJECT)
-    is_operation = has(following[0][:1], "plus", "minus", "over") and has(following[0], "metric")
-    return is_container or (is_operation and has(clause, "metric"))
+def _runs_on(clause: Tokens) -> bool:
+    """The comma of "销售费用里，差旅费…" or "在海外，收入…" parts nothing."""
+    is_topic = has(clause[:1], "topic") and not has(clause, "metric", "figure", "ask")
+    return clause[-1].text in ",，" and (is_topic or has(clause[-2:], "inside")) and has(clause, *_SUBJECT)
 
 
-def _may_be_name(word: Token) -> bool:
-    return len(word.text) > 1 and not _says([word], "small_talk")
+def _is_name(word: Token) -> bool:
+    return word.has("word") and len(word.text) > 1 and not _says([word], "small_talk")
 
 
 def _says(tokens: Tokens, name: str) -> bool:

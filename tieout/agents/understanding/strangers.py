@@ -95,8 +95,9 @@ def _names_another(shortened: Token, after: Token, text: str) -> bool:
 
 def _is_listed_with_company(tokens: Tokens, at: int) -> bool:
     sides = (tokens[max(at - 2, 0) : at][::-1], tokens[at + 1 : at + 3])
+    idle = ("filler",) if tokens[at].text.isascii() else ("filler", "pause")
     return any(
-        has(side[:1], "and", "against") and not has(side[:1], "filler") and has(side[1:], "company") for side in sides
+        has(side[:1], "and", "against") and not has(side[:1], *idle) and has(side[1:], "company") for side in sides
     )
 
 

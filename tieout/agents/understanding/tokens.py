@@ -85,7 +85,7 @@ def split(text: str) -> list[Atom]:
     ]
 
 
-def tokenize(text: str, company: Recogniser) -> list[Token]:
+def tokenize(text: str, company: Recogniser = lambda *_: None) -> list[Token]:
     """The longest match wins at each place; of equally long ones, the first below."""
     atoms, tokens, at = split(text), [], 0
     recognisers = (_metric, _cue, _period_finder(text), company)
