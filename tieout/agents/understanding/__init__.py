@@ -103,6 +103,7 @@ def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:
     first = next(iter(asked), None)
     defined = [each for subject, body in spelled_out for each in measures.define(subject, body, first, year)]
     defined += [_SHORT_YEAR] if has([*tokens, *reading.asides], "short_year") else []
+    defined[:0] = measures.without_averages(asked) if has([*tokens, *reading.asides], "on_closing") else []
     if spelled_out and not asked:
         asked = measures.parse(spelled_out[0][1], year, in_formula=True)
     asked = measures.as_defined(asked, defined)

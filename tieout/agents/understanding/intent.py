@@ -109,6 +109,8 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         cues += [
             token.made("change", "amount") for token in only(tokens, "largest", "smallest") if len(token.text) == 1
         ]
+    if has(tokens, "whether") and has(tokens, "figure"):  # "By how much did it improve?"
+        cues += [token.made("change") for token in only(tokens, "whether")]
     if not has(cues, "growth", "change", "year_ago", "previous"):
         return Operation.AVERAGE if has(cues, "average") else Operation.SUM if has(cues, "sum") else Operation.VALUE
     is_amount = query.unit in ("money", "count") or query.scale is not None
@@ -137,14 +139,9 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
     token = tokens[at]
     if token.has("verb") and _needs_verb(query, tokens, token):
         return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
-    if query.extreme and token.has("category") and token.text == query.among:
+    is_item = query.among == ITEMS and token.text in load("questions")["items"]
+    if is_item or (query.extreme and token.has("category") and token.text == query.among):
         return token.made("filler")
-    if query.among == ITEMS and token.text in load("questions")["items"]:
-        return token.made("filler")
-    if token.text.lower() == "how much" and query.unit == "percent" and spell(tokens[at + 1 : at + 2]) == "of":
-        return token.made("figure", "share_first")
-    if token.has("share") and query.unit == "ratio" and token.text.isascii():
-        return token.made("over")
     if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
     if token.has("metric") and token.value == "gross_margin" and query.unit == "money":
@@ -154,6 +151,17 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
     is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
     if (is_superlative and not token.has("minus")) or token.has("adjective"):
         return token.made("word") if has(tokens[at + 1 : at + 2], "word", "metric", "category") else token
+    return _as_division(query, tokens, at) if query.unit in ("percent", "ratio") else token
+
+
+def _as_division(query: Query, tokens: Tokens, at: int) -> Token:
+    """Where a quotient is wanted, "A relative to B" and "how much of B was A" are one."""
+    token, text = tokens[at], tokens[at].text.lower()
+    if text == "how much" and spell(tokens[at + 1 : at + 2]) == "of":
+        return token.made("figure", "share_first")
+    is_relative = text == "relative to" and has(tokens[:at], "metric") and has(tokens[at:], "metric")
+    if is_relative or (token.has("share") and text.isascii() and query.unit == "ratio"):
+        return token.made("share" if query.unit == "percent" else "over")
     return token
 
 

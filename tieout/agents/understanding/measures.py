@@ -149,9 +149,10 @@ def _with_plain_operators(tokens: Tokens) -> list[Token]:
         return tokens
     between = range(content[0] + 1, content[-1])
     if has(tokens[: content[0]], "share_first"):
+        kind = "over" if has(tokens[: content[0]], "ratio") else "share"
         for at in between:
             if tokens[at].has("share_link"):
-                return [*tokens[at + 1 :], tokens[at].made("share"), *tokens[content[0] : at]]
+                return [*tokens[at + 1 :], tokens[at].made(kind), *tokens[content[0] : at]]
     for at in between if has(tokens[: content[0]], "take") else ():
         if tokens[at].has("take_from"):
             return [*tokens[at + 1 :], tokens[at].made("minus"), *tokens[content[0] : at]]
@@ -203,6 +204,18 @@ def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | Non
             if _on_closing_balances(way) != way
         ]
     return [Measure(metric=key, args=(way,)) for key, way in swaps]
+
+
+def without_averages(asked: list[Measure]) -> list[Measure]:
+    """The usual definitions of the ratios asked for, on closing balances."""
+    keys = {key for measure in asked for leaf in measure.leaves if leaf.metric for key in _formulas_in(leaf.metric)}
+    ways = ((key, FORMULAS[key].ways[0]) for key in sorted(keys))
+    return [Measure(metric=key, args=(new,)) for key, way in ways if (new := _on_closing_balances(way)) != way]
+
+
+def _formulas_in(key: str) -> set[str]:
+    parts = FORMULAS[key].ways[0].leaves if key in FORMULAS else ()
+    return {each for each in (key, *(part.metric or "" for part in parts)) if each in FORMULAS}
 
 
 def _on_closing_balances(way: Measure) -> Measure:

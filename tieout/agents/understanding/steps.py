@@ -1,5 +1,7 @@
 """Arithmetic told in steps: "take A, add back B and C, then deduct D"."""
 
+from dataclasses import replace
+
 from tieout.agents.understanding.tokens import Token, Tokens, has
 
 _SIGNS = ("plus", "minus")
@@ -15,6 +17,9 @@ def joined(tokens: Tokens) -> list[Token]:
             sign = None
         elif token.has("step"):
             sign = next(kind for kind in _SIGNS if token.has(kind))
+        if token.text in "-–—" and has(ahead[:1], "ask", "figure"):  # A dash before a question is no minus.
+            kept.append(replace(token, kinds=frozenset({"pause"}), text=":"))
+            continue
         if token.text in ",，" and has(ahead[:1], *_SIGNS, "over") and _has_operands(kept, tokens[at:]):
             continue
         is_listed = sign and token.has("and") and has(kept[-2:], "metric", "word") and has(ahead, "metric")

@@ -182,6 +182,8 @@ def _metric(atoms: Sequence[Atom], at: int) -> Match | None:
     if atoms[at].text in _SKIPPED and atoms[at].text != "total":
         return None
     for length, atom in enumerate(atoms[at : at + _LONGEST_NAME], 1):
+        if atom.text == "by" and atoms[at + length - 2].text not in _SKIPPED:  # "Divide A by B"
+            break
         if atom.text in _SKIPPED:
             continue
         if (word := _usual(atom.text)) not in known:
