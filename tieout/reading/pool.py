@@ -1,5 +1,6 @@
 """Reading in other processes: on every core, below the priority of questions, and safe from a parser's crash."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -7,6 +8,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +27,7 @@ Progress = Callable[[int, int], None]
 """Told the pages read and the pages in all. It may raise, to stop the work."""
 
 _PAGES_A_JOB = 12
+_MANY_PAGES = 600
 _NICENESS = 10
 _PARSER_FAULTS = (TimeoutError, ProcessExpired, MemoryError)
 
@@ -77,7 +80,9 @@ class Readers:
         batches, unread = self._pages(path, count, progress)
         if len(unread) == count:
             raise Unreadable("No page of the file could be read. Print it to PDF again, and upload that.")
-        encoded = self.processes.run(_read_pdf, batches, names, seconds=600, tick=lambda: progress(count, count))
+        # A process keeps the memory that it has once used, so a long file gets one that ends afterwards.
+        with closing(Processes(1, _NICENESS)) if count > _MANY_PAGES else nullcontext(self.processes) as processes:
+            encoded = processes.run(_read_pdf, batches, names, seconds=600, tick=lambda: progress(count, count))
         return replace(msgspec.msgpack.decode(encoded, type=Reading), pages=count, unread_pages=tuple(sorted(unread)))
 
     def _pages(self, path: Path, count: int, progress: Progress) -> tuple[list[bytes], list[int]]:
@@ -124,6 +129,7 @@ def _settle_in(niceness: int) -> None:
             os._exit(1)
 
     os.nice(niceness)
+    gc.set_threshold(50_000, 20, 100)  # Reading makes many objects and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
 
