@@ -28,8 +28,8 @@ def reading(paths):
 @files
 def growth(paths):
     """Time and memory for one file of 500 pages and one of 2,000."""
-    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch)) as server:
-        time_growth(server, list(paths), Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        time_growth(list(paths), Path(scratch))
 
 
 @main.command()

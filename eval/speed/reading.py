@@ -94,9 +94,9 @@ def joined(paths: list[Path], pages: int, target: Path) -> Path:
     return target
 
 
-def time_growth(server: Server, paths: list[Path], scratch: Path) -> None:
+def time_growth(paths: list[Path], scratch: Path) -> None:
     for pages in (500, 2000):
         file = joined(paths, pages, scratch / f"{pages}.pdf")
-        with memory_samples(server.process.pid) as memory:
+        with Server(scratch / str(pages)) as server, memory_samples(server.process.pid) as memory:
             spent = upload_all(server, f"pages-{pages}", [file])
         print(f"one file of {pages} pages: {spent:.1f} s, peak {max(memory):.0f} MB in all")

@@ -35,11 +35,10 @@ class TantivyKeywords:
         self._seen: tuple[int, int] | None = None
 
     def replace(self, document_id: str, entries: Iterable[Entry]) -> None:
-        records = [_record(document_id, entry) for entry in entries]
         with self._writer() as writer:
             writer.delete_documents_by_term("document", document_id)
-            for record in records:
-                writer.add_document(record)
+            for entry in entries:
+                writer.add_document(_record(document_id, entry))
 
     def purge(self) -> None:
         """tantivy only marks what is deleted, and cannot be made to merge, so every live entry is written anew."""

@@ -77,6 +77,9 @@ class Phrases:
     def period(self, period: Period, calendar: FiscalCalendar = FiscalCalendar()) -> str:
         if period.is_instant and period.end and (period.month % 3 or _days_from_month_end(period) > 7):
             return self.say("periods.day", date=period.end)
+        if period.months == 1:
+            end = calendar.end_of(period)
+            return self.say("periods.month", year=end.year, month=end.month)
         months = period.months or (period.month if period.month in (6, 12) else 3)
         if months == 12 == period.month:
             kind = "year"
