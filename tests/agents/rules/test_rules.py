@@ -296,3 +296,9 @@ def test_by_how_much_guidance_was_beaten():
     guided = line("Revenue", "700", basis=Basis(guidance=True), statement=None)
     guided = replace(guided, quantity=replace(guided.quantity, upper=Decimal(720)))
     assert Library(line("Revenue", "750"), guided).figures("By how much did 2024 revenue beat guidance?") == [30]
+
+
+def test_the_parent_against_the_group_is_not_taken_for_a_change_over_time():
+    parent = Basis(Consolidation.PARENT)
+    library = Library(line("营业收入", "2100", basis=parent), line("营业收入", "2500", Y23, basis=parent))
+    assert library.figures("2024年母公司口径的营业收入比合并口径少多少") == [None]

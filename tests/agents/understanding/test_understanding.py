@@ -316,3 +316,14 @@ def test_each_of_several_definitions_is_kept():
 
 def test_a_date_in_brackets_is_the_period_before_it():
     assert ask("Tamsin's FY2025 (the year ended January 31, 2025) revenue").periods == (Period(2025),)
+
+
+@pytest.mark.parametrize("name", ["降压药", "减速机", "省内", "会费"])
+def test_a_name_made_of_cues_or_small_words_is_not_lost(name):
+    query = ask(f"澄川医疗2024年{name}收入是多少")
+    assert (query.operation, query.unexplained) == (Operation.VALUE, (name,))
+
+
+def test_year_end_balances_replace_averages_when_asked_for():
+    query = ask("Using year-end figures, what is NRVE's 2024 asset turnover?")
+    assert [spelled(each.args[0]) for each in query.definitions] == ["divide(revenue, total_assets)"]

@@ -90,6 +90,7 @@ class Finder:
             return measure.args
         if measure.op:
             may_be_printed = measure.op == "percent" and any(leaf.qualifiers for leaf in measure.leaves)
+            may_be_printed = may_be_printed and measure.args[0].op in (None, "either")
             return [None, measure] if may_be_printed else [measure]
         formula = FORMULAS.get(measure.metric or "")
         if formula is None or (formula.unless and self.library.prints(formula.unless)):

@@ -60,7 +60,10 @@ def telling(text: str) -> tuple[Atoms, tuple[int, ...]]:
     """A label's words, and the places of those that tell it from other labels."""
     for start, end, _ in reversed(periods.spellings(text)):
         text = f"{text[:start]} {text[end:]}"
-    words = atoms(metrics.bare(text).partition(",但")[0].partition(",包括")[0])  # What follows is a proviso.
+    text = metrics.bare(text)
+    for proviso in load("matching")["provisos"]:
+        text = text.partition(proviso)[0]
+    words = atoms(text)
     spans = ((start, start + length) for start in range(len(words)) for length in range(1, _LONGEST_NEUTRAL + 1))
     idle = {at for start, end in spans if spaced(words[start:end]) in listed("neutral") for at in range(start, end)}
     places = [at for at in range(len(words)) if at not in idle]

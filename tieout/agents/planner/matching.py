@@ -76,6 +76,7 @@ class Phrase:
             if key in METRICS
             for name in self._names
         )
+        self._opposites = [pair for pair in opposites() if pair[0] in self._text and pair[1] not in self._text]
         self._shares: dict[str, float] = {}
 
     def rank(self, facts: Sequence[Fact]) -> list[tuple[float, Fact]]:
@@ -121,10 +122,10 @@ class Phrase:
         return any(all(f" {word} " in own for word in words) for words in scattered)
 
     def _says_otherwise(self, fact: Fact) -> bool:
-        own = fields(fact).own
+        own, _, everything = fields(fact)
         if any(word in own and not self._has_said(word) for word in listed("decisive")):
             return True
-        if any(a in self._text and b in own and a not in own and b not in self._text for a, b in opposites()):
+        if any(said not in everything and other in everything for said, other in self._opposites):
             return True
         is_balance = is_cell(fact) and any(mentions(printed(header), "balances") for header in fact.headers)
         if (subsidiary := subsidiary_of(fact)) and not self._said_of(subsidiary):

@@ -40,7 +40,8 @@ def by_words(query: Query, scope: Scope, shelf: Shelf, index: Index) -> list[Fac
     place = {row: at for at, row in enumerate(rows)}
     facts = sorted(shelf.facts_in_rows(rows), key=lambda f: place[f.source.document_id, f.source.block, f.source.row])
     tables = dict.fromkeys(_passage_of(fact) for fact in facts if fact.source.column is not None)
-    return facts + shelf.facts_in_passages(list(tables)[: _WHOLE_TABLES * max(len(query.entities), 1)])
+    most = len(tables) if query.among == ITEMS else _WHOLE_TABLES * max(len(query.entities), 1)
+    return facts + shelf.facts_in_passages(list(tables)[:most])
 
 
 def settle(query: Query, facts: Sequence[Fact]) -> bool:

@@ -56,7 +56,9 @@ def understand(
 
     spelled = _respelled(text)
     is_implied = len(directory.companies) < 2 or bool(before and before.entities)
-    tokens = strangers.settle(tokenize(spelled, directory.find), spelled, directory, is_implied=is_implied)
+    tokens = strangers.settle(
+        loose.as_names(tokenize(spelled, directory.find)), spelled, directory, is_implied=is_implied
+    )
     asking, hints = remarks.set_apart(steps.joined(tokens))
     setting = Setting(documents, directory, now, clauses.read(loose.settle(asking)))
     language = "zh" if has_hanzi(spell(token for token in tokens if not token.has(*_NAMES))) else "en"

@@ -146,6 +146,8 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return replace(token, value="eps_basic")
     if token.has("metric") and token.value == "gross_margin" and query.unit == "money":
         return replace(token, value="gross_profit")
+    if token.has("consolidated") and has(tokens, "parent"):  # One question has one basis, so this must find nothing.
+        return token.made("word")
     if token.has("years") and has(tokens[at + 1 : at + 2], "word"):  # "A five-year credit facility"
         return token.made("word")
     is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
@@ -177,6 +179,8 @@ def settle(query: Query, tokens: Tokens) -> Query:
     if query.operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
         averaged = tuple(_averaged(measure, tokens) for measure in query.measures)
         query = replace(query, operation=Operation.VALUE, measures=averaged)
+    if query.among and query.operation is Operation.GROWTH and not query.measures:  # "Which segment grew fastest?"
+        query = replace(query, measures=(Measure(metric="revenue"),))
     query = _against_itself(query) if query.operation is Operation.VALUE else query
     query = replace(query, operation=_settled_operation(query, tokens, several))
     if query.operation is Operation.TREND and len(query.periods) == 1:

@@ -2,14 +2,34 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from tieout.agents.understanding.tokens import Token, Tokens, has
 from tieout.finance.vocabulary import load
-from tieout.finance.words import fold, stem
+from tieout.finance.words import fold, has_hanzi, stem
 
 _FILLER = frozenset({"filler"})
 _WORD = frozenset({"word"})
 _SHORTEST_NAME = 2
+
+
+def as_names(tokens: Tokens) -> list[Token]:
+    """Hanzi that are cues or small words by themselves, where they are part of a name: 降压药, 会费收入."""
+    named = list(tokens)
+    for at, (token, after) in enumerate(pairwise(tokens)):
+        if len(token.text) > 1 or token.text.isascii() or token.end != after.start:
+            continue
+        follows_name = has(tokens[max(at - 1, 0) : at], "word", "metric", "category", "year_ago", "previous")
+        if token.has("plus", "minus", "times", "growth") and after.kinds == _WORD and not follows_name:
+            named[at] = token.made("word")
+        elif _is_small(token) and _is_small(after) and has(tokens[at + 2 : at + 3], "metric", "category"):
+            named[at : at + 2] = token.made("word"), after.made("word")
+    return named
+
+
+def _is_small(token: Token) -> bool:
+    is_hanzi = len(token.text) == 1 and has_hanzi(token.text) and not token.has("period", "company")
+    return is_hanzi and token.text not in _listed("grammar") and (token.kinds != _WORD or _is_loose(token.text))
 
 
 def settle(tokens: Tokens) -> list[Token]:

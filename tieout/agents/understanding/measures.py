@@ -104,6 +104,8 @@ def share_of_whole(part: Measure, text: str) -> Measure:
     """海外收入占比 is of all revenue, 销售费用占比 of revenue and 存货占比 of all assets. Others must be printed."""
     if part.op == "add" and not any(leaf.metric for leaf in part.leaves):
         return Measure(text, op="add", args=tuple(share_of_whole(each, f"{each.text} %") for each in part.args))
+    if part.op == "add" and len({leaf.metric for leaf in part.leaves}) == 1:
+        return Measure(text, op="percent", args=(part, Measure(metric=part.leaves[0].metric)))
     metric = METRICS.get(part.metric or "")
     whole = part.metric if part.qualifiers else None
     if metric and not part.qualifiers:
