@@ -282,7 +282,9 @@ def test_remarks_and_everyday_words_do_not_qualify_the_figure(text, measure):
     [
         ("听说澄川医疗的试剂卖得很好，2024年收入有多少", "试剂"),
         ("在海外，澄川医疗2024年收入有多少", "海外"),
-        ("What was NRVE's 2024 lifting revenue?", "lifting"),
+        ("What was NRVE's 2024 revenue from collections?", "collections"),
+        ("We have a meeting in Brazil. What was NRVE's 2024 revenue there?", "Brazil"),
+        ("澄川医疗还做疫苗吧？2024年这块收入多少", "疫苗"),
         ("What was NRVE's 2024 tracking revenue?", "tracking"),
         ("How much inventory did NRVE build in 2024?", "build"),
     ],

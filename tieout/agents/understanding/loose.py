@@ -39,6 +39,8 @@ def settle(tokens: Tokens) -> list[Token]:
             settled.append(token)
         elif token.text.isascii():
             settled.append(_idle(token) if _is_idle(tokens, at) else token)
+        elif len(token.text) == _SHORTEST_NAME and has(tokens[at + 1 : at + 2], "metric", "category"):
+            settled.append(token)
         else:
             settled += _trimmed(token)
     return settled
@@ -55,6 +57,8 @@ def _is_idle(tokens: Tokens, at: int) -> bool:
         return False
     if at and tokens[at - 1].text.lower() == "how":
         return True
+    if at and tokens[at - 1].text in load("questions")["prepositions"]:  # "Revenue from collections"
+        return False
     after = [token for token in tokens[at + 1 : at + 2] if not _is_loose(token.text)]
     return _is_loose(word) and (opens_sentence or not has(after, "metric", "word", "category"))
 

@@ -34,7 +34,7 @@ def set_apart(tokens: Tokens) -> Sorted:
         kept += needed
         if clause[-1].has("stop") and clause[0].start > core[0].start:
             kept.append(clause[-1])
-        hints += [word.text for word in only(clause, "word") if word not in needed and _is_name(word)]
+        hints += [word.text for word in only(clause, "word") if word not in needed and _is_hint(word)]
     return Sorted(kept, tuple(hints[:_MOST_HINTS]))
 
 
@@ -50,6 +50,10 @@ def _is_remark(clause: Tokens, core: Tokens, *, is_opening: bool) -> bool:
         return not has(clause, "metric") and has(clause, "figure")
     if has(clause, "figure", "which", "excluding", "scale", "decimals", *STATEMENTS) or is_formula(clause):
         return False
+    if has(clause, "restating"):
+        return False
+    if has(clause, "word") and _says([*clause, *core], "pointing"):  # Unless its names are known, all of it counts.
+        return bool(_capitalised(clause)) and not has(clause, "metric", "ask")
     is_chinese = not spell(only(core, *_SUBJECT, "figure")).isascii()
     is_dated = has(clause, "period") and has(clause, *_SUBJECT)
     if has(clause, "ask") or (not is_chinese and (is_dated or has(clause, "document"))):
@@ -82,6 +86,7 @@ def _needed(remark: Tokens, core: Tokens, everything: Tokens) -> list[Token]:
     kinds += ["stranger"] if not has(everything, "company") else []
     kinds += ["metric"] if has(core, "of_which") and not has(core, "metric") else []
     parts = [word for word, after in pairwise(remark) if word.has("word") and after.has("category")]
+    parts += _capitalised(remark)
     owns = any(owner.has("company") and after.text == "的" for owner, after in pairwise(remark))
     if owns and not has(core, "word"):  # 听说甲公司的新药卖得好
         parts += [word for word in remark if _is_name(word)][:1]
@@ -92,6 +97,15 @@ def _runs_on(clause: Tokens) -> bool:
     """The comma of "销售费用里，差旅费…" or "在海外，收入…" parts nothing."""
     is_topic = has(clause[:1], "topic") and not has(clause, "metric", "figure", "ask")
     return clause[-1].text in ",，" and (is_topic or has(clause[-2:], "inside")) and has(clause, *_SUBJECT)
+
+
+def _capitalised(clause: Tokens) -> list[Token]:
+    return [word for word in only(clause[1:], "word") if word.text.istitle() and word.text.isascii()]
+
+
+def _is_hint(word: Token) -> bool:
+    """An English name shows by its capital, and one small word may be part of any row."""
+    return _is_name(word) and not word.text.isascii()
 
 
 def _is_name(word: Token) -> bool:
