@@ -25,3 +25,22 @@ def test_a_merger_given_as_the_reason_for_restating_does_not_make_the_key_figure
         ("revenue", None),
         ("operating_cash_flow", None),
     }
+
+
+def facts_of(markdown):
+    return interpret(parse(markdown), document_id="d", edition=1, filename="report.md").facts
+
+
+def test_a_column_of_ages_does_not_rob_pay_of_its_scale():
+    facts = facts_of(
+        "单位：万元\n\n| 姓名 | 年龄 | 税前报酬总额 |\n|---|---|---|\n| 董事甲 | 57 | 129.33 |\n| 董事乙 | 48 | 60.50 |"
+    )
+    assert [fact.quantity.amount for fact in facts] == [57, 1_293_300, 48, 605_000]
+
+
+def test_names_and_figures_by_turns_above_a_list_each_keep_their_own():
+    holders = "".join(f"| 股东{name} | 境内法人 | 9.10% | 1,200 |\n" for name in "甲乙丙丁")
+    form = "| 报告期末普通股股东总数 | 17,189 | 披露日前上一月末普通股股东总数 | 16,188 |\n|---|---|---|---|\n"
+    facts = facts_of(f"{form}| 股东名称 | 股东性质 | 持股比例 | 持股数量 |\n{holders}")
+    totals = {fact.label: fact.quantity.amount for fact in facts if "总数" in fact.label}
+    assert totals == {"报告期末普通股股东总数": 17_189, "披露日前上一月末普通股股东总数": 16_188}

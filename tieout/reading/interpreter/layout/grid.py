@@ -158,6 +158,9 @@ class _Layout:
 
     def _rows(self, number: int, labels: list[Cell], headers: Headers) -> list[Row]:
         """One row; or several, where a line has more labels with figures of their own (assets beside liabilities)."""
+        if form := self._form_fields(number):
+            headers.update({cell.column: () for row in form for cell, _ in row.values if cell.column not in headers})
+            return form
         rows = [self._labelled(number, labels)]
         figures = {cell.column: quantity for cell, quantity in self._values[number]}
         cells = self._lines[number]
@@ -175,6 +178,19 @@ class _Layout:
             ):
                 rows.append(Row(number, cell.text, cell.indent, []))
         return rows
+
+    def _form_fields(self, number: int) -> list[Row]:
+        """Names and figures by turns, on a line whose first figure stands in what is otherwise a column of labels."""
+        cells = self._lines[number]
+        if len(cells) < 4 or len(cells) % 2 or cells[1].column >= self._first:
+            return []
+        named = ((name, cell, read(cell)) for name, cell in zip(cells[::2], cells[1::2], strict=True))
+        rows = [
+            Row(number, name.text, name.indent, [(cell, figure)])
+            for name, cell, figure in named
+            if figure and len(name.text) > 8
+        ]
+        return rows if 2 * len(rows) == len(cells) else []
 
     def _labelled(self, number: int, labels: list[Cell]) -> Row:
         """Of several label cells, the label is the one that names a metric or varies most. The rest are parents."""

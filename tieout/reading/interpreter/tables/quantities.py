@@ -31,7 +31,11 @@ class Gauge:
         self._table = stated(band.stub).over(notes.pop() if len(notes) == 1 else NONE).over(declared)
         self._currency = currency
         self._signs = {cell.column: each.unit for row in band.rows for cell, each in row.values if each.is_money}
-        amounts = [each for row in band.rows[:60] for _, each in row.values[:1] if each.unit != PERCENT]
+        uncounted = (
+            [each for cell, each in row.values if columns[cell.column].hint.kind not in _COUNTS]
+            for row in band.rows[:60]
+        )
+        amounts = [values[0] for values in uncounted if values and values[0].unit != PERCENT]
         self._in_whole_numbers = 3 * sum(each.resolution == 1 for each in amounts) > 2 * len(amounts)
         is_per_share = "per_share" in MEASURE(title) and all(map(_has_cents, amounts))
         corner = hint((band.stub,)).kind
