@@ -60,7 +60,7 @@ def _or_sentences(found: Plan, query: Query, evidence: Evidence) -> Plan:
         return found
     # A line of the statements that is not there for the period is not made up for by prose about another.
     is_plain = query.wants_figure and query.metrics and not query.unexplained and not query.basis.guidance
-    if not (is_plain and found.tasks) and (sentences := retriever.best_sentences(query, evidence.passages)):
+    if not (is_plain and found.tasks) and (sentences := retriever.excerpts(query, evidence)):
         return Plan((replace(_missing(query), excerpts=tuple(sentences)),), planner="sentences")
     return replace(found, shape=Shape.PARTS) if found.tasks else Plan((_missing(query),))
 

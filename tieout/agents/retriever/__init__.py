@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 
-from tieout.agents.retriever import facts
+from tieout.agents.retriever import facts, tables
+from tieout.agents.retriever.excerpts import excerpts, rests_on_figures
 from tieout.agents.retriever.ideas import wanted_by
 from tieout.agents.retriever.passages import Search, spread
 from tieout.agents.retriever.scope import Scope, narrow
@@ -15,7 +16,7 @@ from tieout.finance import formulas
 from tieout.search import Index
 from tieout.store.shelf import Shelf
 
-__all__ = ["best_sentences", "retrieve", "search"]
+__all__ = ["best_sentences", "excerpts", "retrieve", "search"]
 
 # A scope this small is given whole, in place of a choice that might miss something.
 _FEW_DOCUMENTS, _FEW_FACTS, _FEW_PASSAGES = 8, 500, 100
@@ -33,29 +34,37 @@ def retrieve(query: Query, route: Route, shelf: Shelf, index: Index) -> Evidence
         best = [] if is_settled else _passages(query, scope, searching)
         return _evidence(scope, everything, [*best, *whole], searching, complete=True)
     found = facts.by_metric(metrics, scope, shelf)
-    if route not in (Route.PASSAGE, Route.REPORT) and facts.settle(query, found):
+    is_settled = route not in (Route.PASSAGE, Route.REPORT) and facts.settle(query, found)
+    if is_settled and query.wants_figure:
         return _evidence(scope, found, (), searching)
+    statements = _statements(query, scope, shelf) if rests_on_figures(query) else []
+    if is_settled:
+        return _evidence(scope, found, [*statements, *tables.earlier_parts(statements, shelf)], searching)
     passages = _passages(query, scope, searching)[:_PASSAGES]
     found += facts.by_metric(wanted_by(query).metrics, scope, shelf)
     if query.wants_figure or not query.wants_reason:
         with searching.stage("keyword search"):
             found += facts.by_words(query, scope, shelf, index)
         found += shelf.facts_in_passages((each.document_id, each.number) for each in passages[:_PASSAGES_WITH_FACTS])
-    return _evidence(scope, found, passages, searching)
+    passages += statements
+    return _evidence(scope, found, [*passages, *tables.earlier_parts(passages, shelf)], searching)
 
 
 def search(query: Query, shelf: Shelf, index: Index, limit: int) -> list[Passage]:
     """The best passages, one a page first. A question that names a metric also gets the statements behind it."""
     scope = narrow(query, shelf.documents)
     judged_by = wanted_by(query).metrics
-    metrics = (*query.metrics, *judged_by)
-    statements = shelf.passages(facts.statements(query, metrics, facts.by_metric(metrics, scope, shelf), scope))
     passages = spread(_passages(query, scope, Search(shelf, index)))
     is_about_figures = (
         not query.wants_reason and not query.among and (query.statement or judged_by or not query.unexplained)
-    )
+    ) or rests_on_figures(query)
     lead = 0 if is_about_figures else _BEFORE_STATEMENTS
-    return spread([*passages[:lead], *statements, *passages[lead:]])[:limit]
+    return spread([*passages[:lead], *_statements(query, scope, shelf), *passages[lead:]])[:limit]
+
+
+def _statements(query: Query, scope: Scope, shelf: Shelf) -> list[Passage]:
+    metrics = (*query.metrics, *wanted_by(query).metrics)
+    return shelf.passages(facts.statements(query, metrics, facts.by_metric(metrics, scope, shelf), scope))
 
 
 def _passages(query: Query, scope: Scope, searching: Search) -> list[Passage]:

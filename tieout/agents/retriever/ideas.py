@@ -60,6 +60,8 @@ class Wanted:
     headings: tuple[str, ...]
     metrics: tuple[str, ...]
     """Those that its topics are judged by."""
+    besides: tuple[str, ...]
+    """The words that neither a metric nor such a topic accounts for, less those that only pass judgement."""
     years: tuple[str, ...]
     spans: tuple[str, ...]
     """Names for the part of a year that is asked about."""
@@ -131,10 +133,16 @@ def wanted_by(query: Query) -> Wanted:
         hints=_all_spaced(phrase for topic in topics for phrase in topic.get("printed", ())),
         headings=_all_spaced(phrase for topic in topics for phrase in topic.get("headings", ())),
         metrics=tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
+        besides=_besides(query, {word for cue, topic in asked if topic.get("metrics") for word in cue}),
         years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
         spans=_all_spaced(name for period in query.periods[-1:] for name in spans.get(str(period.months), ())),
         explaining=phrases("explaining") if asks_why else (),
     )
+
+
+def _besides(query: Query, cues: set[str]) -> tuple[str, ...]:
+    pieces = (piece for words in query.unexplained for piece in _pieces(atoms(words), ()))
+    return tuple(" ".join(piece) for piece in pieces if piece not in _minor() and not cues.issuperset(piece))
 
 
 def _pieces(words: Atoms, own_names: Iterable[Atoms]) -> Iterator[Atoms]:

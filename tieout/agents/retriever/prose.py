@@ -1,11 +1,14 @@
 """A passage cut into the lines that can be quoted, each ready for matching."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.agents.retriever.ideas import has_any, spaced
 from tieout.domain.fact import Passage
 from tieout.reading.interpreter.passages import split_sentences
+
+_AMOUNT = re.compile(r"\d[,.]\d|\d ?%|\| \$?\d")
 
 
 class Line(NamedTuple):
@@ -40,6 +43,10 @@ def prose_of(passage: Passage) -> Prose:
     )
     heading = _path(passage.section[-2:])
     return Prose(lines, heading + "".join(line.terms for line in lines), heading, _path(passage.section))
+
+
+def has_figures(passage: Passage) -> bool:
+    return _AMOUNT.search(passage.text) is not None
 
 
 @lru_cache(maxsize=2048)

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout.agents.retriever.ideas import Idea, Wanted, has_any, leads
-from tieout.agents.retriever.prose import Prose, prose_of
+from tieout.agents.retriever.prose import Prose, has_figures, prose_of
 from tieout.domain.fact import Passage
 from tieout.domain.query import Query
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Set by hand, on the scale of the learned score: single pages, which it is trained on, cannot teach these.
 _DOCUMENT, _HINTS, _HEADING, _DISCUSSION, _SPAN = 6.0, 4.0, 1.2, 1.5, 1.5
-_HYPOTHETICAL, _BOILERPLATE = -2.0, -2.0
+_HYPOTHETICAL, _BOILERPLATE, _NO_FIGURES = -2.0, -2.0, -3.0
 
 
 class Candidate(NamedTuple):
@@ -33,6 +33,8 @@ def ranked(
 
     def score(candidate: Candidate) -> float:
         learned = sum(_weights()[name] * value for name, value in features(query, wanted, ideas, candidate).items())
+        if query.among and query.extreme and not has_figures(candidate.passage):
+            learned += _NO_FIGURES
         return learned + _prior(wanted, prose_of(candidate.passage), fit[candidate.passage.document_id])
 
     return [candidate.passage for candidate in sorted(candidates, key=score, reverse=True)]

@@ -1,5 +1,6 @@
 """The few sentences that answer a question, word for word."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,20 +8,22 @@ from typing import NamedTuple
 from tieout.agents.retriever.ideas import Idea, Wanted, has_any, leads, wanted_by
 from tieout.agents.retriever.prose import Line, Prose, prose_of
 from tieout.agents.retriever.rerank import coverage
+from tieout.agents.retriever.tables import by_key, quoted
 from tieout.domain.fact import Passage, Source
 from tieout.domain.query import Query
 from tieout.finance import vocabulary
 from tieout.finance.words import fold, has_hanzi
 
 _MOST_PASSAGES = 12
-_LEAST_COVERAGE, _ON_SUBJECT = 0.4, 0.5
+# Some line must cover this much of the question. If one does, less is asked of the search's first pages.
+_LEAST_COVERAGE, _LEAST_AT_TOP, _ON_SUBJECT = 0.4, 0.25, 0.5
 # An idea that a sentence leaves to the sentence before it ("The decrease was due to…"), its heading or its passage.
 _NEARBY, _ELSEWHERE = 0.85, 0.35
 _CAUSE, _SUBJECT, _PAIRS, _HINTS, _YEAR, _HEADING, _PLACE = 0.4, 0.2, 0.3, 0.4, 0.08, 0.1, 0.7
 _CONCRETE, _FRAGMENT, _HEDGED = 0.15, -0.3, -0.15
 _FIGURE = re.compile(r"\d")
-# How close to the best sentence another must score: on the same page, and on another.
-_SAME_PAGE, _OTHER_PAGE = 0.8, 0.995
+# How close to the best sentence another must score: on the same page, and on each of the search's first pages.
+_SAME_PAGE, _OTHER_PAGE = 0.8, (0.6, 0.8, 0.85)
 # A long, unknown word that no passage has is likely the point of the question, unless it only lacks a translation.
 _ABSENT, _UNTRANSLATED = 4, 0.35
 _RARE_BYTES = 8
@@ -31,43 +34,66 @@ class _Found(NamedTuple):
     score: float
     passage: Passage
     at: int
+    coverage: float
+    rank: int
+    """Of its page, in the search."""
 
 
-def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3) -> list[Source]:
-    """From passages that are in order of merit. Empty when none is about what was asked."""
+def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3, *, pages: int = 2) -> list[Source]:
+    """Up to `limit` a page, from passages that are in order of merit. Empty when none is about what was asked."""
     wanted = wanted_by(query)
-    passages = passages[:_MOST_PASSAGES]
+    known, passages = by_key(passages), passages[:_MOST_PASSAGES]
     everything = "".join(prose_of(passage).terms for passage in passages)
     ideas = [
         _scaled(idea, _ABSENT) if _is_rare(idea) and not idea.found_in(everything) else idea for idea in wanted.ideas
     ]
+    ranks = {page: rank for rank, page in enumerate(dict.fromkeys(map(_page, passages)))}
     found = [
         each
-        for rank, passage in enumerate(passages)
-        for each in _scored(wanted, ideas, passage, _PLACE / (1 + rank / 2))
+        for place, passage in enumerate(passages)
+        for each in _scored(query, ideas, passage, ranks[_page(passage)], place)
     ]
-    found.sort(key=lambda each: -each.score)
+    if all(each.coverage < _LEAST_COVERAGE for each in found):
+        return []
     chosen: dict[str, tuple[Passage, int]] = {}
-    for each in found:
-        best = found[0]
-        if each.score >= best.score * (_SAME_PAGE if _page(each.passage) == _page(best.passage) else _OTHER_PAGE):
+    for at, page in enumerate(_best_pages(found)[:pages]):
+        for terms, line in _lines(page[:1] if at else page, wanted, limit).items():
+            chosen.setdefault(terms, line)
+    return [quoted(passage, at, known) for passage, at in chosen.values()]
+
+
+def _best_pages(found: Sequence[_Found]) -> list[list[_Found]]:
+    """The page of the best line, then those of the search's first pages that come near it."""
+    by_rank: dict[int, list[_Found]] = {}
+    for each in sorted(found, key=lambda each: -each.score):
+        by_rank.setdefault(each.rank, []).append(each)
+    best, *others = by_rank.values()
+    least = {rank: share * best[0].score for rank, share in enumerate(_OTHER_PAGE)}
+    rivals = [page for page in others if page[0].score >= least.get(page[0].rank, math.inf)]
+    return [best, *sorted(rivals, key=lambda page: page[0].rank > 0)]
+
+
+def _lines(page: Sequence[_Found], wanted: Wanted, limit: int) -> dict[str, tuple[Passage, int]]:
+    """A page's best lines in the order printed, by their terms."""
+    chosen: dict[str, tuple[Passage, int]] = {}
+    for each in page:
+        if each.score >= page[0].score * _SAME_PAGE:
             lines = prose_of(each.passage).lines
             for at in _completed(lines, each.at, wanted):
                 chosen.setdefault(lines[at].terms, (each.passage, at))
-    kept = list(chosen.values())[:limit]
-    order = list(dict.fromkeys(passage for passage, _ in kept))
-    return [_source(passage, at) for passage, at in sorted(kept, key=lambda item: (order.index(item[0]), item[1]))]
+    return dict(sorted(list(chosen.items())[:limit], key=lambda item: (item[1][0].number, item[1][1])))
 
 
-def _scored(wanted: Wanted, asked: Sequence[Idea], passage: Passage, bonus: float) -> Iterator[_Found]:
-    prose = prose_of(passage)
+def _scored(query: Query, asked: Sequence[Idea], passage: Passage, rank: int, place: int) -> Iterator[_Found]:
+    wanted, prose = wanted_by(query), prose_of(passage)
+    least = _LEAST_AT_TOP if rank < len(_OTHER_PAGE) else _LEAST_COVERAGE
     ideas = _comparable(asked, passage)
     total = sum(idea.weight for idea in ideas)
     present = [idea.within(prose.terms) for idea in ideas]
-    if not total or coverage(present, prose.terms) < _LEAST_COVERAGE * total:
+    if not total or coverage(present, prose.terms) < least * total:
         return
     subjects = [idea for idea in present if not idea.is_minor]
-    bonus += _HEADING * any(heading in prose.heading for heading in wanted.headings)
+    bonus = _PLACE / (1 + (place + rank) / 4) + _HEADING * any(heading in prose.heading for heading in wanted.headings)
     for at, line in enumerate(prose.lines):
         heads_nothing = at == len(prose.lines) - 1 and line.terms in prose.heading
         if heads_nothing or (wanted.explaining and passage.is_table and not _has_remark(line)):
@@ -75,8 +101,10 @@ def _scored(wanted: Wanted, asked: Sequence[Idea], passage: Passage, bonus: floa
         nearby = _nearby(prose, at, passage.is_table)
         covered = sum(_credit(idea, line.terms, nearby, prose.terms) for idea in present) / total
         is_on_subject = not subjects or any(idea.found_in(line.terms + nearby) > _ON_SUBJECT for idea in subjects)
-        if covered >= _LEAST_COVERAGE and is_on_subject and not has_any("boilerplate", line.terms):
-            yield _Found(covered + bonus + _merit(wanted, present, line), passage, at)
+        if covered >= least and is_on_subject and not has_any("boilerplate", line.terms):
+            ranks_figures = bool(query.extreme and passage.is_table and _FIGURE.search(line.text))
+            merit = _merit(wanted, present, line) + _CONCRETE * ranks_figures
+            yield _Found(covered + bonus + merit, passage, at, covered, rank)
 
 
 def _comparable(ideas: Sequence[Idea], passage: Passage) -> list[Idea]:
@@ -124,7 +152,7 @@ def _merit(wanted: Wanted, ideas: Sequence[Idea], line: Line) -> float:
         + _YEAR * any(year in line.terms for year in wanted.years)
         + _YEAR * any(span in line.terms for span in wanted.spans)
         + _CONCRETE * (_FIGURE.search(line.text) is not None)
-        + _FRAGMENT * (is_fragment or has_any("pointers", line.terms[:40]))
+        + _FRAGMENT * (is_fragment + 2 * has_any("pointers", line.terms[:40]))
     )
 
 
@@ -149,8 +177,3 @@ def _opens(line: Line, side: str) -> bool:
 
 def _page(passage: Passage) -> tuple[str, int]:
     return passage.document_id, passage.page or -passage.number
-
-
-def _source(passage: Passage, at: int) -> Source:
-    quote = prose_of(passage).lines[at].text
-    return Source(passage.document_id, quote, passage.page, passage.section, passage.box, passage.number, row=at)
