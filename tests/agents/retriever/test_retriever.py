@@ -1,7 +1,9 @@
 import json
 import threading
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -9,9 +11,11 @@ from hypothesis import strategies as st
 from platformdirs import user_cache_path
 
 from tieout.agents import retriever
+from tieout.agents.retriever import tables
 from tieout.agents.retriever.passages import fuse
 from tieout.agents.understanding import understand
 from tieout.domain.access import Scope
+from tieout.domain.fact import Passage
 from tieout.domain.query import Query, Route
 from tieout.domain.request import Upload
 from tieout.inference.encoder import Encoder
@@ -113,6 +117,9 @@ class Library:
 
     def search(self, text, files=None):
         return retriever.search(*self.parse(text, files), self.index, 10)
+
+    def excerpts(self, text):
+        return [each.quote for each in retriever.excerpts(self.parse(text)[0], self.retrieve(text, Route.CALCULATION))]
 
     def sentences(self, text):
         passages = self.retrieve(text, Route.PASSAGE).passages
@@ -264,3 +271,36 @@ def test_any_question_gets_only_verbatim_sentences(library, words):
     assert evidence.degraded == ()
     for source in retriever.best_sentences(query, evidence.passages):
         assert source.quote in texts[source.document_id, source.passage]
+
+
+def test_a_judgement_quotes_the_statement_rows_it_rests_on_under_their_header(library):
+    quote = library.excerpts("Is Harlowe Freight a reasonably profitable company as of FY2024?")[0]
+    assert quote.endswith("2024 | 2023\nRevenue | 742 | 780\nNet income | 60 | 75")
+    assert "in millions" in quote
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is Harlowe Freight a profitable company as of FY2015?",
+        "Is Harlowe Freight's submarine shipyard profitable as of FY2024?",
+    ],
+)
+def test_the_statements_do_not_stand_in_for_a_missing_year_or_subject(library, question):
+    assert library.excerpts(question) == []
+
+
+def test_a_repeated_header_is_cited_to_the_page_that_prints_it():
+    opening = "Fleet (in units)\nDepot | 2024 | 2023\n"
+    first = Passage("d", 4, opening + "Leeds | 3 | 4", 7, ("Fleet",), is_table=True)
+    second = replace(first, number=5, page=8, text=opening + "Hull | 5 | 6")
+    last = replace(first, number=6, page=9, text=opening + "York | 7 | 8")
+    stored = tables.by_key([first, second, last])
+    shelf = SimpleNamespace(passages=lambda keys: [stored[key] for key in keys if key in stored])
+    known = tables.by_key(tables.earlier_parts([last], shelf))
+    sources = [tables.quoted(last, at, known) for at in range(3)]
+    assert [(each.quote, each.page) for each in sources] == [
+        ("(in units)", 7),
+        ("Depot | 2024 | 2023", 7),
+        ("York | 7 | 8", 9),
+    ]

@@ -84,5 +84,5 @@ def _lines(table: Passage, found: Sequence[Fact]) -> list[int]:
 
 
 def _joined(lines: Sequence[Source]) -> list[Source]:
-    runs = [list(run) for _, run in groupby(lines, key=lambda source: source.passage)]
+    runs = [list(run) for _, run in groupby((each for each in lines if each.quote), key=lambda source: source.passage)]
     return [replace(run[0], quote="\n".join(source.quote for source in run)) for run in runs]

@@ -23,7 +23,7 @@ _CAUSE, _SUBJECT, _PAIRS, _HINTS, _YEAR, _HEADING, _PLACE = 0.4, 0.2, 0.3, 0.4, 
 _CONCRETE, _FRAGMENT, _HEDGED = 0.15, -0.3, -0.15
 _FIGURE = re.compile(r"\d")
 # How close to the best sentence another must score: on the same page, and on each of the search's first pages.
-_SAME_PAGE, _OTHER_PAGE = 0.8, (0.6, 0.8, 0.85)
+_SAME_PAGE, _OTHER_PAGE = 0.8, (0.6, 0.75, 0.85)
 # A long, unknown word that no passage has is likely the point of the question, unless it only lacks a translation.
 _ABSENT, _UNTRANSLATED = 4, 0.35
 _RARE_BYTES = 8
@@ -59,7 +59,14 @@ def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3, *,
     for at, page in enumerate(_best_pages(found)[:pages]):
         for terms, line in _lines(page[:1] if at else page, wanted, limit).items():
             chosen.setdefault(terms, line)
-    return [quoted(passage, at, known) for passage, at in chosen.values()]
+    sources = [quoted(passage, at, known) for passage, at in chosen.values() if at or not _has_caption(passage)]
+    return [source for source in sources if source.quote]
+
+
+def _has_caption(passage: Passage) -> bool:
+    """It is put together from what stands above the table, perhaps on the page before."""
+    first, _, rest = passage.text.partition("\n")
+    return passage.is_table and " | " not in first and " | " in rest
 
 
 def _best_pages(found: Sequence[_Found]) -> list[list[_Found]]:
@@ -70,7 +77,7 @@ def _best_pages(found: Sequence[_Found]) -> list[list[_Found]]:
     best, *others = by_rank.values()
     least = {rank: share * best[0].score for rank, share in enumerate(_OTHER_PAGE)}
     rivals = [page for page in others if page[0].score >= least.get(page[0].rank, math.inf)]
-    return [best, *sorted(rivals, key=lambda page: page[0].rank > 0)]
+    return [best, *sorted(rivals, key=lambda page: page[0].rank)]
 
 
 def _lines(page: Sequence[_Found], wanted: Wanted, limit: int) -> dict[str, tuple[Passage, int]]:

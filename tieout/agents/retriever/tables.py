@@ -29,7 +29,13 @@ def quoted(passage: Passage, at: int, known: Mapping[Key, Passage]) -> Source:
             break
         origin = before
     origin = passage if origin.page == passage.page else origin
-    return Source(origin.document_id, texts[-1], origin.page, origin.section, origin.box, origin.number, row=at)
+    quote = _without_heading(texts[0], passage) if passage.is_table and at == 0 else texts[-1]
+    return Source(origin.document_id, quote, origin.page, origin.section, origin.box, origin.number, row=at)
+
+
+def _without_heading(caption: str, table: Passage) -> str:
+    """A caption may open with the section's heading, which can be pages away. That can leave nothing to quote."""
+    return caption if " | " in caption or not table.section else caption.removeprefix(table.section[-1]).strip()
 
 
 def _opening(passage: Passage, at: int) -> list[str]:
