@@ -304,3 +304,7 @@ def test_a_repeated_header_is_cited_to_the_page_that_prints_it():
         ("Depot | 2024 | 2023", 7),
         ("York | 7 | 8", 9),
     ]
+
+
+def test_the_whole_is_not_quoted_for_a_part_that_no_passage_names(library):
+    assert library.excerpts("What was Harlowe Freight's revenue from Peru in 2024?") == []

@@ -60,7 +60,7 @@ class Wanted:
     headings: tuple[str, ...]
     metrics: tuple[str, ...]
     """Those that its topics are judged by."""
-    besides: tuple[str, ...]
+    besides: tuple[Idea, ...]
     """The words that neither a metric nor such a topic accounts for, less those that only pass judgement."""
     years: tuple[str, ...]
     spans: tuple[str, ...]
@@ -140,9 +140,9 @@ def wanted_by(query: Query) -> Wanted:
     )
 
 
-def _besides(query: Query, cues: set[str]) -> tuple[str, ...]:
+def _besides(query: Query, cues: set[str]) -> tuple[Idea, ...]:
     pieces = (piece for words in query.unexplained for piece in _pieces(atoms(words), ()))
-    return tuple(" ".join(piece) for piece in pieces if piece not in _minor() and not cues.issuperset(piece))
+    return tuple(_idea(piece, None, None) for piece in pieces if piece not in _minor() and not cues.issuperset(piece))
 
 
 def _pieces(words: Atoms, own_names: Iterable[Atoms]) -> Iterator[Atoms]:

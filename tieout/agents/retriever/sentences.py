@@ -44,6 +44,8 @@ def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3, *,
     wanted = wanted_by(query)
     known, passages = by_key(passages), passages[:_MOST_PASSAGES]
     everything = "".join(prose_of(passage).terms for passage in passages)
+    if _asks_for_unprinted(query, passages, everything):
+        return []
     ideas = [
         _scaled(idea, _ABSENT) if _is_rare(idea) and not idea.found_in(everything) else idea for idea in wanted.ideas
     ]
@@ -61,6 +63,15 @@ def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3, *,
             chosen.setdefault(terms, line)
     sources = [quoted(passage, at, known) for passage, at in chosen.values() if at or not _has_caption(passage)]
     return [source for source in sources if source.quote]
+
+
+def _asks_for_unprinted(query: Query, passages: Sequence[Passage], everything: str) -> bool:
+    """Whether a figure is wanted for something that no passage names. The figure for the whole would mislead."""
+    if not query.wants_figure or not query.metrics or query.extreme or query.among:
+        return False
+    besides = wanted_by(query).besides
+    is_same_language = all(has_hanzi(passage.text) == has_hanzi(query.topic) for passage in passages[:1])
+    return bool(besides) and is_same_language and all(idea.found_in(everything) < _ON_SUBJECT for idea in besides)
 
 
 def _has_caption(passage: Passage) -> bool:
