@@ -302,3 +302,16 @@ def test_the_parent_against_the_group_is_not_taken_for_a_change_over_time():
     parent = Basis(Consolidation.PARENT)
     library = Library(line("营业收入", "2100", basis=parent), line("营业收入", "2500", Y23, basis=parent))
     assert library.figures("2024年母公司口径的营业收入比合并口径少多少") == [None]
+
+
+@pytest.mark.parametrize(
+    ("text", "figure"),
+    [
+        ("FY2024 revenue growth in percent, defined as (FY2024 revenue - FY2023 revenue) / FY2023 revenue?", 25),
+        ("What is the FY2024 change in revenue, defined as FY2024 revenue - FY2023 revenue?", 100),
+        ("FY2023 - FY2024 average revenue, defined as (FY2023 revenue + FY2024 revenue) / 2?", 450),
+    ],
+)
+def test_an_operation_that_the_question_spells_out_is_done_once(text, figure):
+    years = line("Revenue", "500"), line("Revenue", "400", Y23), line("Revenue", "380", Period(2022))
+    assert Library(*years).figures(text) == [figure]

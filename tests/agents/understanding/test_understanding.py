@@ -329,3 +329,37 @@ def test_a_name_made_of_cues_or_small_words_is_not_lost(name):
 def test_year_end_balances_replace_averages_when_asked_for():
     query = ask("Using year-end figures, what is NRVE's 2024 asset turnover?")
     assert [spelled(each.args[0]) for each in query.definitions] == ["divide(revenue, total_assets)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "measure"),
+    [
+        ("Help me finish a dividend-growth screen. What is NRVE's FY2024 retention ratio?", "retention_ratio"),
+        ("Here is a task for an equity research intern. What was NRVE's FY2024 revenue?", "revenue"),
+        ("We are looking at the Offshore Wind segment today. What was NRVE's FY2024 revenue?", "Offshore Wind revenue"),
+        ("What were NRVE's FY2024 buybacks as a % of CFO?", "percent(buybacks, operating_cash_flow)"),
+        ("Who was NRVE's FY2024 CFO?", "CFO"),
+        ("What was NRVE's FY2024 bottom line attributable to shareholders?", "net_profit_parent"),
+        ("澄川医疗2024年末应收账款和合同资产合计有多少", "add(receivables, contract_assets)"),
+        ("澄川医疗2024年给股东赚了多少（归母净利润）", "net_profit_parent"),
+        ("澄川医疗2024年搞研发的有多少人", "rd_staff"),
+        ("澄川医疗2024年末商誉减值准备是多少", "准备 goodwill_impairment"),
+    ],
+)
+def test_the_figure_meant_is_found_among_other_words(text, measure):
+    assert [spelled(each) for each in ask(text).measures] == [measure]
+
+
+def test_brackets_in_a_formula_say_what_a_name_means():
+    query = ask("NRVE's FY2024 interest coverage, defined as: EBIT (operating income) / interest expense?")
+    assert [spelled(each.args[0]) for each in query.definitions] == ["divide(operating_profit, interest_expense)"]
+
+
+@pytest.mark.parametrize("text", ["是什么让澄川医疗2024年财务费用变化这么大", "澄川医疗2024年现金流好转靠的是什么"])
+def test_a_cause_can_be_asked_for_without_why(text):
+    assert ask(text).wants_reason
+
+
+def test_a_follow_up_divides_the_last_answer():
+    (measure,) = ask("澄川医疗2024年销售费用多少", "除以同期营收是百分之几").measures
+    assert spelled(measure) == "divide(selling_expenses, revenue)"

@@ -141,8 +141,8 @@ class Library:
         dated = [fact for _, fact in near if covers(self._period_of(fact), period, None)]
         dated = [fact for fact in dated if not is_dated_row(fact) or _is_same_day(fact, period)]
         # Where the period's own report leaves the name in doubt, a report that prints less does not settle it.
-        chosen = _clear_best(self._in_best_report(dated, period, None), scores)
-        chosen = chosen and _clear_best(self._in_best_report(dated, period, scope), scores)
+        chosen = _clear_best(self._in_best_report(dated, period, None), scores, self.query.statement)
+        chosen = chosen and _clear_best(self._in_best_report(dated, period, scope), scores, self.query.statement)
         if chosen is None:
             return None
         rows = [fact for fact in dated if telling(fact.label) == telling(chosen.label)]
@@ -174,8 +174,9 @@ def _is_same_day(fact: Fact, period: Period | None) -> bool:
     return period is None or period.end is None or (fact.period is not None and fact.period.end == period.end)
 
 
-def _clear_best(ranked: Sequence[Fact], scores: Mapping[str, float]) -> Fact | None:
+def _clear_best(ranked: Sequence[Fact], scores: Mapping[str, float], asked: Statement | None) -> Fact | None:
     leaders = [fact for fact in ranked if scores[fact.id] > scores[ranked[0].id] - _MARGIN]
+    leaders = _preferring(leaders, lambda fact: asked is not None and fact.statement is asked)
     is_agreed = leaders and all(same_size(fact, leaders[0]) for fact in leaders)
     return _finest(leaders[0], ranked) if is_agreed else None
 

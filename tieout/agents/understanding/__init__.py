@@ -15,6 +15,7 @@ from tieout.agents.understanding import (
     loose,
     measures,
     names,
+    over_time,
     remarks,
     steps,
     strangers,
@@ -38,6 +39,7 @@ _BARE_YEAR = re.compile(
     r"(?<![\d.])([12]\d)(?=(?:\s?[、,，和与到至~—-]\s?[12]\d){1,6}(?:这?[两三四五])?年|这[两三四五]年)"
 )
 _BARE_QUARTER = re.compile(r"(?<![前\d])([一二三])(?=[、,，和与]?第?[二三四]两?个?季度)")
+_MID_YEAR = re.compile(r"(?<=\d\d)年中(?=时|的(?![哪第每各]))")
 # "FY2022 (the year ended January 28, 2023)" is one period.
 _ITS_LAST_DAY = re.compile(r"(?<=\d\d) ?\((?:[a-z\d.,-]+ ){0,5}end(?:ed|ing) [^()]{4,24}\)")
 
@@ -73,7 +75,8 @@ def understand(
 def _respelled(text: str) -> str:
     for short, full in load("questions")["respellings"].items():
         text = text.replace(short, full)
-    return _BARE_QUARTER.sub(r"\1季度", _BARE_YEAR.sub(r"\1年", _ITS_LAST_DAY.sub("", text)))
+    text = _MID_YEAR.sub("年6月末", _ITS_LAST_DAY.sub("", text))
+    return _BARE_QUARTER.sub(r"\1季度", _BARE_YEAR.sub(r"\1年", text))
 
 
 def _hinted(query: Query, hints: Sequence[str]) -> Query:
@@ -91,7 +94,7 @@ def _part(query: Query, tokens: Tokens, setting: Setting, before: Query | None) 
         tokens = [token.made("word") if token.has("period") and _is_part_of_year(token) else token for token in tokens]
     query = _what(query, tokens, setting.reading)
     query = follow_ups.complete(query, tokens, before) if before else query
-    return _summarised(intent.settle(query, tokens))
+    return _summarised(intent.settle(over_time.settle(query), tokens))
 
 
 def _is_part_of_year(period: Token) -> bool:

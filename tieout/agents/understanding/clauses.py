@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from tieout.agents.understanding.tokens import Token, Tokens, has, only
 from tieout.finance.formulas import FORMULAS
+from tieout.finance.metrics import METRICS
 
 STATEMENTS = ("income", "balance", "cash_flow")
 OPERATORS = ("plus", "minus", "times", "slash", "over", "share")
@@ -175,6 +176,8 @@ def _is_instruction(clause: Tokens, reading: Reading) -> bool:
         return False
     if clause[-1].has("pause") and has(clause, *STATEMENTS) and not has(clause, "figure", "known"):
         return True
+    if has(clause, "average") and has(reading.questions[-1], "average") and not has(clause, "period", "company"):
+        return reading.has_subject and not has(clause, *_ASKS, "known")  # "…, as the mean of the yearly ratios"
     if clause[0].has("role") or has(clause[:2], "instruction"):
         return True
     is_more = has(clause, "figure") or (has(clause, "ask") and not reading.has_subject)
@@ -243,6 +246,8 @@ def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
         at += len(group)
         if is_formula(inside):
             reading.definitions.append((only(kept[-2:], "metric")[-1:], inside))
+        elif len(inside) == 1 and inside[0].has("metric") and not has(kept, "metric"):
+            kept = [*(token for token in kept if not _paraphrases(token, inside[0])), *inside]
         elif has(inside, "metric") and has(kept, "metric"):
             reading.definitions.append(((), inside))
         elif has(inside, *_INSTRUCTIONS, "percent", "money") or _abbreviates(inside) or has(inside[:1], "or"):
@@ -251,6 +256,12 @@ def _without_brackets(clause: Tokens, reading: Reading) -> list[Token]:
         else:
             kept += inside
     return kept
+
+
+def _paraphrases(word: Token, metric: Token) -> bool:
+    """The 股东 of 给股东赚了多少（归母净利润） is part of the metric's own name."""
+    names = (*METRICS[metric.value].labels, *METRICS[metric.value].asked) if metric.value in METRICS else ()
+    return word.has("word") and not word.text.isascii() and any(word.text in name for name in names)
 
 
 def _abbreviates(inside: Tokens) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tieout.agents.understanding.clauses import STATEMENTS
-from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell
+from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only, spell
 from tieout.domain.fact import Basis, Consolidation, Statement
 from tieout.domain.query import ITEMS, Measure, Operation, Query
 from tieout.finance.formulas import FORMULAS
@@ -144,6 +144,9 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         return token.made("filler")
     if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
+    counts_people = any(verb.value == "employees" for verb in only(tokens, "verb"))
+    if token.has("metric") and counts_people and (staff := metric_named(f"{token.text}人员")):  # 搞研发的有多少人
+        return replace(token, value=staff)
     if token.has("metric") and token.value == "gross_margin" and query.unit == "money":
         return replace(token, value="gross_profit")
     if token.has("consolidated") and has(tokens, "parent"):  # One question has one basis, so this must find nothing.

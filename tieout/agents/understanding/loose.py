@@ -1,9 +1,11 @@
 """Everyday words, which qualify a figure only as part of a name: "did revenue climb", but "climbing gear revenue"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
+from tieout.agents.understanding.clauses import OPERATORS
 from tieout.agents.understanding.tokens import Token, Tokens, has
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold, has_hanzi, stem
@@ -15,7 +17,7 @@ _SHORTEST_NAME = 2
 
 def as_names(tokens: Tokens) -> list[Token]:
     """Hanzi that are cues or small words by themselves, where they are part of a name: 降压药, 会费收入."""
-    named = list(tokens)
+    named = [_as_operand(tokens, at) for at in range(len(tokens))]
     for at, (token, after) in enumerate(pairwise(tokens)):
         if len(token.text) > 1 or token.text.isascii() or token.end != after.start:
             continue
@@ -25,6 +27,15 @@ def as_names(tokens: Tokens) -> list[Token]:
         elif _is_small(token) and _is_small(after) and has(tokens[at + 2 : at + 3], "metric", "category"):
             named[at : at + 2] = token.made("word"), after.made("word")
     return named
+
+
+def _as_operand(tokens: Tokens, at: int) -> Token:
+    token = tokens[at]
+    key = load("questions")["operands"].get(token.text.lower())
+    if not key or has(tokens[at + 1 : at + 2], "word", "metric") or has(tokens, "which"):
+        return token
+    is_operand = has(tokens[max(at - 1, 0) : at], "period", *OPERATORS) or has(tokens[at + 1 : at + 2], *OPERATORS)
+    return replace(token.made("metric"), value=key) if is_operand else token
 
 
 def _is_small(token: Token) -> bool:

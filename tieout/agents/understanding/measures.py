@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tieout.agents.understanding.clauses import is_formula
+from tieout.agents.understanding.clauses import OPERATORS, is_formula
 from tieout.agents.understanding.names import CONTENT, name, share_heads, spoken
-from tieout.agents.understanding.tokens import Token, Tokens, has, only
+from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only
 from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS, inputs, stand_ins
 from tieout.finance.metrics import METRICS
@@ -40,7 +40,8 @@ class Parser:
             return self._list(tokens, places, lambda piece: self.parse(piece, level + 1, depth + 1))
         for at in reversed(places):
             op = next(_OPS[kind] for kind in _LEVELS[level] if tokens[at].has(kind))
-            if not has(tokens[at + 1 :], *CONTENT) or (op != "percent" and not has(tokens[:at], *CONTENT, "last")):
+            has_left = op == "percent" or tokens[at].has("divides_last") or has(tokens[:at], *CONTENT, "last")
+            if not has_left or not has(tokens[at + 1 :], *CONTENT):
                 continue
             left = self.parse(tokens[:at], level, depth + 1) or [LAST]
             right = replace(self, in_formula=True).parse(tokens[at + 1 :], level + 1, depth + 1)
@@ -66,7 +67,8 @@ class Parser:
         closes = [at for at, token in enumerate(tokens) if token.has("close")]
         inside = tokens[opens[0] + 1 : closes[-1]] if opens and closes else ()
         outside = [*tokens[: opens[0]], *tokens[closes[-1] + 1 :]] if inside else tokens
-        if has(inside, "metric", "number") and not has(outside, "metric", "word") and depth <= _DEEPEST:
+        is_grouped = has(inside, "metric", "number") and not has(outside, "metric", "word")
+        if (is_grouped or _glosses(inside, outside)) and depth <= _DEEPEST:
             return [self._modified(each, only(outside, "average")) for each in self.parse(inside, 0, depth + 1)]
         if self.in_formula and has(outside, "metric"):
             tokens = outside
@@ -85,6 +87,12 @@ class Parser:
         for _ in range(min(back, 10) + any(token.value.edge == "start" for token in only(tokens, "period"))):
             measure = Measure(measure.text, op="prior", args=(measure,))
         return measure
+
+
+def _glosses(inside: Tokens, outside: Tokens) -> bool:
+    """The brackets of "EBIT (operating income)" say what the asker means by it."""
+    is_plain = has(inside, "metric") and all(token.has("metric", "period", *OPERATORS) for token in inside)
+    return is_plain and [token.value in FORMULAS for token in only(outside, *CONTENT)] == [True]
 
 
 def _own_cues(operand: Tokens) -> Tokens:
@@ -229,10 +237,11 @@ def _meant(asked: Measure | None, body: Measure) -> Measure | None:
     if asked is None:
         return None
     way = asked if asked.op else FORMULAS[asked.metric].ways[0] if asked.metric in FORMULAS else None
-    if way and way.op in ("divide", "percent") and not _divides(body) and way.args[0].metric:
+    is_sum = not _divides(body) and asked.metric not in {leaf.metric for leaf in body.leaves} - {None}
+    if way and way.op in ("divide", "percent") and is_sum and way.args[0].metric:
         return Measure(metric=way.args[0].metric)
     # A name of the asker's own is all explained by its definition, but "overseas margin" still needs overseas figures.
-    if any(word[0].isupper() or widen(word) for word in asked.qualifiers):
+    if any((word[0].isupper() or widen(word)) and not metric_named(word) for word in asked.qualifiers):
         return Measure(metric=asked.metric) if asked.metric else None
     return Measure(asked.text, None if asked.qualifiers else asked.metric)
 

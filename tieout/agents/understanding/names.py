@@ -24,12 +24,20 @@ def name(tokens: Tokens) -> Measure:
         return Measure(text, key)
     head = _head(only(tokens, "metric"))
     tokens = [token.made("word") if _changes_meaning(token, head) else token for token in tokens]
+    if head and not has(tokens, "flow"):  # 商誉减值准备 is a balance, and 商誉减值 the year's loss.
+        tokens = [
+            token.made("word") if token.has("provision") and token.start == head.end else token for token in tokens
+        ]
     words = [
         token for token in only(tokens, *CONTENT) if not (head and token.has("metric") and token.value == head.value)
     ]
     if has(words, "word"):
         words = [token for token in words if not token.has("category")]
     measure = Measure(text, head.value if head else None, tuple(token.text for token in words))
+    if head and len(words) == 2 and words[0].has("metric") and words[1].has("word") and words[1].end == head.start:
+        # In 主营业务成本里直接人工成本, the last 成本 may only be the end of the item's name.
+        item = Measure(text, words[0].value, (words[1].text + head.text,))
+        return Measure(text, op="either", args=(measure, item))
     return _compounded(measure, head, words[0]) if head and len(words) == 1 else measure
 
 

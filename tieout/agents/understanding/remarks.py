@@ -10,6 +10,9 @@ from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
 
 _SUBJECT = ("metric", "word")
+_FORM = (*STATEMENTS, "scale", "decimals", "whole")
+_NARROWING = ("number", "excluding", "guidance", "restated", "original", "on_closing", "short_year", "using")
+_LONGEST_FRAGMENT = 5
 _MOST_HINTS = 3
 
 
@@ -20,6 +23,7 @@ class Sorted(NamedTuple):
 
 
 def set_apart(tokens: Tokens) -> Sorted:
+    tokens = _without_scene(tokens)
     clauses = list(cut(tokens, "pause", "stop"))
     core = max(clauses, key=_weight, default=[])
     if len(clauses) < 2 or has(tokens, "reason") or not _weight(core)[0]:
@@ -36,6 +40,37 @@ def set_apart(tokens: Tokens) -> Sorted:
             kept.append(clause[-1])
         hints += [word.text for word in only(clause, "word") if word not in needed and _is_hint(word)]
     return Sorted(kept, tuple(hints[:_MOST_HINTS]))
+
+
+def _without_scene(tokens: Tokens) -> Tokens:
+    """Drops the sentences that set the scene for an English question that names its own metric and period."""
+    sentences = list(cut(tokens, "stop"))
+    at = next((at for at, each in enumerate(sentences) if has(each, "period")), 0)
+    if not at or not has(sentences[at], "metric") or not spell(tokens).isascii() or has(tokens, "reason"):
+        return tokens
+    kept: list[Token] = []
+    for sentence in sentences[:at]:
+        if _sets_scene(sentence, sentences[at]):
+            needed = [*_needed(sentence, sentences[at], tokens), *only(sentence, *_FORM)]
+            kept += [token for token in sentence if token in needed or (needed and token is sentence[-1])]
+        else:
+            kept += sentence
+    parts = [word for word, after in pairwise(tokens) if after.has("category") and _is_part(word, kept)]
+    *asking, end = sentences[at]
+    rest = (token for sentence in sentences[at + 1 :] for token in sentence)
+    return [*(token for token in kept if token not in parts), *asking, *parts, end, *rest]
+
+
+def _is_part(word: Token, scene: Tokens) -> bool:
+    return word.has("word") and (word.text.istitle() or word.has("known")) and word in scene
+
+
+def _sets_scene(sentence: Tokens, question: Tokens) -> bool:
+    """It asks for nothing, and does not narrow what the question asks for."""
+    asks = sentence[-1].text == "?" or (has(sentence, "ask", "figure") and has(sentence, "metric"))
+    narrows = has(sentence, *_NARROWING) or _says([*sentence, *question], "pointing") or is_formula(sentence)
+    narrows |= any(not _says([word], "small_talk") for word in only(sentence, "known"))
+    return len(sentence) > _LONGEST_FRAGMENT and not asks and not narrows
 
 
 def _weight(clause: Tokens) -> tuple[bool, bool, bool, bool]:
