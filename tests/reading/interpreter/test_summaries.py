@@ -1,3 +1,4 @@
+from tieout.domain.blocks import Cell, Table
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers.markdown import parse
 
@@ -44,3 +45,14 @@ def test_names_and_figures_by_turns_above_a_list_each_keep_their_own():
     facts = facts_of(f"{form}| 股东名称 | 股东性质 | 持股比例 | 持股数量 |\n{holders}")
     totals = {fact.label: fact.quantity.amount for fact in facts if "总数" in fact.label}
     assert totals == {"报告期末普通股股东总数": 17_189, "披露日前上一月末普通股股东总数": 16_188}
+
+
+def test_a_small_table_inside_a_form_has_its_own_header():
+    lines = [["在职员工的数量合计", "1,250"], ["教育程度"], ["教育程度类别", "数量（人）"], ["本科", "310"]]
+    cells = (
+        Cell(text, row, column, column_span=3 - len(line))
+        for row, line in enumerate(lines)
+        for column, text in enumerate(line)
+    )
+    fact = interpret([Table(tuple(cells))], document_id="d", edition=1, filename="report.pdf", company=None).facts[-1]
+    assert (fact.label, fact.headers, fact.quantity.unit) == ("本科", ("数量（人）",), "people")

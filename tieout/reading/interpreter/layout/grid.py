@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from tieout.domain.blocks import Block, Cell, Table, Text
@@ -103,14 +103,20 @@ class _Layout:
     def bands(self) -> list[Band]:
         bands: list[Band] = []
         pending: list[int] = []
+        titled: list[int] = []
         merged: list[Cell] = []
         for number, cells in self._lines.items():
             if not self._values[number] and self._is_header(number, not bands, bool(pending)):
                 pending.append(number)
                 continue
-            if pending or not bands:
-                bands.append(self._band(pending, bands[-1] if bands else None))
-                pending = []
+            if bands and not pending and not titled and not bands[-1].header_rows and self._is_under_title(number):
+                titled = [number]
+                continue
+            if pending or titled or not bands:
+                band = self._band(titled + pending, bands[-1] if bands and not titled else None)
+                title = [bands[-1].rows.pop()] if titled else []
+                bands.append(replace(band, header_rows=pending, rows=title))
+                pending, titled = [], []
             own = [cell for cell in cells if cell.column < self._first] or ([] if self._values[number] else cells[:1])
             above = (cell for cell in merged if cell.row + cell.row_span > number)
             labels = sorted([*above, *own], key=lambda cell: cell.column)
@@ -138,6 +144,13 @@ class _Layout:
         worded = sum(bool(residue(cell.text)) for cell in over)
         unlabelled = cells[0].column >= self._first or not residue(cells[0].text)
         return worded > 0 and (unlabelled or worded >= max(len(self._columns) - 1, 2))
+
+    def _is_under_title(self, number: int) -> bool:
+        """A form may go on as a small table: a title across all columns, then a header, then figures."""
+        title, cells = self._lines.get(number - 1, []), self._lines[number]
+        is_titled = len(title) == 1 and title[0].column_span > max(self._columns, default=0) > 0
+        is_header = len(cells) > 1 and all(residue(cell.text) and read(cell) is None for cell in cells[1:])
+        return is_titled and is_header and any(self._values.get(number + ahead) for ahead in (1, 2))
 
     def _header_follows(self, number: int) -> bool:
         """Whether a line of one cell is a title above the header, and not the first section below it."""
