@@ -363,3 +363,10 @@ def test_a_cause_can_be_asked_for_without_why(text):
 def test_a_follow_up_divides_the_last_answer():
     (measure,) = ask("澄川医疗2024年销售费用多少", "除以同期营收是百分之几").measures
     assert spelled(measure) == "divide(selling_expenses, revenue)"
+
+
+@pytest.mark.parametrize("form", ["% change in {}", "growth in {}", "{} growth"])
+def test_a_rate_of_change_in_a_formula_is_not_an_amount(form):
+    body = f"{form.format('operating income')} / {form.format('revenue')}"
+    (definition,) = ask(f"What is NRVE's FY2024 operating leverage, defined as {body}?").definitions
+    assert spelled(definition.args[0].args[1]) == "divide(change(revenue), prior(revenue))"

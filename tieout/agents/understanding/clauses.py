@@ -144,7 +144,8 @@ def _place(clause: list[Token], reading: Reading, is_later: bool) -> None:
         if has(subject, "metric", "word") and not has(reading.questions[-1], "metric") and not is_later:
             reading.questions[-1] += _without_brackets(subject, reading)
         reading.definitions.append((only(subject, "metric")[-1:], body))
-        reading.asides += only(body, "percent", "ratio", "scale", "decimals", "company", *STATEMENTS)
+        form = [token for token, after in pairwise([*body, body[-1]]) if not after.has("change", "growth")]
+        reading.asides += only(form, "percent", "ratio", "scale", "decimals", "company", *STATEMENTS)
     elif has(clause, "metric") and (is_later or _says_what_to_use(clause, reading)):
         reading.definitions.append(((), clause))
         _set_aside(clause, reading)
@@ -216,7 +217,7 @@ def _definition_start(clause: list[Token], reading: Reading, is_later: bool) -> 
     for at in reversed(range(first)):
         token, body = clause[at], clause[at + 1 :]
         equates = (
-            is_later
+            (is_later or clause[0].has("define"))
             and at > 0
             and clause[at - 1].has("metric")
             and token.has("copula", "define")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from tieout.agents.understanding.clauses import OPERATORS, is_formula
 from tieout.agents.understanding.names import CONTENT, name, share_heads, spoken
@@ -80,7 +81,10 @@ class Parser:
     def _modified(self, measure: Measure, tokens: Tokens) -> Measure:
         if not self.in_formula:
             return measure
-        if cues := _own_cues(tokens):
+        if has(cues := _own_cues(tokens), "growth") or (has(cues, "change") and has(tokens, "percent")):
+            ends = (Measure(measure.text, op=op, args=(measure,)) for op in ("change", "prior"))
+            return Measure(measure.text, op="divide", args=tuple(ends))
+        if cues:
             return Measure(measure.text, op="average" if has(cues, "average") else "change", args=(measure,))
         years = {token.value.year for token in only(tokens, "period")} - {None}
         back = self.year - years.pop() if self.year and len(years) == 1 else 0
@@ -101,7 +105,7 @@ def _own_cues(operand: Tokens) -> Tokens:
     after = [token for token in operand[last + 1 : last + 2] if token.start == operand[last].end]
     after += [token for token in operand[last + 1 :] if token.text == "averaged"]
     after += operand[last + 1 :] if has(operand[last + 1 : last + 2], "open") else ()
-    return only([*operand[:last], *after], "average", "change")
+    return only([*operand[:last], *after], "average", "change") + only(operand[:last], "growth")
 
 
 def parse(tokens: Tokens, year: int | None = None, *, in_formula: bool = False) -> list[Measure]:
@@ -194,7 +198,7 @@ def _is_of_part(measure: Measure) -> bool:
 
 def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | None) -> list[Measure]:
     """What a clause defines: the metric it names, the one asked for, or an input ("using attributable net income")."""
-    found = parse(body, year, in_formula=True)
+    found = parse(_growth_first(body), year, in_formula=True)
     if len(found) == 1 and (len(found[0].leaves) > 1 or subject):
         is_of_asked = not subject or (asked is not None and asked.metric == subject[0].value)
         target = _meant(asked, found[0]) if is_of_asked else Measure(metric=subject[0].value)
@@ -214,6 +218,15 @@ def define(subject: Tokens, body: Tokens, asked: Measure | None, year: int | Non
             if _on_closing_balances(way) != way
         ]
     return [Measure(metric=key, args=(way,)) for key, way in swaps]
+
+
+def _growth_first(body: Tokens) -> Tokens:
+    """In a definition, "revenue growth" is one operand, as "growth in revenue" is."""
+    tokens = list(body)
+    for at, (metric, cue) in enumerate(pairwise(body)):
+        if metric.has("metric") and cue.has("growth"):
+            tokens[at : at + 2] = cue, metric
+    return tokens
 
 
 def without_averages(asked: list[Measure]) -> list[Measure]:
