@@ -1,18 +1,21 @@
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 
-.PHONY: install demo test lint
+.PHONY: install develop demo test lint
 
 install: $(UV)
+	$(UV) sync --locked --inexact --quiet --no-dev $(EXTRAS)
+
+develop: $(UV)
 	$(UV) sync --locked --inexact --quiet $(EXTRAS)
 
 demo: install
 	.venv/bin/tieout demo
 
-test: install
+test: develop
 	.venv/bin/pytest -q -m "not slow"
 
-lint: install
+lint: develop
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
