@@ -315,3 +315,8 @@ def test_the_parent_against_the_group_is_not_taken_for_a_change_over_time():
 def test_an_operation_that_the_question_spells_out_is_done_once(text, figure):
     years = line("Revenue", "500"), line("Revenue", "400", Y23), line("Revenue", "380", Period(2022))
     assert Library(*years).figures(text) == [figure]
+
+
+def test_the_depreciation_of_one_function_is_not_the_companys():
+    rows = column("研发支出", "本期发生额", {"折旧与摊销": "43"}, scale=0)
+    assert Library(*rows).figures("2024年折旧与摊销是多少") == [None]

@@ -342,6 +342,7 @@ def test_year_end_balances_replace_averages_when_asked_for():
         ("What was NRVE's FY2024 bottom line attributable to shareholders?", "net_profit_parent"),
         ("澄川医疗2024年末应收账款和合同资产合计有多少", "add(receivables, contract_assets)"),
         ("澄川医疗2024年给股东赚了多少（归母净利润）", "net_profit_parent"),
+        ("澄川医疗2024年分红占净利润的比例", "percent(either(分红, 分红 net_profit), net_profit)"),
         ("澄川医疗2024年搞研发的有多少人", "rd_staff"),
         ("澄川医疗2024年末商誉减值准备是多少", "准备 goodwill_impairment"),
     ],
@@ -370,3 +371,7 @@ def test_a_rate_of_change_in_a_formula_is_not_an_amount(form):
     body = f"{form.format('operating income')} / {form.format('revenue')}"
     (definition,) = ask(f"What is NRVE's FY2024 operating leverage, defined as {body}?").definitions
     assert spelled(definition.args[0].args[1]) == "divide(change(revenue), prior(revenue))"
+
+
+def test_a_total_for_each_year_is_no_sum_of_the_years():
+    assert ask("澄川医疗2023年和2024年分别总共有多少收入").operation is Operation.VALUE

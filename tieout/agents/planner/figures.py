@@ -188,6 +188,8 @@ class Finder:
         operands = _all(self.find(arg, period) for arg in present)
         if len({operand.program for operand in operands}) < len(present):  # Two loose names found the same cell.
             return None
+        if measure.op == "percent" and present[0].op == "either" and operands[0].value() == operands[1].value():
+            return None  # A loose name found another print of the whole.
         return combine(measure.op or "", *operands) if len(operands) > 1 else next(iter(operands), None)
 
     def _over_period(self, measure: Measure, period: Period) -> Figure | None:

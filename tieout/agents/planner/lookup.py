@@ -128,7 +128,11 @@ class Library:
             is_asked = self.query.operation is Operation.VALUE and measure in self.query.measures
             phrase = Phrase(measure, self.query.unit if is_asked else None, aspect)
             may_adjust = self.query.basis.adjusted or (measure.metric in METRICS and METRICS[measure.metric].non_gaap)
-            self._matches[measure, aspect] = phrase.rank([f for f in self.facts if may_adjust or not f.basis.adjusted])
+            ranked = phrase.rank([fact for fact in self.facts if may_adjust or not fact.basis.adjusted])
+            whole = None if measure.qualifiers else METRICS.get(measure.metric or "")
+            self._matches[measure, aspect] = [
+                each for each in ranked if not (whole and _is_of_function(each[1], whole))
+            ]
         return self._matches[measure, aspect]
 
     def phrase(
@@ -192,14 +196,16 @@ def _lacks_scale(fact: Fact, scaled: set[str]) -> bool:
     return quantity.scale is None and quantity.is_money and not quantity.per and fact.source.document_id in scaled
 
 
+def _is_of_function(fact: Fact, metric: Metric) -> bool:
+    """The depreciation within R&D expenses is not the company's."""
+    return metric.statement is Statement.CASH_FLOW and mentions(printed(" ".join(headings(fact))), "functions")
+
+
 def _is_whole(fact: Fact, metric: Metric) -> bool:
     # Outside the statements, a negative "Inventories" is a cash flow.
     is_movement = metric.instant and fact.statement is None and fact.quantity.amount < 0 and not metric.cost
-    is_of_function = metric.statement is Statement.CASH_FLOW and mentions(
-        printed(" ".join(headings(fact))), "functions"
-    )
     return (
-        not is_of_function
+        not _is_of_function(fact, metric)
         and fact.aspect is Aspect.LEVEL
         and fact.basis.segment is None
         and (metric.non_gaap or not fact.basis.adjusted)

@@ -111,6 +111,8 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         ]
     if has(tokens, "whether") and has(tokens, "figure"):  # "By how much did it improve?"
         cues += [token.made("change") for token in only(tokens, "whether")]
+    if has(tokens, "each"):
+        cues = [token for token in cues if not token.has("in_all")]
     if not has(cues, "growth", "change", "year_ago", "previous"):
         return Operation.AVERAGE if has(cues, "average") else Operation.SUM if has(cues, "sum") else Operation.VALUE
     is_amount = query.unit in ("money", "count") or query.scale is not None

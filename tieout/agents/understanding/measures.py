@@ -11,6 +11,7 @@ from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS, inputs, stand_ins
 from tieout.finance.metrics import METRICS
 from tieout.finance.synonyms import widen
+from tieout.finance.vocabulary import load
 
 # From the loosest to the tightest. "A plus B over C" divides the sum, and "A + B / C" does not.
 _LEVELS = (("over", "share"), ("and", "against"), ("plus", "minus"), ("times", "slash"))
@@ -130,11 +131,18 @@ def _operation(op: str, left: Measure, right: Measure, text: str) -> Measure:
         return right if left.value == 100 else left
     if op in ("percent", "divide") and _is_already_over(left, right):
         return left
-    if op == "percent" and left.qualifiers and not left.metric and right.metric:  # 传感器占收入: its revenue.
-        left = Measure(left.text, op="either", args=(replace(left, metric=right.metric), left))
+    if op == "percent" and left.qualifiers and not left.metric and right.metric:
+        left = _part_of(right.metric, left)
     if op in ("add", "subtract"):
         left, right = share_heads([left, right])
     return Measure(text, op=op, args=(left, right))
+
+
+def _part_of(whole: str, part: Measure) -> Measure:
+    """传感器占收入 is its revenue, but 分红占净利润 is hardly about a kind of profit."""
+    ways = (replace(part, metric=whole), part)
+    is_sum = "profit" in whole and part.qualifiers[-1].endswith(tuple(load("matching")["money"]))
+    return Measure(part.text, op="either", args=ways[::-1] if is_sum else ways)
 
 
 def _is_already_over(ratio: Measure, whole: Measure) -> bool:
