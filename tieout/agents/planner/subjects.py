@@ -20,7 +20,8 @@ def worded(key: str, language: str, *names: str) -> str:
 
 def of_measure(measure: Measure, language: str) -> str:
     if measure.op in ("either", "prior", "optional"):
-        return of_measure(measure.args[-1], language)
+        as_said = [arg for arg in measure.args if arg == Measure(measure.text, qualifiers=arg.qualifiers)]
+        return of_measure((as_said or measure.args)[-1], language)
     if measure.op in ("constant", "days"):
         return measure.text
     if not measure.op:
