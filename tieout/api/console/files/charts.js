@@ -40,8 +40,11 @@ function trend(claims) {
 }
 
 function curves(given) {
-  const point = ({ points, marked }) => ([day, level]) =>
-    ({ x: Date.parse(day), y: level / points[0][1], label: day, text: marked.includes(day) && day });
+  const firstToMark = (day) => given.find((curve) => curve.marked.includes(day));
+  const point = (curve) => ([day, level]) => {
+    const text = curve.marked.includes(day) && (firstToMark(day) === curve ? day : " ");
+    return { x: Date.parse(day), y: level / curve.points[0][1], label: day, text };
+  };
   const days = [...new Set(given.flatMap((curve) => curve.points.map(([day]) => day)))].sort();
   const levels = given.map((curve) => new Map(curve.points));
   return [
