@@ -15,7 +15,7 @@ from tieout.domain.message import Progress, Sector, lineage
 from tieout.domain.plan import Plan
 from tieout.domain.query import Query, Route
 from tieout.domain.reports import Checked, Compliance, Decision, Hold, Published, Rollback, SubTask
-from tieout.finance.words import has_hanzi
+from tieout.finance.words import language_of
 
 DECISION = "decision"
 """The id of the one message that settles a review. Whoever writes it first, a reviewer or the deadline, decides."""
@@ -23,7 +23,7 @@ DECISION = "decision"
 
 def _language(case: Case) -> str:
     query = case.maybe(Query)
-    return query.language if query else "zh" if has_hanzi(case.request.text) else "en"
+    return query.language if query else language_of(case.request.text)
 
 
 @step("compliance", Sector.COMPLIANCE, Compliance)

@@ -1,6 +1,5 @@
 """The activities of the WeCom workflows."""
 
-import hashlib
 import logging
 import time
 from dataclasses import dataclass
@@ -15,9 +14,9 @@ from tieout.agents.writer.phrases import Phrases
 from tieout.domain import limits
 from tieout.domain.access import Scope
 from tieout.domain.answer import Status
-from tieout.domain.request import Budget, Request
+from tieout.domain.request import Budget, Request, digest
 from tieout.finance.vocabulary import load
-from tieout.finance.words import fold, has_hanzi
+from tieout.finance.words import fold, language_of
 from tieout.store import Workspace
 from tieout.store.inbox import Letter
 from tieout.wecom.api import Refused
@@ -39,10 +38,6 @@ class Mail:
     budget: Budget | None
     """None for a request for a person, which is no question."""
     version: str = ""
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
 class WeComPost:
@@ -86,11 +81,11 @@ class WeComPost:
     def _receive(self, workspace: Workspace, account: str, message: dict[str, Any]) -> None:
         text = message["text"]["content"].replace("\0", "").strip()[: limits.QUESTION_CHARACTERS]
         wants_person = fold(text).strip(" .!?。") in load("wording")["asks_for_a_person"]
-        customer, language = message["external_userid"], "zh" if has_hanzi(text) else "en"
-        letter = Letter(f"q_{_digest(account, message['msgid'])}", account, customer, wants_person, language)
+        customer, language = message["external_userid"], language_of(text)
+        letter = Letter(f"q_{digest(account, message['msgid'])}", account, customer, wants_person, language)
         if not wants_person:
             caller, now, policy = self._channel.caller(account), datetime.now(UTC), workspace.policy()
-            thread = _digest(account, customer)
+            thread = digest(account, customer)
             version = policy.rollout.version_for(thread)
             workspace.ledger.open(
                 Request(
@@ -100,7 +95,7 @@ class WeComPost:
         workspace.inbox.receive(letter)
 
     def _mail(self, workspace: Workspace, letter: Letter) -> Mail:
-        thread = _digest(letter.account, letter.customer)
+        thread = digest(letter.account, letter.customer)
         if letter.wants_person:
             return Mail(letter.account, letter.id, workspace.name, thread, None)
         request = workspace.ledger.entry(letter.id).request
@@ -150,7 +145,7 @@ class WeComPost:
         for part, text in enumerate(messages, first):
             if part >= letter.sent:
                 try:
-                    self._channel.api.send(letter.account, letter.customer, text, _digest(letter.id, part))
+                    self._channel.api.send(letter.account, letter.customer, text, digest(letter.id, part))
                 except Refused as refusal:
                     logger.warning("%s", refusal, extra={"fields": {"request_id": letter.id}})
                 self._workspace(letter.account).inbox.note(letter, sent=part + 1)

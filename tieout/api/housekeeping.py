@@ -14,7 +14,7 @@ from tieout.domain.answer import Status
 from tieout.domain.document import State
 from tieout.domain.errors import Unavailable
 from tieout.domain.request import Request
-from tieout.finance.words import has_hanzi
+from tieout.finance.words import language_of
 from tieout.store import Workspace
 
 _EVERY = timedelta(seconds=15)
@@ -54,5 +54,5 @@ async def _recover(desk: Desk, workspace: Workspace, before: datetime) -> None:
 
 def _close(workspace: Workspace, request: Request) -> None:
     """Its workflow failed or was terminated. If it has been answered in the meantime, this changes nothing."""
-    language, blank = "zh" if has_hanzi(request.text) else "en", request.blank_answer(Status.FAILED)
+    language, blank = language_of(request.text), request.blank_answer(Status.FAILED)
     workspace.ledger.settle(request, writer.notice(blank, Status.FAILED, language, "failed", stage="workflow"))

@@ -9,7 +9,7 @@ from tieout.agents.writer.phrases import Phrases
 from tieout.domain.answer import Answer, Input, Value
 from tieout.domain.plan import Program
 from tieout.domain.quantity import PERCENT
-from tieout.finance.words import has_hanzi
+from tieout.finance.words import language_of
 
 # Percentages are fractions in a workbook, so "percent" is a plain division.
 _FORMULAS = {
@@ -34,7 +34,7 @@ _COMPARISONS = {"count_above": ">", "count_below": "<"}
 def as_workbook(answer: Answer) -> bytes:
     import xlsxwriter
 
-    phrases, content = Phrases("zh" if has_hanzi(answer.question) else "en"), io.BytesIO()
+    phrases, content = Phrases(language_of(answer.question)), io.BytesIO()
     as_text = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with xlsxwriter.Workbook(content, as_text) as book:
         results, inputs, sources = (

@@ -1,3 +1,4 @@
+import hashlib
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -112,3 +113,8 @@ class Upload:
     def amended(self, changes: "Upload") -> "Upload":
         given = {name: value for name in self.__slots__ if (value := getattr(changes, name)) is not None}
         return replace(self, **given | {"corrections": self.corrections + changes.corrections})  # type: ignore[arg-type]
+
+
+def digest(*parts: object) -> str:
+    """An id that the same parts always give, so that a repeated request is known for one."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -18,6 +18,10 @@ def has_hanzi(text: str) -> bool:
     return not text.isascii() and _HANZI.search(text) is not None
 
 
+def language_of(text: str) -> str:
+    return "zh" if has_hanzi(text) else "en"
+
+
 def fold(text: str) -> str:
     """Lower case, half width and Simplified Chinese."""
     if text.isascii():

@@ -1,7 +1,9 @@
 """The rows that hold what was read from a document."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import Connection, Engine, delete, insert, select
 
@@ -20,7 +22,7 @@ def write(engine: Engine, document: Document, reading: Reading) -> None:
     with engine.begin() as connection:
         clear(connection, [key])
         connection.execute(insert(schema.readings), {"reading": key, "document_id": document.id, **row})
-    facts = (
+    facts: Iterator[dict[str, Any]] = (
         {
             "reading": key,
             "number": number,
@@ -31,9 +33,8 @@ def write(engine: Engine, document: Document, reading: Reading) -> None:
         }
         for number, fact in enumerate(reading.facts)
     )
-    passages = (
-        {"reading": key, "number": passage.number, "statement": passage.statement, "body": dump(passage)}
-        for passage in reading.passages
+    passages: Iterator[dict[str, Any]] = (
+        {"reading": key, "number": passage.number, "body": dump(passage)} for passage in reading.passages
     )
     for table, rows in ((schema.facts, facts), (schema.passages, passages)):
         while batch := list(islice(rows, _ROWS_A_TRANSACTION)):

@@ -69,9 +69,7 @@ passages = Table(
     metadata,
     _key("reading"),
     Column("number", Integer, primary_key=True),
-    Column("statement", Text),
     _text("body"),
-    Index("passages_by_statement", "reading", "statement"),
 )
 
 questions = Table(

@@ -11,7 +11,7 @@ from tieout.domain.access import Scope
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, FootingCheck, Reading, State
 from tieout.domain.errors import NotFound
-from tieout.domain.fact import Fact, Passage, Statement
+from tieout.domain.fact import Fact, Passage
 from tieout.store import schema
 from tieout.store.catalog import Catalog
 from tieout.store.database import load
@@ -36,7 +36,7 @@ def _where(table: Table, column: str) -> Select[Any, Any]:
 
 
 _FACTS_BY = {column: _where(schema.facts, column) for column in ("number", "metric", "line", "passage")}
-_PASSAGES_BY = {column: _where(schema.passages, column) for column in ("number", "statement")}
+_PASSAGES_BY_NUMBER = _where(schema.passages, "number")
 
 
 class Shelf:
@@ -109,15 +109,12 @@ class Shelf:
     def passages(self, keys: Iterable[tuple[str, int]]) -> list[Passage]:
         """In the order asked for."""
         keys = list(keys)
-        found = self._fetch(Passage, _PASSAGES_BY["number"], self._grouped(keys))
+        found = self._fetch(Passage, _PASSAGES_BY_NUMBER, self._grouped(keys))
         by_key = {(passage.document_id, passage.number): passage for passage in found}
         return [by_key[key] for key in keys if key in by_key]
 
     def all_passages(self, document: Document) -> list[Passage]:
         return self._fetch(Passage, _all(schema.passages), self._each([document], [None]))
-
-    def statement_passages(self, documents: Iterable[Document], statements: Iterable[Statement]) -> list[Passage]:
-        return self._fetch(Passage, _PASSAGES_BY["statement"], self._each(documents, map(str, statements)))
 
     def size(self, document: Document) -> int:
         return self._value(schema.readings.c.facts, document) or 0

@@ -26,7 +26,7 @@ from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
 from tieout.domain.query import Measure, Query
 from tieout.finance.vocabulary import load
-from tieout.finance.words import has_hanzi
+from tieout.finance.words import language_of
 
 _Item = TypeVar("_Item")
 
@@ -63,7 +63,7 @@ def understand(
     )
     asking, hints = remarks.set_apart(steps.joined(tokens))
     setting = Setting(documents, directory, now, clauses.read(loose.settle(asking)))
-    language = "zh" if has_hanzi(spell(token for token in tokens if not token.has(*_NAMES))) else "en"
+    language = language_of(spell(token for token in tokens if not token.has(*_NAMES)))
     if before and all(token.has(*_NAMES, "period", "stop") for token in tokens):
         language = before.language
     parts: list[Query] = []

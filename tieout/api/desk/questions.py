@@ -1,5 +1,4 @@
 import asyncio
-import hashlib
 import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing
@@ -17,7 +16,7 @@ from tieout.domain.fact import Source
 from tieout.domain.message import Message
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Route
-from tieout.domain.request import Feedback, Request
+from tieout.domain.request import Feedback, Request, digest
 from tieout.finance.numbers import parse_number
 from tieout.reading.corrections import CORRECTED_TO
 from tieout.store.ledger import NO_SUCH_QUESTION, Entry
@@ -47,7 +46,7 @@ class Questions(Counter):
         self.desk.admission.check_questions(self.workspace.ledger.running())
         now, caller, policy = datetime.now(UTC), self.caller, self.workspace.policy()
         question_id = "q_" + (
-            _digest(caller.workspace, caller.id, idempotency_key) if idempotency_key else secrets.token_hex(10)
+            digest(caller.workspace, caller.id, idempotency_key) if idempotency_key else secrets.token_hex(10)
         )
         request = Request(
             id=question_id,
@@ -60,7 +59,7 @@ class Questions(Counter):
             route=route,
             abstain=abstain,
             version=policy.rollout.version_for(f"{caller.id}/{conversation_id or question_id}"),
-            fingerprint=_digest(text, scope, conversation_id, budget, route, abstain),
+            fingerprint=digest(text, scope, conversation_id, budget, route, abstain),
         )
         return await self._submit(request, wait)
 
@@ -189,7 +188,3 @@ def checked_question(text: str) -> str:
     if not text.strip():
         raise InvalidInput("The question is empty. Say what you want to know.")
     return text.strip()
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

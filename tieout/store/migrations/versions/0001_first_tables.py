@@ -97,11 +97,9 @@ def upgrade() -> None:
         "passages",
         sa.Column("reading", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("statement", sa.Text(), nullable=True),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("reading", "number"),
     )
-    op.create_index("passages_by_statement", "passages", ["reading", "statement"], unique=False)
     op.create_table(
         "questions",
         sa.Column("id", sa.Text(), nullable=False),
