@@ -17,7 +17,7 @@ from eval.accuracy.report import Result
 from eval.accuracy.scoring import ABSTAINED, RIGHT, WRONG, score
 from eval.server import Server
 from tieout.client import Client
-from tieout.domain.answer import Value
+from tieout.domain.value import Value
 from tieout.finance.numbers import find_numbers
 from tieout.inference.language import Model, ModelJunk, ModelOverflow, Models, ModelTimeout, Tier, one_of, record, words
 from tieout.runtime.folder import DataFolder

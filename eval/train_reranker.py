@@ -63,11 +63,13 @@ def examples(cases: Sequence[Case], workspace: Workspace, index: Index) -> Itera
     files = {document.id: document.filename for document in shelf.documents}
     companies = {document.filename: document.profile.company or "" for document in shelf.documents}
     for case in (case for case in cases if case.documents[0] in companies):
-        query = understand(case.question, shelf.documents, {}, datetime.now(UTC), None)
-        scope, searching = narrow(query, shelf.documents), Search(shelf, index)
-        found = searching.candidates(query, scope)
+        question = understand(case.question, shelf.documents, {}, datetime.now(UTC), None)
+        scope, searching = narrow(question, shelf.documents), Search(shelf, index)
+        found = searching.candidates(question, scope)
         is_gold = [(files[each.passage.document_id], each.passage.page) in case.gold_pages for each in found]
-        yield Example(companies[case.documents[0]], describe(query, found, searching.rarity(query), scope.fit), is_gold)
+        yield Example(
+            companies[case.documents[0]], describe(question, found, searching.rarity(question), scope.fit), is_gold
+        )
 
 
 def fit(found: Sequence[Example]) -> dict[str, float]:

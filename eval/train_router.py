@@ -20,7 +20,7 @@ from tieout.agents.router import cues, learned, rules
 from tieout.agents.understanding import understand
 from tieout.domain.document import Document, Profile, State
 from tieout.domain.period import Period
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.inference.encoder import Encoder
 
 NOW = datetime(2025, 9, 1, tzinfo=UTC)
@@ -46,7 +46,7 @@ class Row(NamedTuple):
     importance: float
 
 
-def parse(text: str, documents: list[Document]) -> Query:
+def parse(text: str, documents: list[Document]) -> Question:
     return replace(understand(text, documents, {}, NOW, None), choices=())
 
 

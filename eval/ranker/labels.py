@@ -84,15 +84,15 @@ class Example:
         return 0.45 if self.dialogue.is_generated and self.gold.case.kind != "unanswerable" else 1
 
 
-def scene_of(dialogue: Dialogue, question: Question, conversation: Conversation | None) -> Scene:
-    query = understand(question["question"], dialogue.evidence.documents, {}, NOW, conversation, are_chosen=True)
-    return Scene(query, dialogue.evidence, conversation, rules.plan(query, dialogue.evidence, conversation))
+def scene_of(dialogue: Dialogue, worded: Question, conversation: Conversation | None) -> Scene:
+    question = understand(worded["question"], dialogue.evidence.documents, {}, NOW, conversation, are_chosen=True)
+    return Scene(question, dialogue.evidence, conversation, rules.plan(question, dialogue.evidence, conversation))
 
 
 def after(scene: Scene, given: Candidate | None) -> Conversation:
     results = scene.conversation.results if scene.conversation else ()
     new = (Result(given.program, given.quantity),) if given and given.op not in SELECTIONS else ()
-    return Conversation(scene.query, results + new, answered=bool(new))
+    return Conversation(scene.question, results + new, answered=bool(new))
 
 
 def label(dialogue: Dialogue, declined: Container[int] = ()) -> Iterator[Example]:

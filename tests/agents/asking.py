@@ -9,7 +9,7 @@ from tieout.agents import calculator, compliance, planner, retriever, router, un
 from tieout.agents.checks import Draft, failed_checks
 from tieout.domain.access import Scope
 from tieout.domain.answer import Answer, Status
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.domain.request import Upload
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers import read_blocks
@@ -34,16 +34,16 @@ class Folder:
     def ask(self, text):
         """An answer that fails a check or is vetoed fails the test."""
         shelf, blank = self.workspace.shelf(Scope()), Answer("q", Status.RUNNING)
-        query = understanding.understand(text, shelf.documents, shelf.aliases, datetime.now(UTC))
-        routing = router.route(query, None)
+        question = understanding.understand(text, shelf.documents, shelf.aliases, datetime.now(UTC))
+        routing = router.route(question, None)
         if routing.route in (Route.REFUSE, Route.CHAT, Route.CLARIFY):
-            return writer.reply(blank, query, routing)
-        evidence = retriever.retrieve(query, routing.route, shelf, self.index)
-        plan, facts = planner.plan(query, routing.route, evidence, None), {fact.id: fact for fact in evidence.facts}
+            return writer.reply(blank, question, routing)
+        evidence = retriever.retrieve(question, routing.route, shelf, self.index)
+        plan, facts = planner.plan(question, routing.route, evidence, None), {fact.id: fact for fact in evidence.facts}
         outcomes = calculator.calculate(plan, facts)
-        answer = writer.write(blank, query, plan.shape, outcomes, facts, evidence.documents, shelf.successors())
-        assert failed_checks(Draft(answer, query, outcomes, shelf)) == ()
-        assert compliance.comply(answer, query.language).clearance != "veto"
+        answer = writer.write(blank, question, plan.shape, outcomes, facts, evidence.documents, shelf.successors())
+        assert failed_checks(Draft(answer, question, outcomes, shelf)) == ()
+        assert compliance.comply(answer, question.language).clearance != "veto"
         return replace(answer, route=routing.route)
 
     def amount(self, text):

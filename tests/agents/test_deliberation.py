@@ -8,13 +8,13 @@ import pytest
 from tieout.agents.deliberation import needs_deliberation, note_for
 from tieout.agents.deliberation.panel import convene
 from tieout.agents.risk import asks_for_recheck
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 SETS = Path(__file__).parents[2] / "eval" / "sets"
 
 
 def about(text, *entities):
-    return Query(text, "en" if text.isascii() else "zh", entities or ("Alder",))
+    return Question(text, "en" if text.isascii() else "zh", entities or ("Alder",))
 
 
 @pytest.mark.parametrize(
@@ -54,9 +54,9 @@ def test_what_the_filings_answer_stays_ordinary(text, has_note):
 def test_neither_flow_captures_an_analysts_question(name):
     lines = (SETS / name / "questions.jsonl").read_text("utf-8").splitlines()
     queries = [
-        Query(json.loads(line)["question"], entities=entities) for line in lines for entities in ((), ("A", "B"))
+        Question(json.loads(line)["question"], entities=entities) for line in lines for entities in ((), ("A", "B"))
     ]
-    assert [query.text for query in queries if needs_deliberation(query) or asks_for_recheck(query)] == []
+    assert [question.text for question in queries if needs_deliberation(question) or asks_for_recheck(question)] == []
 
 
 def test_the_panel_grows_with_the_question_and_always_has_a_contrarian():
@@ -68,7 +68,7 @@ def test_the_panel_grows_with_the_question_and_always_has_a_contrarian():
 
 
 @pytest.mark.parametrize(
-    ("query", "options"),
+    ("question", "options"),
     [
         (about("Which of Alder and Birch is the safer counterparty?", "Alder", "Birch"), ("Alder", "Birch")),
         (about("Should we lend to Alder or wait a year?"), ("lend to Alder", "wait a year")),
@@ -76,5 +76,5 @@ def test_the_panel_grows_with_the_question_and_always_has_a_contrarian():
         (about("Should we lend to Alder or not?"), ("Yes", "Yes, but only with safeguards", "No")),
     ],
 )
-def test_the_options_come_from_the_question(query, options):
-    assert convene(query, (), ()).options == options
+def test_the_options_come_from_the_question(question, options):
+    assert convene(question, (), ()).options == options

@@ -11,7 +11,7 @@ from tieout.agents.understanding import understand
 from tieout.domain.answer import Answer, Status
 from tieout.domain.document import Document, State
 from tieout.domain.plan import Evidence
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers import markdown
 
@@ -31,13 +31,13 @@ def report(year, unit="", scanned=False):
     return Document(f"d{year}", "report.md", State.EFFECTIVE, NOW, NOW, reading.profile), reading.facts
 
 
-def ask(question, *reports):
+def ask(worded, *reports):
     documents = tuple(document for document, _ in reports)
     facts = {fact.id: fact for fact in in_agreed_scales([each for _, own in reports for each in own], documents)}
-    query = understand(question, documents, {}, NOW, None)
-    plan = planner.plan(query, Route.FACT, Evidence(documents, tuple(facts.values())), None)
+    question = understand(worded, documents, {}, NOW, None)
+    plan = planner.plan(question, Route.FACT, Evidence(documents, tuple(facts.values())), None)
     blank = Answer(id="q", status=Status.RUNNING, text="")
-    return writer.write(blank, query, plan.shape, calculator.calculate(plan, facts), facts, documents, {})
+    return writer.write(blank, question, plan.shape, calculator.calculate(plan, facts), facts, documents, {})
 
 
 def test_an_amount_of_unknown_scale_is_cited_and_not_claimed():

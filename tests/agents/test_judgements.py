@@ -6,7 +6,7 @@ from tieout.agents import calculator, checks, planner, retriever, writer
 from tieout.agents.understanding import understand
 from tieout.domain.access import Scope
 from tieout.domain.answer import Answer, Status
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 from tieout.domain.request import Upload
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers import read_blocks
@@ -103,12 +103,14 @@ def ask(tmp_path_factory):
 
     def answer(text, route=Route.PASSAGE):
         shelf = workspace.shelf(Scope())
-        query = understand(text, shelf.documents, {}, NOW, None)
-        evidence = retriever.retrieve(query, route, shelf, index)
-        plan, facts = planner.plan(query, route, evidence, None), {fact.id: fact for fact in evidence.facts}
+        question = understand(text, shelf.documents, {}, NOW, None)
+        evidence = retriever.retrieve(question, route, shelf, index)
+        plan, facts = planner.plan(question, route, evidence, None), {fact.id: fact for fact in evidence.facts}
         outcomes = calculator.calculate(plan, facts)
-        written = writer.write(Answer("q", Status.RUNNING), query, plan.shape, outcomes, facts, evidence.documents, {})
-        assert checks.failed_checks(checks.Draft(written, query, outcomes, shelf)) == ()
+        written = writer.write(
+            Answer("q", Status.RUNNING), question, plan.shape, outcomes, facts, evidence.documents, {}
+        )
+        assert checks.failed_checks(checks.Draft(written, question, outcomes, shelf)) == ()
         return written
 
     return answer
@@ -207,7 +209,7 @@ def test_an_overview_of_one_business_is_not_the_companys_key_figures(ask):
 
 
 def test_a_long_list_of_companies_to_choose_from_is_cut_short():
-    query = Query("?", choices=tuple(f"Harlowe {n}" for n in range(50)))
-    answer = writer.reply(Answer("q", Status.RUNNING), query, Routing(Route.CLARIFY))
+    question = Question("?", choices=tuple(f"Harlowe {n}" for n in range(50)))
+    answer = writer.reply(Answer("q", Status.RUNNING), question, Routing(Route.CLARIFY))
     assert len(answer.choices) == 12
     assert "one of 38 others" in answer.text

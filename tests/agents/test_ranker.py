@@ -84,11 +84,11 @@ def evidence_of(text):
 def ask(evidence, *questions, abstain=True):
     """The outcomes of the last question."""
     conversation = None
-    for question in questions:
-        query = understand(question, evidence.documents, {}, NOW, conversation)
-        plan = ranker.plan(query, evidence, conversation, abstain=abstain) or Plan()
+    for worded in questions:
+        question = understand(worded, evidence.documents, {}, NOW, conversation)
+        plan = ranker.plan(question, evidence, conversation, abstain=abstain) or Plan()
         outcomes = calculate(plan, {fact.id: fact for fact in evidence.facts})
-        conversation = remember(conversation, query, outcomes)
+        conversation = remember(conversation, question, outcomes)
     return outcomes
 
 
@@ -268,11 +268,11 @@ def test_a_total_is_not_ranked_among_its_parts(tea):
 
 
 def test_keeps_the_rules_plan_if_it_agrees_and_not_otherwise(freight):
-    query = understand("What was truckload revenue in 2024?", freight.documents, {}, NOW, None)
+    question = understand("What was truckload revenue in 2024?", freight.documents, {}, NOW, None)
     right, wrong = (Plan((Task("revenue", program=programs.fact(fact)),)) for fact in freight.facts[:2])
-    assert ranker.can_check(right, query, freight)
-    assert ranker.plan(query, freight, None, right) is right
-    assert ranker.plan(query, freight, None, wrong, abstain=False).tasks[0].program == right.tasks[0].program
+    assert ranker.can_check(right, question, freight)
+    assert ranker.plan(question, freight, None, right) is right
+    assert ranker.plan(question, freight, None, wrong, abstain=False).tasks[0].program == right.tasks[0].program
 
 
 def test_guesses_when_told_not_to_abstain(freight):

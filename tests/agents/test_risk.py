@@ -12,7 +12,7 @@ from tieout.agents.risk import asks_for_recheck, assessment, check, data, report
 from tieout.domain.access import Scope
 from tieout.domain.answer import Answer, Status, Value
 from tieout.domain.portfolio import Remedy
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.request import Upload
 from tieout.finance.vocabulary import load
 from tieout.reading.interpreter import interpret
@@ -53,7 +53,7 @@ def recheck(tmp_path):
             reading = interpret(read_blocks(path, path.name), document_id=document.id, edition=1, filename=path.name)
             workspace.documents.keep_reading(document.id, 1, reading)
             workspace.documents.make_effective(document.id, 1)
-        query, shelf = Query(question), workspace.shelf(Scope(as_of=datetime.now(UTC)))
+        query, shelf = Question(question), workspace.shelf(Scope(as_of=datetime.now(UTC)))
         book, market = data.read(query, shelf, DAYS[-1])
         screening = assessment.screen(book)
         proposal = assessment.propose(book, market, screening)
@@ -120,7 +120,7 @@ def test_a_portfolio_goes_by_the_name_in_its_title_or_its_file(recheck, title, s
     assert (found.book.name, weights(found), limits(found)) == (name, [50, 40], {("cash", None, True, 5)})
     _, query, shelf = recheck.last
     assert asks_for_recheck(query, shelf)
-    assert not asks_for_recheck(Query("Re-check Atlassian's revenue"), shelf)
+    assert not asks_for_recheck(Question("Re-check Atlassian's revenue"), shelf)
 
 
 def test_an_earlier_day_or_a_table_of_trades_does_not_replace_the_positions(recheck):
@@ -326,7 +326,7 @@ def test_a_restricted_holding_is_not_traded(recheck, monkeypatch):
     ],
 )
 def test_only_a_request_for_one_is_a_recheck(question, expected):
-    assert asks_for_recheck(Query(question)) is expected
+    assert asks_for_recheck(Question(question)) is expected
 
 
 def with_third(header, row):

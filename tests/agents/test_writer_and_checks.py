@@ -13,20 +13,21 @@ from tieout.agents.checks import Draft, failed_checks
 from tieout.agents.compliance import comply
 from tieout.agents.writer.phrases import Phrases
 from tieout.domain.access import Scope
-from tieout.domain.answer import Answer, Status, Value
+from tieout.domain.answer import Answer, Status
 from tieout.domain.document import Profile, Reading
 from tieout.domain.fact import Basis, Consolidation, Footing, Passage, Source
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.plan import Note, NoteKind, Plan, Shape, Task
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.request import Upload
+from tieout.domain.value import Value
 from tieout.finance.numbers import find_numbers
 from tieout.finance.programs import call, fact
 from tieout.store import Store
 
 COMPANY = "Harlowe Freight"
-QUERY = Query("?", entities=(COMPANY,))
+QUERY = Question("?", entities=(COMPANY,))
 PRINTED = {
     "revenue": make_fact("Revenue", "750", metric="revenue"),
     "before": make_fact("Revenue", "600", Period(2023), metric="revenue"),
@@ -64,11 +65,11 @@ class Desk:
         program = call(op, *map(fact, used)) if op else fact(used[0])
         return Task(**{"subject": "revenue", "entity": COMPANY, "period": used[0].period, "program": program} | more)
 
-    def draft(self, *tasks, shape=Shape.PARTS, query=QUERY):
+    def draft(self, *tasks, shape=Shape.PARTS, question=QUERY):
         facts = {each.id: each for each in self.facts.values()}
         outcomes = calculate(Plan(tasks), facts)
-        answer = writer.write(Answer("q", Status.RUNNING), query, shape, outcomes, facts, [self.document], {})
-        return Draft(answer, query, outcomes, self.workspace.shelf(Scope()))
+        answer = writer.write(Answer("q", Status.RUNNING), question, shape, outcomes, facts, [self.document], {})
+        return Draft(answer, question, outcomes, self.workspace.shelf(Scope()))
 
 
 @pytest.fixture(scope="module")
@@ -95,18 +96,20 @@ def test_each_check_catches_its_own_fault(desk):
     invented = Task("routes", excerpts=(Source(desk.document.id, "Routes closed."),))
     faults = [
         ("well_formed", altered(good, status=Status.NOT_FOUND)),
-        ("every_part_covered", replace(good, query=replace(QUERY, entities=(COMPANY, "Tamsin Tools")))),
+        ("every_part_covered", replace(good, question=replace(QUERY, entities=(COMPANY, "Tamsin Tools")))),
         ("quotes_in_sources", altered(good, citations=(replace(citation, quote="Revenue | 2024 | 570"),))),
         ("quotes_in_sources", desk.draft(invented)),
-        ("right_company", replace(good, query=Query("?", unknown_entities=("Tamsin Tools",)))),
+        ("right_company", replace(good, question=Question("?", unknown_entities=("Tamsin Tools",)))),
         ("right_period_and_basis", desk.draft(desk.task("before", period=Period(2024)))),
         (
             "right_period_and_basis",
             desk.draft(
-                desk.task("revenue"), desk.task("parent"), query=replace(QUERY, basis=Basis(Consolidation.CONSOLIDATED))
+                desk.task("revenue"),
+                desk.task("parent"),
+                question=replace(QUERY, basis=Basis(Consolidation.CONSOLIDATED)),
             ),
         ),
-        ("right_unit", replace(good, query=replace(QUERY, unit="percent"))),
+        ("right_unit", replace(good, question=replace(QUERY, unit="percent"))),
         ("shown_equals_computed", altered(good, claims=(replace(claim, value=Value("570000000", "USD")),))),
         (
             "shown_equals_computed",
@@ -141,7 +144,7 @@ def test_a_missing_part_is_named_and_an_unsettled_conflict_asks(desk):
 
 
 def test_what_the_document_leaves_unstated_is_said(desk):
-    text = desk.draft(desk.task("bare", entity=None), query=Query("?")).answer.text
+    text = desk.draft(desk.task("bare", entity=None), question=Question("?")).answer.text
     assert text.startswith("Revenue: 750 (company not stated, period not stated, as printed")
 
 

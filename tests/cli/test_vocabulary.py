@@ -32,7 +32,7 @@ def test_a_backup_carries_the_vocabulary_and_a_restore_says_where_it_is(tmp_path
         ({}, "is no folder"),
         ({"formula.toml": GOOD}, "extends no file"),
         ({"formulas.toml": "[broken"}, "cannot be read"),
-        ({"formulas.toml": GOOD.replace("total_equity", "total_equty")}, "the nearest are total_equity"),
+        ({"formulas.toml": GOOD.replace("total_equity", "total_equty")}, "The nearest: total_equity"),
     ],
 )
 def test_the_doctor_names_what_keeps_a_vocabulary_from_applying(tmp_path, files, cause):

@@ -30,4 +30,4 @@ def test_an_operator_can_add_a_formula(tmp_path):
 
 
 def test_a_mistyped_formula_is_named(tmp_path):
-    assert "goodwill_ratio cannot be read: “godwill”" in with_own_formula(tmp_path, "godwill / 2").stderr
+    assert "goodwill_ratio cannot be read: is: “godwill”" in with_own_formula(tmp_path, "godwill / 2").stderr

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from tieout.agents.narrator.guard import faults, ungrounded
 from tieout.agents.narrator.sources import _movement
-from tieout.domain.answer import Calculation, Claim, Input, Value
+from tieout.domain.answer import Calculation, Claim
 from tieout.domain.fact import Fact, Source
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
+from tieout.domain.value import Input, Value
 
 SOURCE = "In fiscal 2024, revenue rose 25% because new routes opened. 2023年新增航线。"
 

@@ -5,7 +5,7 @@ from tests.model.replies import NONE, handle, picks, writes
 from tests.scripted_model import STALL, CutOff, Status
 from tests.workflows.test_supervisor import history_of
 from tieout.agents import router
-from tieout.domain.query import Route, Routing
+from tieout.domain.question import Route, Routing
 
 LEASES = "How much were Harlowe's trailer leases in 2024?"
 GROWTH = "By what percentage did Harlowe's trailer leases grow in 2024?"

@@ -46,9 +46,9 @@ class Library:
 
     def search(self, text="cold-chain routes"):
         shelf = self.workspace.shelf(Scope())
-        query = understanding.understand(text, shelf.documents, shelf.aliases, shelf.documents[0].uploaded_at, None)
+        question = understanding.understand(text, shelf.documents, shelf.aliases, shelf.documents[0].uploaded_at, None)
         searching = retriever.Search(shelf, self.index)
-        return len(retriever.best_passages(query, searching, 1)), searching.degraded
+        return len(retriever.best_passages(question, searching, 1)), searching.degraded
 
 
 def flip(file):

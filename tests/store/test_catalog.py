@@ -73,8 +73,8 @@ def test_a_filter_finds_companies_by_the_start_of_their_names_or_by_an_alias():
 
 def test_a_question_knows_a_company_from_its_upload_to_its_withdrawal_and_not_before_its_time():
     def meant(catalog, **scope):
-        query = understand("What was Harlowe's revenue?", catalog.visible(Scope(**scope)), {}, START)
-        return query.entities or query.choices
+        question = understand("What was Harlowe's revenue?", catalog.visible(Scope(**scope)), {}, START)
+        return question.entities or question.choices
 
     catalog = Catalog.empty().changed(1, [document(0), document(1), document(2)])
     assert meant(catalog) == (COMPANIES[0],)

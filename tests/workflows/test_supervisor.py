@@ -11,7 +11,7 @@ from temporalio.client import Client
 
 from tests.harness import eventually, report
 from tieout.agents import calculator, planner, retriever, writer
-from tieout.domain.answer import Value
+from tieout.domain.value import Value
 
 REVENUE = "What was Harlowe Freight's revenue in 2024?"
 TWO_PARTS = f"{REVENUE} And what was its net income in 2023?"

@@ -17,7 +17,7 @@ from tieout.domain.analysis import Analysis, Declined, Material, Script
 from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import Unavailable
 from tieout.domain.message import Sector
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.reports import Checked
 from tieout.inference.language import Model
 
@@ -31,17 +31,17 @@ def _today(case: Case) -> date:
     return (case.request.scope.as_of or case.request.accepted_at).date()
 
 
-@step("analyst", Sector.DATA, Query)
+@step("analyst", Sector.DATA, Question)
 def restate(case: Case) -> Report:
     """Its report is what the conversation remembers, so that a follow-up can itself be followed up."""
-    query = case.input(Query)
-    restated = analyst.restate(query, case.shelf, conversation_of(case), _today(case))
-    return Report(restated, (WORKING,) if restated is not query and analyst.asks_for_working(query) else ())
+    question = case.input(Question)
+    restated = analyst.restate(question, case.shelf, conversation_of(case), _today(case))
+    return Report(restated, (WORKING,) if restated is not question and analyst.asks_for_working(question) else ())
 
 
 @step("analyst", Sector.DATA, Analysis, specialist=True)
 def analyse(case: Case) -> Report:
-    analysis = analyst.analyse(case.input(Query), case.shelf, _today(case))
+    analysis = analyst.analyse(case.input(Question), case.shelf, _today(case))
     return _report(analysis, *([OPEN] if analysis.material else ()))
 
 
@@ -54,7 +54,7 @@ def recall_analysis(case: Case) -> Report:
     kept = (message for turn in given for message in reversed(ledger.trace(turn)) if message.type == Analysis.__name__)
     analysis = next((msgspec.convert(message.payload, Analysis) for message in kept), None)
     if analysis is None or not all(case.shelf.holds(source.document_id) for source in analysis.sources):
-        return _report(Analysis(declined=(Declined("gone", case.input(Query).text),)))
+        return _report(Analysis(declined=(Declined("gone", case.input(Question).text),)))
     return _report(replace(analysis, asks=(*analysis.asks, WORKING)))
 
 
@@ -71,7 +71,7 @@ def _material(case: Case) -> Material:
 
 @model_step("analyst", Sector.DATA, Script)
 def write_script(case: Case, model: Model) -> Report:
-    script = scripts.compose(model, case.input(Query).text, _material(case), case.call.part, case.maybe(Script))
+    script = scripts.compose(model, case.input(Question).text, _material(case), case.call.part, case.maybe(Script))
     return Report(script, (FAULT,) if script.fault else ())
 
 
@@ -95,7 +95,7 @@ def settle_scripts(case: Case) -> Report:
     ran = tuple(case.payload(message, Script) for message in case.messages(Script) if message.id in case.call.inputs)
     why = why or ("alike" if scripts.are_alike(*ran) else "" if scripts.agree(*ran) else "disagreed")
     if why:
-        return _report(Analysis(declined=(Declined(why, case.input(Query).text),)))
+        return _report(Analysis(declined=(Declined(why, case.input(Question).text),)))
     return _report(Analysis(material=_material(case), scripts=ran))
 
 
@@ -106,7 +106,7 @@ def write_analysis(case: Case) -> Report:
 
 def _draft(case: Case, analysis: Analysis) -> Answer:
     documents = {source.document_id: case.shelf.document(source.document_id) for source in analysis.sources}
-    return analyst.write(blank_answer(case), case.input(Query), analysis, documents)
+    return analyst.write(blank_answer(case), case.input(Question), analysis, documents)
 
 
 @step("checker", Sector.COMPLIANCE, Checked)

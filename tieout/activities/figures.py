@@ -14,7 +14,7 @@ from tieout.agents.planted import without_planted
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Message, Sector
 from tieout.domain.plan import Evidence, Outcome, Plan, Shape, Task
-from tieout.domain.query import Operation, Query, Route, Routing
+from tieout.domain.question import Operation, Question, Route, Routing
 from tieout.domain.reports import Checked, Clearance, Found, Partial, Worked
 from tieout.store import Shelf
 
@@ -26,9 +26,9 @@ _WIDER_PASSAGES = 20
 _SURE_OF_ROUTE = 0.5
 
 
-def part_of(case: Case) -> Query:
-    query = case.input(Query)
-    return query.parts[case.call.part] if query.parts else query
+def part_of(case: Case) -> Question:
+    question = case.input(Question)
+    return question.parts[case.call.part] if question.parts else question
 
 
 def evidence_of(case: Case) -> Evidence:
@@ -51,7 +51,7 @@ def _evidence_in(case: Case, message: Message) -> Evidence:
         documents = tuple(shelf.document(each) for each in found.documents if shelf.holds(each))
         in_order = tuple(facts[handle] for handle in found.facts if handle in facts)
         passages = tuple(shelf.passages(found.passages))
-        stated = retriever.attributes(case.input(Query), documents, shelf)
+        stated = retriever.attributes(case.input(Question), documents, shelf)
         return Evidence(documents, in_order, passages, message.degraded, found.complete, found.likely_pages, stated)
 
     return case.once(message.id, load)
@@ -66,22 +66,22 @@ def outcomes_of(case: Case) -> list[Outcome]:
 
 def _key(case: Case) -> Hashable:
     return cache_key(
-        case.call.workspace, case.shelf, case.input(Query), case.input(Routing).route, conversation_of(case)
+        case.call.workspace, case.shelf, case.input(Question), case.input(Routing).route, conversation_of(case)
     )
 
 
 def _cached(case: Case) -> Planned | None:
     usable = case.request.abstain and not case.call.option
-    return case.once(Planned, lambda: case.services.plans.get(_key(case), case.input(Query))) if usable else None
+    return case.once(Planned, lambda: case.services.plans.get(_key(case), case.input(Question))) if usable else None
 
 
 def keep_in_cache(case: Case) -> None:
     """Only once the answer has gone out, so that a rollback has nothing to take back."""
-    query, plans = case.input(Query), tuple(case.every(Plan))
-    whole = len(plans) == (len(query.parts) or 1) and not any(each.degraded or each.calls for each in case.history)
+    question, plans = case.input(Question), tuple(case.every(Plan))
+    whole = len(plans) == (len(question.parts) or 1) and not any(each.degraded or each.calls for each in case.history)
     # A dossier read again from the ledger has today's corpus, which need not be the one that was searched.
     if whole and case.request.abstain and case.dossier.derived.get(Found) == case.shelf.version:
-        case.services.plans.put(_key(case), Planned(query.text, evidence_of(case), plans))
+        case.services.plans.put(_key(case), Planned(question.text, evidence_of(case), plans))
 
 
 @step("retriever", Sector.DATA, Found, specialist=True)
@@ -104,15 +104,15 @@ def report_found(case: Case, evidence: Evidence, *signals: str) -> Report:
 
 
 def _gather(case: Case) -> Evidence:
-    query, shelf, index = case.input(Query), case.shelf, case.services.index
-    evidence = retriever.retrieve(query, case.input(Routing).route, shelf, index)
+    question, shelf, index = case.input(Question), case.shelf, case.services.index
+    evidence = retriever.retrieve(question, case.input(Routing).route, shelf, index)
     conversation = conversation_of(case)
     more = shelf.facts(h for result in (conversation.results if conversation else ()) for h in result.program.handles)
     passages = evidence.passages
     if case.call.option and not evidence.complete:
-        passages = tuple(dict.fromkeys((*passages, *retriever.search(query, shelf, index, _WIDER_PASSAGES))))
+        passages = tuple(dict.fromkeys((*passages, *retriever.search(question, shelf, index, _WIDER_PASSAGES))))
         more += shelf.facts_in_passages((passage.document_id, passage.number) for passage in passages)
-    more = retriever.without_unasked_research(query, more, (shelf.document(f.source.document_id) for f in more))
+    more = retriever.without_unasked_research(question, more, (shelf.document(f.source.document_id) for f in more))
     facts = {fact.id: fact for fact in (*evidence.facts, *more)}
     documents = {each.id: each for each in (*evidence.documents, *(shelf.document(f.source.document_id) for f in more))}
     unread = tuple(
@@ -126,32 +126,36 @@ def _gather(case: Case) -> Evidence:
 
 @step("planner", Sector.RESEARCH, Plan, specialist=True)
 def plan(case: Case) -> Report:
-    query, evidence = part_of(case), evidence_of(case)
+    question, evidence = part_of(case), evidence_of(case)
     degraded: tuple[str, ...] = ()
     if case.call.option == EXCERPTS:
-        excerpts = tuple(retriever.best_sentences(query, evidence.passages))
-        made = Plan((Task(query.topic or query.text, excerpts=excerpts),), planner=EXCERPTS)
+        excerpts = tuple(retriever.best_sentences(question, evidence.passages))
+        made = Plan((Task(question.topic or question.text, excerpts=excerpts),), planner=EXCERPTS)
         degraded = ("a draft was discarded, so only the documents' own words are given",)
     elif cached := _cached(case):
         made = cached.plans[case.call.part]
     else:
         route = case.input(Routing).route
-        made = planner.plan(query, route, evidence, conversation_of(case), abstain=case.request.abstain)
+        made = planner.plan(question, route, evidence, conversation_of(case), abstain=case.request.abstain)
     report = report_plan(without_planted(made), degraded)
     return replace(report, signals=(*report.signals, *_left_for_a_model(case, "open" in report.signals)))
 
 
 def _left_for_a_model(case: Case, is_open: bool) -> tuple[str, ...]:
-    query, routing, evidence = part_of(case), case.input(Routing), evidence_of(case)
-    if query.unknown_entities or query.operation is Operation.EXPLAIN or not (evidence.facts or evidence.passages):
+    question, routing, evidence = part_of(case), case.input(Routing), evidence_of(case)
+    if (
+        question.unknown_entities
+        or question.operation is Operation.EXPLAIN
+        or not (evidence.facts or evidence.passages)
+    ):
         return ()
-    if routing.route is Route.REPORT or (is_open and query.wants_reason):
+    if routing.route is Route.REPORT or (is_open and question.wants_reason):
         return (WORDS,)
     # Where a line of the statements is asked for by its name, the rules know that it is not there.
-    is_plain = query.wants_figure and query.metrics and not query.unexplained and not evidence.complete
+    is_plain = question.wants_figure and question.metrics and not question.unexplained and not evidence.complete
     if not is_open or is_plain:
         return ()
-    if query.wants_figure:
+    if question.wants_figure:
         return (FIGURE,)
     if routing.confidence < _SURE_OF_ROUTE:
         return (EITHER,)
@@ -174,10 +178,12 @@ def calculate(case: Case) -> Report:
 
 
 def draft_of(case: Case, outcomes: Sequence[Outcome]) -> Answer:
-    query, evidence, worked = case.input(Query), evidence_of(case), case.every(Worked)
-    shape = worked[0].shape if not query.parts else Shape.PARTS
+    question, evidence, worked = case.input(Question), evidence_of(case), case.every(Worked)
+    shape = worked[0].shape if not question.parts else Shape.PARTS
     facts = {fact.id: fact for fact in evidence.facts}
-    draft = writer.write(blank_answer(case), query, shape, outcomes, facts, evidence.documents, case.shelf.successors())
+    draft = writer.write(
+        blank_answer(case), question, shape, outcomes, facts, evidence.documents, case.shelf.successors()
+    )
     # A cheap route that needed more has escalated, and the answer says which route it took in the end.
     escalated = draft.route is Route.FACT and draft.calculation and case.request.route is None
     return replace(draft, route=Route.CALCULATION) if escalated else draft
@@ -196,22 +202,24 @@ def report_draft(draft: Answer) -> Report:
 
 @step("checker", Sector.COMPLIANCE, Checked)
 def check(case: Case) -> Report:
-    query, draft = case.input(Query), case.input(Answer)
+    question, draft = case.input(Question), case.input(Answer)
     # Read afresh: a document withdrawn since retrieval must not be cited.
     shelf = case.workspace.shelf(case.request.scope)
     if case.call.option:  # The request was stopped, and its answer says that it is not whole.
-        query = replace(
-            query, parts=(), entities=tuple({c.company for c in draft.citations if c.company} & set(query.entities))
+        question = replace(
+            question,
+            parts=(),
+            entities=tuple({c.company for c in draft.citations if c.company} & set(question.entities)),
         )
-    failed = failed_by(draft, query, outcomes_of(case), shelf)
+    failed = failed_by(draft, question, outcomes_of(case), shelf)
     sure = min((claim.confidence for claim in draft.claims if claim.value or draft.spans), default=1.0)
     return report_check(case, draft, failed, sure if case.request.abstain else 1.0)
 
 
-def failed_by(draft: Answer, query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:
+def failed_by(draft: Answer, question: Question, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:
     """A company that is quoted has been answered for, and a refusal gives none of what was worked out."""
     quoted = [Outcome(Task("", each.company)) for each in draft.citations if each.company and not each.fact_id]
-    return failed_checks(Draft(draft, query, () if draft.status is Status.REFUSED else (*outcomes, *quoted), shelf))
+    return failed_checks(Draft(draft, question, () if draft.status is Status.REFUSED else (*outcomes, *quoted), shelf))
 
 
 def report_check(
@@ -229,10 +237,10 @@ def report_check(
 @step("writer", Sector.RESEARCH, Partial)
 def preview(case: Case) -> Report:
     """Empty unless the part passes the checks and compliance on its own."""
-    query, draft = part_of(case), draft_of(case, outcomes_of(case))
+    question, draft = part_of(case), draft_of(case, outcomes_of(case))
     sure = draft.status is Status.ANSWERED and case.messages(Worked)[0].confidence >= float(case.call.option)
-    cleared = sure and compliance.comply(draft, query.language).clearance is Clearance.PASS
-    passed = cleared and not failed_checks(Draft(draft, query, outcomes_of(case), case.shelf))
+    cleared = sure and compliance.comply(draft, question.language).clearance is Clearance.PASS
+    passed = cleared and not failed_checks(Draft(draft, question, outcomes_of(case), case.shelf))
     return Report(
         Partial(case.call.part, draft.text if passed and not Embargo(case.shelf).on_any(draft.citations) else "")
     )

@@ -8,7 +8,7 @@ from tieout.agents import analyst, deliberation, risk, router, understanding, wr
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Sector
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 from tieout.store import Shelf
 
 
@@ -20,9 +20,9 @@ def conversation_of(case: Case) -> Conversation | None:
 
 def _still_valid(conversation: Conversation | None, shelf: Shelf) -> Conversation | None:
     """Figures whose facts have been corrected or have left the scope are forgotten, and a renamed company followed."""
-    if conversation and not all(map(shelf.documents.about, conversation.query.entities)):
-        renamed = tuple(shelf.company_named(each) or each for each in conversation.query.entities)
-        conversation = replace(conversation, query=replace(conversation.query, entities=renamed))
+    if conversation and not all(map(shelf.documents.about, conversation.question.entities)):
+        renamed = tuple(shelf.company_named(each) or each for each in conversation.question.entities)
+        conversation = replace(conversation, question=replace(conversation.question, entities=renamed))
     handles = {handle for result in (conversation.results if conversation else ()) for handle in result.program.handles}
     if conversation is None or len(shelf.facts(handles)) == len(handles):
         return conversation
@@ -34,39 +34,39 @@ def blank_answer(case: Case) -> Answer:
     return replace(case.request.blank_answer(Status.RUNNING), route=routing.route if routing else None)
 
 
-@step("intake", Sector.SUPERVISOR, Query)
+@step("intake", Sector.SUPERVISOR, Question)
 def intake(case: Case) -> Report:
     request, shelf = case.request, case.shelf
     now = request.scope.as_of or request.accepted_at
     known, chosen = (shelf.documents, shelf.aliases), request.scope.document_ids is not None
-    query = understanding.understand(request.text, *known, now, conversation_of(case), are_chosen=chosen)
-    return Report(query, (f"parts={len(query.parts) or 1}", *case.services.abilities))
+    question = understanding.understand(request.text, *known, now, conversation_of(case), are_chosen=chosen)
+    return Report(question, (f"parts={len(question.parts) or 1}", *case.services.abilities))
 
 
 @step("router", Sector.SUPERVISOR, Routing)
 def route(case: Case) -> Report:
-    query, forced = case.input(Query), case.request.route
-    routing = Routing(forced, "forced") if forced else router.route(query, case.services.index.encoder)
-    flow = "" if forced else _flow(case, query, routing)
+    question, forced = case.input(Question), case.request.route
+    routing = Routing(forced, "forced") if forced else router.route(question, case.services.index.encoder)
+    flow = "" if forced else _flow(case, question, routing)
     if flow:
         routing = replace(routing, route=Route.CALCULATION if flow == "analysis" else Route.REPORT, reason=None)
     degraded = ("embedding model",) if (encoder := case.services.index.encoder) and encoder.has_failed else ()
     return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", f"flow={flow}"), degraded=degraded)
 
 
-def _flow(case: Case, query: Query, routing: Routing) -> str:
+def _flow(case: Case, question: Question, routing: Routing) -> str:
     """A re-check or a deliberation is staff's work: a key that faces the public is refused such advice."""
-    if query.wants_research and routing.route is not Route.REFUSE:
+    if question.wants_research and routing.route is not Route.REFUSE:
         return ""
     is_staff = case.request.caller.company is None
-    if is_staff and risk.asks_for_recheck(query, case.shelf):
+    if is_staff and risk.asks_for_recheck(question, case.shelf):
         return "recheck"
-    if analyst.concerns_datasets(query, case.shelf, conversation_of(case), wholly=routing.route is Route.REFUSE):
+    if analyst.concerns_datasets(question, case.shelf, conversation_of(case), wholly=routing.route is Route.REFUSE):
         return "analysis"
     open_to_judgement = routing.route not in (Route.REFUSE, Route.CLARIFY) or routing.reason == "advice"
-    return "deliberation" if is_staff and open_to_judgement and deliberation.needs_deliberation(query) else ""
+    return "deliberation" if is_staff and open_to_judgement and deliberation.needs_deliberation(question) else ""
 
 
 @step("writer", Sector.SUPERVISOR, Answer)
 def reply(case: Case) -> Report:
-    return Report(writer.reply(blank_answer(case), case.input(Query), case.input(Routing)))
+    return Report(writer.reply(blank_answer(case), case.input(Question), case.input(Routing)))

@@ -14,7 +14,7 @@ from tieout.domain.answer import Answer, Status
 from tieout.domain.fact import Source
 from tieout.domain.message import Sector
 from tieout.domain.plan import Evidence, Outcome, Task
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 from tieout.domain.reports import Clearance
 from tieout.inference.language import Model
 
@@ -32,29 +32,29 @@ class Narration:
 
 @model_step("writer", Sector.RESEARCH, Narration)
 def narrate(case: Case, model: Model) -> Report:
-    query, outcomes = case.input(Query), outcomes_of(case)
+    question, outcomes = case.input(Question), outcomes_of(case)
     slots = narrator.slots_for(*_material(case), draft_of(case, outcomes))
-    narrative = narrator.narrate(model, query, slots, _earlier_problems(case)) if slots else None
+    narrative = narrator.narrate(model, question, slots, _earlier_problems(case)) if slots else None
     if narrative is None or not narrative.sentences:
         return Report(Narration())
-    if problems := tuple(narrator.problems(narrative, slots, query, case.shelf.documents)):
+    if problems := tuple(narrator.problems(narrative, slots, question, case.shelf.documents)):
         return Report(Narration(problems=problems), (REPAIR,))
     plain = draft_of(case, _quoting(outcomes, narrative.quoted(slots)))
-    answer = narrator.render(narrative, slots, plain, query.language)
-    problems = tuple(f"It fails the check {name}." for name in failed_by(answer, query, outcomes, case.shelf))
-    if compliance.comply(answer, query.language).clearance is Clearance.VETO:
+    answer = narrator.render(narrative, slots, plain, question.language)
+    problems = tuple(f"It fails the check {name}." for name in failed_by(answer, question, outcomes, case.shelf))
+    if compliance.comply(answer, question.language).clearance is Clearance.VETO:
         problems += ("It breaks the compliance rules. Give no advice, promise or forecast.",)
     return Report(Narration(problems=problems), (REPAIR,)) if problems else Report(Narration(answer), (PASSED,))
 
 
-def _material(case: Case) -> tuple[Query, Evidence]:
-    query, evidence = case.input(Query), evidence_of(case)
+def _material(case: Case) -> tuple[Question, Evidence]:
+    question, evidence = case.input(Question), evidence_of(case)
     if case.input(Routing).route is not Route.REPORT:
-        return query, evidence
-    query, searched = narrator.behind_results(query), {document.id for document in evidence.documents}
-    found = retriever.search(query, case.shelf, case.services.index, _PASSAGES)
+        return question, evidence
+    question, searched = narrator.behind_results(question), {document.id for document in evidence.documents}
+    found = retriever.search(question, case.shelf, case.services.index, _PASSAGES)
     passages = (each for each in (*found, *evidence.passages) if each.document_id in searched and not each.is_table)
-    return query, replace(evidence, passages=tuple(dict.fromkeys(passages)))
+    return question, replace(evidence, passages=tuple(dict.fromkeys(passages)))
 
 
 def _earlier_problems(case: Case) -> Sequence[str]:
@@ -89,7 +89,7 @@ def write_up(case: Case) -> Report:
     """The option says what came of the model's wording."""
     if case.call.option == REFUSED:
         blank = replace(blank_answer(case), route=Route.REFUSE)
-        return report_draft(writer.notice(blank, Status.REFUSED, case.input(Query).language, "refuse.compliance"))
+        return report_draft(writer.notice(blank, Status.REFUSED, case.input(Question).language, "refuse.compliance"))
     if case.call.option == PASSED and (worded := case.input(Narration).answer):
         return report_draft(worded)
     return replace(report_draft(draft_of(case, outcomes_of(case))), degraded=degraded(UNWORDED))

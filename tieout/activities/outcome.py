@@ -14,7 +14,7 @@ from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import Forbidden
 from tieout.domain.message import Progress, Sector, lineage
 from tieout.domain.plan import Plan
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.domain.reports import Compliance, Hold, Published, Rollback, SubTask
 from tieout.finance.words import language_of
 
@@ -23,8 +23,8 @@ DECISION = "decision"
 
 
 def language_asked(case: Case) -> str:
-    query = case.maybe(Query)
-    return query.language if query else language_of(case.request.text)
+    question = case.maybe(Question)
+    return question.language if question else language_of(case.request.text)
 
 
 @step("compliance", Sector.COMPLIANCE, Compliance)
@@ -52,14 +52,14 @@ def roll_back(case: Case) -> Report:
 @step("supervisor", Sector.SUPERVISOR, Published)
 def publish(case: Case) -> Report:
     """Releases the draft; the option names a budget that cut it short."""
-    answer, query, cleared = case.input(Answer), case.input(Query), case.maybe(Compliance)
+    answer, question, cleared = case.input(Answer), case.input(Question), case.maybe(Compliance)
     if not release.may_release(answer, case.history, case.workspace.ledger.has(case.request.id, Hold.__name__)):
         raise Forbidden("The ledger does not show that this draft may go out.")
     if _is_under_embargo(case, answer):
         return _end_without_draft(case, Status.NOT_FOUND, "embargoed")
     stopped = case.call.option or None
-    why = [writer.notice(answer, answer.status, query.language, f"stopped_{stopped}").text] if stopped else []
-    caveat = deliberation.note_for(query) if case.maybe(Plan) and answer.claims else None
+    why = [writer.notice(answer, answer.status, question.language, f"stopped_{stopped}").text] if stopped else []
+    caveat = deliberation.note_for(question) if case.maybe(Plan) and answer.claims else None
     degraded = [note for message in reversed(case.history) for note in message.degraded]
     answer = replace(
         answer,
@@ -67,7 +67,7 @@ def publish(case: Case) -> Report:
         degraded=tuple(dict.fromkeys([*answer.degraded, *degraded, *([f"stopped: {stopped}"] if stopped else [])])),
     )
     forgettable = answer.route in (Route.CHAT, Route.REFUSE)
-    memory = None if forgettable else remember(conversation_of(case), query, outcomes_of(case))
+    memory = None if forgettable else remember(conversation_of(case), question, outcomes_of(case))
     case.workspace.ledger.settle(case.request, answer, memory)
     if case.maybe(Plan) and not stopped:
         keep_in_cache(case)

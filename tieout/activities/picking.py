@@ -11,7 +11,8 @@ from tieout.agents import calculator, picker, retriever
 from tieout.agents.picker import Selection, Shortlist, Tool
 from tieout.domain.message import Sector
 from tieout.domain.plan import Evidence, Plan
-from tieout.domain.query import Measure, Route, Routing
+from tieout.domain.query import Measure
+from tieout.domain.question import Route, Routing
 from tieout.domain.reports import Found
 from tieout.inference.language import Model
 
@@ -46,8 +47,8 @@ def use_tool(case: Case) -> Report:
         passages = shelf.passages([asked.passage])
     else:
         words = asked.words
-        query = replace(part_of(case), topic=words, measures=(Measure(words),), metrics=(), unexplained=(words,))
-        passages = retriever.search(query, shelf, case.services.index, _PASSAGES_SEARCHED)
+        question = replace(part_of(case), topic=words, measures=(Measure(words),), metrics=(), unexplained=(words,))
+        passages = retriever.search(question, shelf, case.services.index, _PASSAGES_SEARCHED)
     facts = shelf.facts_in_passages((passage.document_id, passage.number) for passage in passages)
     documents = map(shelf.document, dict.fromkeys(passage.document_id for passage in passages))
     return report_found(case, Evidence(tuple(documents), tuple(facts), tuple(passages)))

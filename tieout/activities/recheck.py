@@ -12,7 +12,7 @@ from tieout.agents.risk import assessment, check, data, report
 from tieout.domain.answer import Answer
 from tieout.domain.message import Sector
 from tieout.domain.portfolio import Assessment, Book, Proposal, Screening
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.reports import Checked
 from tieout.domain.research import Research
 from tieout.finance.portfolio.gauges import Market
@@ -26,7 +26,7 @@ def now_of(case: Case) -> datetime:
 
 
 def _read(case: Case) -> tuple[Book, Market]:
-    return case.once(Market, lambda: data.read(case.input(Query), case.shelf, now_of(case).date()))
+    return case.once(Market, lambda: data.read(case.input(Question), case.shelf, now_of(case).date()))
 
 
 def portfolio_changed(case: Case) -> bool:
@@ -36,7 +36,7 @@ def portfolio_changed(case: Case) -> bool:
     is_of_now = now_of(case) >= case.request.accepted_at
     now = max(datetime.now(UTC), now_of(case)) if is_of_now else now_of(case)
     shelf = case.workspace.shelf(replace(case.request.scope, as_of=now))
-    return check.is_outdated(book, case.input(Screening), case.input(Query), shelf, now.date())
+    return check.is_outdated(book, case.input(Screening), case.input(Question), shelf, now.date())
 
 
 def _findings(case: Case) -> report.Findings:
@@ -61,7 +61,7 @@ def read_portfolio(case: Case) -> Report:
 @step("research", Sector.RESEARCH, Research, specialist=True)
 def research_holdings(case: Case) -> Report:
     """The largest of those that the workspace has reports of."""
-    shelf, asked = case.shelf, load("risk_wording")[case.input(Query).language]["fundamentals"]
+    shelf, asked = case.shelf, load("risk_wording")[case.input(Question).language]["fundamentals"]
     largest = sorted(case.input(Book).securities, key=lambda holding: -abs(float(holding.weight or 0)))
     held = [*dict.fromkeys(filter(None, (shelf.company_named(name) for each in largest for name in each.names)))]
     outcomes = [
@@ -89,10 +89,10 @@ def propose_rebalancing(case: Case) -> Report:
 
 @step("report", Sector.RISK, Answer, specialist=True)
 def write_risk_report(case: Case) -> Report:
-    query, book = case.input(Query), case.input(Book)
+    question, book = case.input(Question), case.input(Book)
     if not book.holdings:
-        return report_draft(report.not_found(blank_answer(case), book, query.language))
-    return report_draft(report.write(blank_answer(case), query, _findings(case), case.shelf))
+        return report_draft(report.not_found(blank_answer(case), book, question.language))
+    return report_draft(report.write(blank_answer(case), question, _findings(case), case.shelf))
 
 
 @step("checker", Sector.COMPLIANCE, Checked)
@@ -101,5 +101,5 @@ def check_risk_report(case: Case) -> Report:
     if not case.input(Book).holdings:
         return report_check(case, draft, ())
     shelf, findings = case.workspace.shelf(case.request.scope), _findings(case)
-    failed = check.failed_checks(draft, case.input(Query), findings, shelf, now_of(case).date())
+    failed = check.failed_checks(draft, case.input(Question), findings, shelf, now_of(case).date())
     return report_check(case, draft, failed, hold="risk_veto" if findings.assessment.veto else "risk_recheck")

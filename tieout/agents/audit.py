@@ -6,9 +6,10 @@ from decimal import Decimal
 from tieout.agents import analyst
 from tieout.agents.analyst.scripts import rerun
 from tieout.domain.analysis import Analysis
-from tieout.domain.answer import Answer, Claim, Value
+from tieout.domain.answer import Answer, Claim
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Fact
+from tieout.domain.value import Value
 from tieout.finance.programs import evaluate
 from tieout.sandbox import Sandbox
 from tieout.store import Shelf

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from cachetools import LRUCache
 
 from tieout.domain.plan import Conversation, Evidence, Plan
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.store import Shelf
 
 _FACTS_KEPT = 100_000
@@ -19,16 +19,18 @@ class Planned:
     evidence: Evidence
     plans: tuple[Plan, ...]
 
-    def serves(self, query: Query) -> bool:
+    def serves(self, question: Question) -> bool:
         """Only the rules' figures follow from the resolved question alone; the rest also read its words."""
         by_rules = all(plan.planner == "rules" and all(task.program for task in plan.tasks) for plan in self.plans)
-        return self.wording == query.text or (by_rules and not query.unexplained)
+        return self.wording == question.text or (by_rules and not question.unexplained)
 
 
-def cache_key(workspace: str, shelf: Shelf, query: Query, route: Route, conversation: Conversation | None) -> Hashable:
+def cache_key(
+    workspace: str, shelf: Shelf, question: Question, route: Route, conversation: Conversation | None
+) -> Hashable:
     # Within one version of the corpus, the count of visible documents stands for the time asked as of.
     scope = (replace(shelf.scope, as_of=None), len(shelf.documents))
-    return workspace, shelf.version, scope, replace(query, text="", topic=""), route, conversation
+    return workspace, shelf.version, scope, replace(question, text="", topic=""), route, conversation
 
 
 class PlanCache:
@@ -36,10 +38,10 @@ class PlanCache:
         self._lock = threading.Lock()
         self._kept: LRUCache[Hashable, Planned] = LRUCache(_FACTS_KEPT, _size)
 
-    def get(self, key: Hashable, query: Query) -> Planned | None:
+    def get(self, key: Hashable, question: Question) -> Planned | None:
         with self._lock:
             planned = self._kept.get(key)
-        return planned if planned and planned.serves(query) else None
+        return planned if planned and planned.serves(question) else None
 
     def put(self, key: Hashable, planned: Planned) -> None:
         with self._lock:

@@ -11,7 +11,7 @@ from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Standing
 from tieout.domain.plan import NoteKind, Outcome
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance.doubts import decisive_doubt
 from tieout.finance.numbers import find_numbers
 from tieout.finance.programs import evaluate
@@ -25,7 +25,7 @@ _SPACE = re.compile(r"\s+")
 @dataclass(frozen=True)
 class Draft:
     answer: Answer
-    query: Query
+    question: Question
     outcomes: Sequence[Outcome]
     shelf: Shelf
 
@@ -56,7 +56,7 @@ def every_part_covered(draft: Draft) -> bool:
     if draft.answer.status is not Status.ANSWERED:
         return True
     named = {outcome.task.entity for outcome in draft.outcomes} | {fact.entity for fact in draft.facts.values()}
-    return set(draft.query.entities) <= named and len(draft.outcomes) >= len(draft.query.parts)
+    return set(draft.question.entities) <= named and len(draft.outcomes) >= len(draft.question.parts)
 
 
 def quotes_in_sources(draft: Draft) -> bool:
@@ -76,17 +76,17 @@ def quotes_in_sources(draft: Draft) -> bool:
 
 
 def right_company(draft: Draft) -> bool:
-    query = draft.query
+    question = draft.question
     cited = {citation.company for citation in draft.answer.citations} - {None}
-    if query.entities or query.unknown_entities:
-        return cited <= set(query.entities)
+    if question.entities or question.unknown_entities:
+        return cited <= set(question.entities)
     return all(
         fact.entity in (None, o.task.entity) or not o.task.entity for o, _, used in draft.figures() for fact in used
     )
 
 
 def right_period_and_basis(draft: Draft) -> bool:
-    asked = draft.query.basis.consolidation
+    asked = draft.question.basis.consolidation
     other = Consolidation.CONSOLIDATED if asked is Consolidation.PARENT else Consolidation.PARENT
     for outcome, _, used in draft.figures():
         named = outcome.task.period
@@ -94,22 +94,22 @@ def right_period_and_basis(draft: Draft) -> bool:
         closes |= {fact.period.opens for fact in used[1:] if fact.period and fact.period.months}  # A span less its end
         if named and closes and not min(closes) <= named.closes <= max(closes):
             return False
-        if asked and not draft.query.parts and any(fact.basis.consolidation is other for fact in used):
+        if asked and not draft.question.parts and any(fact.basis.consolidation is other for fact in used):
             return False
     return True
 
 
 def right_standing(draft: Draft) -> bool:
     """No view of a third party's unless it was asked for, and no figure from a document of no stated company."""
-    query = draft.query
+    question = draft.question
     facts = [fact for _, _, used in draft.figures() for fact in used]
     standings = {draft.shelf.document(fact.source.document_id).standing_of(fact) for fact in facts}
-    is_owned = not (query.entities or query.unknown_entities) or all(fact.entity for fact in facts)
-    return is_owned and (query.wants_research or standings.isdisjoint((Standing.ESTIMATED, Standing.COPIED)))
+    is_owned = not (question.entities or question.unknown_entities) or all(fact.entity for fact in facts)
+    return is_owned and (question.wants_research or standings.isdisjoint((Standing.ESTIMATED, Standing.COPIED)))
 
 
 def right_unit(draft: Draft) -> bool:
-    wanted = draft.query.unit
+    wanted = draft.question.unit
     figures = [quantity for _, quantity, _ in draft.figures()]
     if len(figures) != 1:
         return True

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from tieout.domain.plan import Conversation, Outcome, Result
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 _RESULTS_KEPT = 6
 
 
-def remember(before: Conversation | None, query: Query, given: Sequence[Outcome]) -> Conversation:
+def remember(before: Conversation | None, question: Question, given: Sequence[Outcome]) -> Conversation:
     """`given` is only what the asker was shown."""
     new = [Result(each.task.program, each.quantity) for each in given if each.task.program and each.quantity]
     results = (*(before.results if before else ()), *new)
-    earlier = before.query if before and before.answered else None
-    return Conversation(query, results[-_RESULTS_KEPT:], answered=bool(new), earlier=earlier)
+    earlier = before.question if before and before.answered else None
+    return Conversation(question, results[-_RESULTS_KEPT:], answered=bool(new), earlier=earlier)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tieout.domain.answer import Answer
 from tieout.domain.message import Message, lineage
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.domain.reports import Checked, Clearance, Compliance, Decision
 
 _CANNED = (Route.REFUSE, Route.CHAT, Route.CLARIFY)

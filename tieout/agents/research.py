@@ -10,7 +10,7 @@ from tieout.agents.writer.claims import Claims
 from tieout.domain.answer import Answer, Claim
 from tieout.domain.fact import Footing
 from tieout.domain.plan import Outcome, Task
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.finance.words import terms
 from tieout.search import Index
 from tieout.store import Shelf
@@ -22,11 +22,11 @@ _FEWEST_TERMS = 12
 def look_up(company: str, questions: Iterable[str], shelf: Shelf, index: Index, now: datetime) -> list[Outcome]:
     """What is not found, or not sure, is left out."""
     found = []
-    for question in questions:
-        query = _about(company, question, shelf, now)
-        evidence = retriever.retrieve(query, Route.CALCULATION, shelf, index)
+    for worded in questions:
+        question = _about(company, worded, shelf, now)
+        evidence = retriever.retrieve(question, Route.CALCULATION, shelf, index)
         facts = {fact.id: fact for fact in evidence.facts}
-        for outcome in calculator.calculate(planner.plan(query, Route.CALCULATION, evidence, None), facts):
+        for outcome in calculator.calculate(planner.plan(question, Route.CALCULATION, evidence, None), facts):
             task = outcome.task
             is_sure = outcome.quantity and task.confidence >= _LEAST_CONFIDENCE and task.entity == company
             if is_sure and all(facts[handle].footing is not Footing.BROKEN for handle in task.handles):
@@ -37,12 +37,12 @@ def look_up(company: str, questions: Iterable[str], shelf: Shelf, index: Index, 
 def quote(company: str, questions: Iterable[str], shelf: Shelf, index: Index, now: datetime) -> list[Outcome]:
     """The sentence that best speaks to each question, if any does."""
     found = []
-    for question in questions:
-        query = _about(company, question, shelf, now)
-        passages = retriever.retrieve(query, Route.PASSAGE, shelf, index).passages
+    for worded in questions:
+        question = _about(company, worded, shelf, now)
+        passages = retriever.retrieve(question, Route.PASSAGE, shelf, index).passages
         own = [each for each in passages if shelf.document(each.document_id).profile.company == company]
-        best = [source for source in retriever.best_sentences(query, own) if _is_statement(source.quote)]
-        found += [Outcome(Task(question, company, excerpts=(source,))) for source in best[:1]]
+        best = [source for source in retriever.best_sentences(question, own) if _is_statement(source.quote)]
+        found += [Outcome(Task(worded, company, excerpts=(source,))) for source in best[:1]]
     return found
 
 
@@ -51,7 +51,7 @@ def _is_statement(text: str) -> bool:
     return len(terms(text)) >= _FEWEST_TERMS and not is_planted(text)
 
 
-def _about(company: str, question: str, shelf: Shelf, now: datetime) -> Query:
+def _about(company: str, question: str, shelf: Shelf, now: datetime) -> Question:
     documents = shelf.documents.about(company)
     return replace(understanding.understand(question, documents, shelf.aliases, now), entities=(company,))
 
@@ -60,9 +60,9 @@ def _handles(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(handle for outcome in outcomes for handle in outcome.task.handles))
 
 
-def writer_for(query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> Claims:
+def writer_for(question: Question, outcomes: Sequence[Outcome], shelf: Shelf) -> Claims:
     facts = {fact.id: fact for fact in shelf.facts(_handles(outcomes))}
-    return Claims(Query(query.text, query.language), facts, shelf.documents.by_id)
+    return Claims(Question(question.text, question.language), facts, shelf.documents.by_id)
 
 
 def evidence(outcomes: Sequence[Outcome]) -> tuple[str, ...]:
@@ -80,7 +80,7 @@ def state(outcome: Outcome, writer: Claims) -> tuple[Claim, str]:
     return claim, writer.phrases.say("space").join([claim.text, *map(writer.note, task.notes)])
 
 
-def failed_checks(draft: Answer, query: Query, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:
+def failed_checks(draft: Answer, question: Question, outcomes: Sequence[Outcome], shelf: Shelf) -> tuple[str, ...]:
     """The checks of an ordinary answer, on the whole text and on the claims that came from `state`."""
     stated = replace(draft, claims=tuple(claim for claim in draft.claims if claim.program))
-    return checks.failed_checks(checks.Draft(stated, Query(query.text, query.language), outcomes, shelf))
+    return checks.failed_checks(checks.Draft(stated, Question(question.text, question.language), outcomes, shelf))

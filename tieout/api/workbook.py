@@ -6,9 +6,10 @@ from decimal import Decimal
 from typing import Any
 
 from tieout.agents.writer.phrases import Phrases
-from tieout.domain.answer import Answer, Input, Value
+from tieout.domain.answer import Answer
 from tieout.domain.plan import Program
 from tieout.domain.quantity import PERCENT
+from tieout.domain.value import Input, Value
 from tieout.finance.words import language_of
 
 # Percentages are fractions in a workbook, so "percent" is a plain division.

@@ -7,8 +7,10 @@ from html import escape
 from tieout.domain.blocks import Box
 from tieout.domain.fact import Aspect, Basis, Doubt, Footing, Standing
 from tieout.domain.plan import Program, Shape
-from tieout.domain.quantity import Quantity
-from tieout.domain.query import Route
+from tieout.domain.query import QuerySpec
+from tieout.domain.question import Route
+from tieout.domain.table import ResultTable
+from tieout.domain.value import Input, Value
 
 BASE_VERSION = "base"
 
@@ -29,20 +31,6 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
-    amount: str
-    """A plain decimal, fully scaled and not rounded for display. Percentages are in points."""
-    unit: str | None = None
-    per: str | None = None
-    upper: str | None = None
-
-    @classmethod
-    def of(cls, quantity: Quantity) -> "Value":
-        upper = None if quantity.upper is None else f"{quantity.upper:f}"
-        return cls(f"{quantity.amount + 0:f}", quantity.unit, quantity.per, upper)
-
-
-@dataclass(frozen=True, slots=True)
 class Citation:
     n: int
     document_id: str
@@ -58,14 +46,6 @@ class Citation:
     """Set once the document has been withdrawn or erased."""
     publisher: str | None = None
     """Set if the source is a third party's research."""
-
-
-@dataclass(frozen=True, slots=True)
-class Input:
-    name: str
-    value: Value
-    citation: int
-    fact_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +106,10 @@ class Answer:
     as_of: datetime | None = None
     version: str = BASE_VERSION
     """Of the rules, prompts and models that answered."""
+    query: QuerySpec | None = None
+    """What was run. None where nothing was: a greeting, a refusal, a question back."""
+    table: ResultTable | None = None
+    """Set when it gives several figures."""
 
     def _repr_html_(self) -> str:
         """How a notebook shows it."""

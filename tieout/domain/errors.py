@@ -1,5 +1,7 @@
 """Errors whose message is written for the user: what went wrong, then what to do."""
 
+from dataclasses import dataclass
+
 
 class TieoutError(Exception):
     """An expected failure. Trying again with the same input will not help."""
@@ -7,6 +9,24 @@ class TieoutError(Exception):
 
 class InvalidInput(TieoutError):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    field: str
+    """Such as "measures[1]"."""
+    message: str
+    nearest: tuple[str, ...] = ()
+    """The valid names that may have been meant."""
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" + (f" The nearest: {', '.join(self.nearest)}." if self.nearest else "")
+
+
+class InvalidQuery(InvalidInput):
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = faults
 
 
 class TooLarge(InvalidInput):

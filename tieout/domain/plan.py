@@ -6,7 +6,7 @@ from tieout.domain.document import Document
 from tieout.domain.fact import Attribute, Fact, Passage, Source
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,11 +118,11 @@ class Result:
 class Conversation:
     """All that a follow-up may refer to."""
 
-    query: Query
+    question: Question
     """The last question, as understood."""
     results: tuple[Result, ...] = ()
     """The last few figures given, the newest last."""
     answered: bool = True
     """False if the last question gave no figure, so that "that" refers to nothing."""
-    earlier: Query | None = None
+    earlier: Question | None = None
     """The question before the last, if it gave a figure."""

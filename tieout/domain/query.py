@@ -1,59 +1,36 @@
+"""The query language: companies × measures × periods, with a filter, an order and a limit. See docs/queries.md."""
+
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import StrEnum
 
-from tieout.domain.fact import Basis, Statement
 from tieout.domain.period import Period
 
-ITEMS = "items"
-"""As `Query.among`: the rows of the note on the metric asked about."""
-
-
-class Route(StrEnum):
-    REFUSE = "refuse"
-    CHAT = "chat"
-    FACT = "fact"
-    PASSAGE = "passage"
-    CALCULATION = "calculation"
-    COMPARISON = "comparison"
-    TREND = "trend"
-    REPORT = "report"
-    CLARIFY = "clarify"
+ARITHMETIC = ("add", "subtract", "multiply", "divide", "percent", "negate", "abs")
+AGGREGATES = ("sum", "mean", "median", "min", "max", "count")
+"""Over `Measure.periods` where it has them, and otherwise over the companies or a dataset's rows."""
+MOVEMENTS = ("growth", "difference", "qoq", "cagr")
+BASES = ("parent", "adjusted", "restated", "first_reported", "guidance", "estimate", "draft", "books")
+EXPANSIONS = ("rows", "segments")
+"""Each stands for several lines of a report."""
 
 
 @dataclass(frozen=True, slots=True)
-class Routing:
-    route: Route
-    layer: str = "rules"
-    """Who decided: "rules", "examples", "classifier" or "forced"."""
-    reason: str | None = None
-    """For a refusal or chat, which one: the key of its wording."""
-    confidence: float = 1.0
-    """Under 1 only where the classifier decided."""
+class Periods:
+    """Like periods from `first` to `last`; or, with neither, the latest `count` on file that are `months` long."""
+
+    first: Period | None = None
+    last: Period | None = None
+    count: int | None = None
+    """None for all."""
+    months: int | None = None
+    """None for whichever period was reported last."""
+
+    @classmethod
+    def of(cls, period: Period) -> "Periods":
+        return cls(period, period)
 
 
-class Operation(StrEnum):
-    VALUE = "value"
-    CHANGE = "change"
-    GROWTH = "growth"
-    CAGR = "cagr"
-    AVERAGE = "average"
-    SUM = "sum"
-    RATIO = "ratio"
-    COMPARE = "compare"
-    TREND = "trend"
-    GUIDANCE = "guidance"
-    """The guidance held against the actual figure."""
-    EXPLAIN = "explain"
-    """How the last answer was worked out."""
-
-
-class Baseline(StrEnum):
-    """What a change is measured from, where the question names one period."""
-
-    YEAR_AGO = "year_ago"
-    PREVIOUS = "previous"
-    YEAR_START = "year_start"
+LATEST = Periods(count=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,79 +38,90 @@ class Measure:
     """What is to be quantified, whatever the company and period: a name, or an operation over other measures."""
 
     text: str = ""
-    """In the asker's words."""
+    """In the asker's words. For an operation, the name that it takes: a company, a publisher, a label."""
     metric: str | None = None
     qualifiers: tuple[str, ...] = ()
     """Words that the figure's row, headings or sentence must account for. With no metric, they are all of its name."""
     op: str | None = None
-    """One of `tieout.finance.formulas.OPERATIONS`."""
     args: tuple["Measure", ...] = ()
     value: Decimal | None = None
+    unit: str | None = None
+    """Of a constant."""
+    periods: tuple[Periods, ...] = ()
+    """Of an operation over time: those that it adds up, or the one that it measures from."""
 
     @property
     def leaves(self) -> tuple["Measure", ...]:
         return tuple(leaf for arg in self.args for leaf in arg.leaves) if self.op else (self,)
 
+    @property
+    def nodes(self) -> tuple["Measure", ...]:
+        """Itself and all within it, the outermost first."""
+        return (self, *(node for arg in self.args for node in arg.nodes))
+
+    @property
+    def is_aggregate(self) -> bool:
+        """Whether it makes one figure of all the companies."""
+        return self.op in AGGREGATES and not self.periods
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    left: Measure
+    sign: str
+    """One of <, <=, =, !=, >=, > and "contains"."""
+    right: Measure
+
+
+@dataclass(frozen=True, slots=True)
+class Logic:
+    op: str
+    """ "and", "or" or "not"; or "every" or "any", of one condition over `periods`."""
+    parts: tuple["Condition", ...]
+    periods: tuple[Periods, ...] = ()
+
+
+Condition = Comparison | Logic
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    measure: Measure
+    descending: bool = False
+
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """A question, parsed once for router, search, planner and checks alike, with a follow-up's gaps filled."""
+    measures: tuple[Measure, ...]
+    companies: tuple[str, ...] = ()
+    company_list: str | None = None
+    periods: tuple[Periods, ...] = ()
+    where: Condition | None = None
+    order_by: tuple[Order, ...] = ()
+    limit: int | None = None
+    define: tuple[Measure, ...] = ()
+    """Each defines its `metric`, or else its `text`, as its one argument."""
+    dataset: str | None = None
+    group_by: tuple[Measure, ...] = ()
 
-    text: str
-    language: str = "en"
-    entities: tuple[str, ...] = ()
-    unknown_entities: tuple[str, ...] = ()
-    """Companies that the question names and no document in scope is about."""
-    choices: tuple[str, ...] = ()
-    """The companies that an ambiguous name could mean."""
-    metrics: tuple[str, ...] = ()
-    """Ids of dictionary metrics and registered formulas."""
-    periods: tuple[Period, ...] = ()
-    basis: Basis = Basis()
-    currency: str | None = None
-    """The one currency that it asks for the figure in."""
-    operation: Operation = Operation.VALUE
-    unexplained: tuple[str, ...] = ()
-    """Content words that none of the above accounts for. They block a figure whose facts do not mention them."""
-    topic: str = ""
-    """The question less its company names, pleasantries and instructions: what to search for."""
-    scale: int | None = None
-    decimals: int | None = None
-    """The scale and rounding that the asker wants the text in."""
-    document_ids: tuple[str, ...] = ()
-    """Documents that state no company, which the question names by their files."""
-    measures: tuple[Measure, ...] = ()
-    literal: Measure | None = None
-    """All its words as one name, in case "and", "average" or "increase" are only part of a row's label."""
-    definitions: tuple[Measure, ...] = ()
-    """Formulas that the question spells out: each defines its `metric`, or else its `text`, as its one argument."""
-    own_periods: tuple[tuple[Period, ...], ...] = ()
-    """For each of `entities`, where they differ: "A in 2024 and B in fiscal 2025", "in its latest year"."""
-    baseline: Baseline | None = None
-    between: bool = False
-    """It holds two companies or measures against each other, and not each against its own past."""
-    falling: bool = False
-    """It asks by how much something fell, so that a fall is a positive figure."""
-    unit: str | None = None
-    """The kind of figure wanted, if the question says: "percent", "ratio", "money" or "count"."""
-    extreme: str | None = None
-    """"largest" or "smallest", if it asks which is."""
-    among: str | None = None
-    """The kind of row that `extreme` ranks, where the question does not list them: "segment", "产品"."""
-    statement: Statement | None = None
-    """The one statement that the asker says to use."""
-    wants_figure: bool = False
-    """It asks "how much", or names a metric and little else."""
-    wants_reason: bool = False
-    wants_research: bool = False
-    """It asks for third parties' views: those of `publishers`, or with none named anyone's."""
-    publishers: tuple[str, ...] = ()
-    views: tuple[str, ...] = ()
-    """Which of their rating and target price it asks for."""
-    wants_draft: bool = False
-    is_on_file: bool = False
-    """It names its periods, and the company has reported on all of them."""
-    parts: tuple["Query", ...] = ()
-    """Set if it is several questions. The fields above then cover them all, for search."""
-    unread: tuple[str, ...] = ()
-    """Words that would change the figure, and that this reading makes no use of. Its row must print them."""
+
+@dataclass(frozen=True, slots=True)
+class QuerySpec:
+    """A query as callers write it, and as it is stored."""
+
+    measures: tuple[str, ...] = ()
+    companies: tuple[str, ...] = ()
+    company_list: str | None = None
+    periods: tuple[str, ...] = ()
+    where: str | None = None
+    order_by: str | None = None
+    limit: int | None = None
+    define: tuple[str, ...] = ()
+    dataset: str | None = None
+    group_by: tuple[str, ...] = ()
+
+
+def comparisons(condition: Condition | None) -> tuple[Comparison, ...]:
+    if isinstance(condition, Logic):
+        return tuple(each for part in condition.parts for each in comparisons(part))
+    return (condition,) if condition else ()

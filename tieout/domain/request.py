@@ -11,7 +11,8 @@ from tieout.domain.answer import BASE_VERSION, Answer, Status
 from tieout.domain.document import Given, Kind
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Route
+from tieout.domain.query import QuerySpec
+from tieout.domain.question import Route
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,10 @@ class Request:
     """Asked again to try out a version, and by no user."""
     fingerprint: str = ""
     """Of what the caller sent, to tell a retry from another question under the same idempotency key."""
+    query: QuerySpec | None = None
+    """Set if it came as a query. `text` then only shows it."""
+    language: str | None = None
+    """For a query, the one that its answer is to be in."""
 
     def blank_answer(self, status: Status) -> Answer:
         return Answer(

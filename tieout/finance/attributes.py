@@ -10,6 +10,8 @@ from tieout.finance.words import fold
 RATING, TARGET_PRICE = "rating", "target_price"
 VIEWS = (RATING, TARGET_PRICE)
 _ATTRIBUTES = {name: entry for name, entry in load("attributes").items() if isinstance(entry, dict)}
+IDS = tuple(name for name in _ATTRIBUTES if name not in VIEWS)
+"""Those that a company has, and a query may name."""
 
 
 def name(attribute: str, language: str) -> str:

@@ -141,8 +141,8 @@ def _warm_index(settings: Settings, options: Options, store: Store) -> Index:
     index = open_index(settings, options.say)
     if (options.announce or not options.alone) and Queue.MAIN in options.queues:
         for text in ("What was the revenue growth overseas in 2024?", "2024 年海外收入增长多少？"):
-            query = understanding.understand(text, (), {}, datetime.now(UTC), None)
-            planner.plan(query, router.route(query, index.encoder).route, Evidence(), None)
+            question = understanding.understand(text, (), {}, datetime.now(UTC), None)
+            planner.plan(question, router.route(question, index.encoder).route, Evidence(), None)
         for workspace in store.workspaces()[:_WARMED_WORKSPACES]:
             shelf = workspace.shelf(Scope())
             understanding.understand("revenue", shelf.documents, shelf.aliases, datetime.now(UTC), None)

@@ -30,6 +30,9 @@ def write(engine: Engine, document: Document, reading: Reading) -> None:
             "line": line_of(fact.source.block, fact.source.row),
             "metric": fact.metric,
             "body": dump(fact),
+            "statement": fact.statement and fact.statement.value,
+            "closes": fact.period and fact.period.closes,
+            "months": fact.period and fact.period.months,
         }
         for number, fact in enumerate(reading.facts)
     )

@@ -62,9 +62,27 @@ facts = Table(
     Column("line", BigInteger, nullable=False),
     Column("metric", Text),
     _text("body"),
+    Column("statement", Text),
+    Column("closes", Integer),
+    Column("months", Integer),
+    Index("facts_by_statement", "reading", "statement"),
     Index("facts_by_passage", "reading", "passage"),
     Index("facts_by_line", "reading", "line"),
     Index("facts_by_metric", "reading", "metric"),
+)
+# What a measure came to for each company, for screens to compare. It holds only while its `sources` are the company's.
+figures = Table(
+    "figures",
+    metadata,
+    _key("workspace"),
+    _key("measure"),
+    _key("period"),
+    _key("company"),
+    _text("sources"),
+    Column("amount", Text),  # A decimal, which SQLite could only round.
+    Column("unit", Text),
+    Column("per", Text),
+    Column("missing", Text),
 )
 passages = Table(
     "passages",

@@ -11,7 +11,7 @@ from tieout.domain.access import Scope
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, FootingCheck, Reading, State
 from tieout.domain.errors import NotFound
-from tieout.domain.fact import Attribute, Fact, Passage
+from tieout.domain.fact import Attribute, Fact, Passage, Statement
 from tieout.store import recent, schema
 from tieout.store.catalog import Catalog
 from tieout.store.database import load
@@ -52,7 +52,7 @@ def _where(table: Table, column: str) -> Select[Any, Any]:
     return _all(table).where(table.c[column].in_(bindparam("values", expanding=True)))
 
 
-_FACTS_BY = {column: _where(schema.facts, column) for column in ("number", "metric", "line", "passage")}
+_FACTS_BY = {column: _where(schema.facts, column) for column in ("number", "metric", "line", "passage", "statement")}
 _PASSAGES_BY_NUMBER = _where(schema.passages, "number")
 
 
@@ -142,6 +142,9 @@ class Shelf:
 
     def facts_in_passages(self, keys: Iterable[tuple[str, int]]) -> list[Fact]:
         return self._facts(_FACTS_BY["passage"], self._grouped(keys))
+
+    def facts_in_statements(self, documents: Iterable[Document], statements: Iterable[Statement]) -> list[Fact]:
+        return self._facts(_FACTS_BY["statement"], self._each(documents, (each.value for each in statements)))
 
     def all_facts(self, document: Document) -> list[Fact]:
         return self._facts(_all(schema.facts), self._each([document], [None]))

@@ -26,13 +26,13 @@ _SETBACKS = {DEGRADED: "no_model", NO_SANDBOX: "no_sandbox", FAULT: "failed"}
 
 async def analysis(brief: Brief) -> Drafted:
     ask = brief.supervision.ask
-    query = await ask(restate, brief.routing)
-    analysed = await ask(recall_analysis if query.says(WORKING) else analyse, query)
+    question = await ask(restate, brief.routing)
+    analysed = await ask(recall_analysis if question.says(WORKING) else analyse, question)
     if analysed.says(OPEN):
         results = await side_by_side([_program(brief, analysed, part) for part in range(2)])
         why = next((why for signal, why in _SETBACKS.items() if any(each.says(signal) for each in results)), "")
         analysed = await ask(settle_scripts, *results, option=why)
-    return Drafted(query, await ask(check_analysis, await ask(write_analysis, analysed)))
+    return Drafted(question, await ask(check_analysis, await ask(write_analysis, analysed)))
 
 
 async def _program(brief: Brief, analysed: Receipt, part: int) -> Receipt:

@@ -18,7 +18,7 @@ _NO_USE_RETRYING = (ModelDown.__name__, ModelOverflow.__name__)
 
 def has_model(brief: Brief) -> bool:
     """Whether one is set up. While it is down, `consult` says so at once."""
-    return brief.query.says("model", "model_down")
+    return brief.question.says("model", "model_down")
 
 
 async def consult(brief: Brief, step: Step, *inputs: Receipt, part: int = 0, option: str = "") -> Receipt:
@@ -27,12 +27,12 @@ async def consult(brief: Brief, step: Step, *inputs: Receipt, part: int = 0, opt
     That one stands in for the inputs: an answer derived from it says what happened.
     """
     supervision = brief.supervision
-    cause = "budget" if brief.query.says("model") else ModelDown.__name__ if has_model(brief) else "absent"
-    for low_priority in (False, True) if brief.query.says("model") else ():
+    cause = "budget" if brief.question.says("model") else ModelDown.__name__ if has_model(brief) else "absent"
+    for low_priority in (False, True) if brief.question.says("model") else ():
         left = _seconds_left(brief)
         if left <= 0 or not (supervision.may_return_to(step, part) and supervision.may_engage(step)):
             break
-        stage = min(float(brief.query.value("model_seconds")), left) + GRACE_SECONDS
+        stage = min(float(brief.question.value("model_seconds")), left) + GRACE_SECONDS
         try:
             async with asyncio.timeout(left):  # The wait in the queue counts too.
                 return await supervision.ask(

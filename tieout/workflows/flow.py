@@ -16,7 +16,7 @@ class Brief:
     """What a flow is given. A flow is a coroutine from this to a `Drafted`."""
 
     supervision: Supervision
-    query: Receipt
+    question: Receipt
     routing: Receipt
     setbacks: tuple[str, ...] = ()
     """Why earlier drafts were rolled back."""

@@ -28,7 +28,7 @@ _TRIES = 3
 
 async def ordinary(brief: Brief) -> Drafted:
     supervision, ask = brief.supervision, brief.supervision.ask
-    parts = int(brief.query.value("parts"))
+    parts = int(brief.question.value("parts"))
     approach = "" if not brief.setbacks else EXCERPTS if "rejected" in brief.setbacks else WIDER
     found = await ask(retrieve, brief.routing, option=approach)
     may_consult, again = has_model(brief) and not brief.setbacks, bool(brief.setbacks)

@@ -13,7 +13,7 @@ from tieout.activities.outcome import comply, publish, withhold
 from tieout.activities.review import call_reviewers, check_again, hold
 from tieout.activities.step import Receipt
 from tieout.domain.answer import Status
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.workflows.analysis import analysis
 from tieout.workflows.arbiter import Action, Ruling, arbitrate
 from tieout.workflows.deliberation import deliberation
@@ -74,12 +74,12 @@ class Supervisor:
             return await self._stop("cancelled")
 
     async def _answer(self) -> Receipt:
-        query, routing = await self._supervision.relay((intake, route))
+        question, routing = await self._supervision.relay((intake, route))
         self._known = (routing,)
         if routing.value("route") in (Route.REFUSE, Route.CHAT, Route.CLARIFY):
             return await self._release(await self._ask(reply, routing))
         flow = FLOWS.get(routing.value("flow"), ordinary)
-        brief = Brief(self._supervision, query, routing)
+        brief = Brief(self._supervision, question, routing)
         while True:  # The arbiter rolls back at most twice.
             root, checked = await flow(brief)
             cleared = await self._ask(comply, checked)

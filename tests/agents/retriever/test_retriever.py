@@ -17,7 +17,7 @@ from tieout.agents.understanding import understand
 from tieout.domain.access import Scope
 from tieout.domain.document import Given
 from tieout.domain.fact import Passage
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.domain.request import Upload
 from tieout.inference.encoder import Encoder
 from tieout.inference.rerank import RerankEndpoint
@@ -115,8 +115,8 @@ class Library:
         return understand(text, shelf.documents, {}, NOW, None), shelf
 
     def retrieve(self, text, route=Route.FACT, files=None):
-        query, shelf = self.parse(text, files)
-        return retriever.retrieve(query, route, shelf, self.index)
+        question, shelf = self.parse(text, files)
+        return retriever.retrieve(question, route, shelf, self.index)
 
     def search(self, text, files=None):
         return retriever.search(*self.parse(text, files), self.index, 10)
@@ -149,8 +149,8 @@ def test_two_filters_narrow(library):
 
 
 def test_an_unknown_company_finds_nothing(library):
-    query = Query("revenue", unknown_entities=("Norvale",), metrics=("revenue",))
-    assert retriever.retrieve(query, Route.FACT, library.workspace.shelf(Scope()), library.index).documents == ()
+    question = Question("revenue", unknown_entities=("Norvale",), metrics=("revenue",))
+    assert retriever.retrieve(question, Route.FACT, library.workspace.shelf(Scope()), library.index).documents == ()
 
 
 def test_a_hit_that_the_shelf_does_not_hold_is_dropped(library, monkeypatch):
@@ -268,11 +268,11 @@ def test_fusion_favours_agreement_and_then_the_heavier_ranking():
     )
 )
 def test_any_question_gets_only_verbatim_sentences(library, words):
-    query = Query(" ".join(words))
-    evidence = retriever.retrieve(query, Route.PASSAGE, library.workspace.shelf(Scope()), library.index)
+    question = Question(" ".join(words))
+    evidence = retriever.retrieve(question, Route.PASSAGE, library.workspace.shelf(Scope()), library.index)
     texts = {(passage.document_id, passage.number): passage.text for passage in evidence.passages}
     assert evidence.degraded == ()
-    for source in retriever.best_sentences(query, evidence.passages):
+    for source in retriever.best_sentences(question, evidence.passages):
         assert source.quote in texts[source.document_id, source.passage]
 
 

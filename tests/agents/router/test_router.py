@@ -11,7 +11,7 @@ from tieout.agents.router import learned, route
 from tieout.agents.understanding import understand
 from tieout.domain.document import Document, Kind, Profile, State
 from tieout.domain.period import Period
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 from tieout.inference.encoder import Encoder
 
 
@@ -148,8 +148,8 @@ def test_the_classifier_takes_what_no_example_is_close_to(encoder):
 
 
 def test_a_cue_in_a_companys_name_is_no_cue():
-    query = replace(parse("Should I use Smart Buy's 2024 revenue?"), entities=("Smart Buy Stores Inc.",))
-    assert route(query, None).route is not Route.REFUSE
+    question = replace(parse("Should I use Smart Buy's 2024 revenue?"), entities=("Smart Buy Stores Inc.",))
+    assert route(question, None).route is not Route.REFUSE
 
 
 def test_a_broken_encoder_leaves_the_rules(monkeypatch):
@@ -166,7 +166,7 @@ def test_the_shipped_vectors_are_those_of_the_current_examples():
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text())
 def test_any_text_gets_a_route_and_a_reason_only_if_turned_away(text):
-    routing = route(Query(text), None)
+    routing = route(Question(text), None)
     assert (routing.reason is not None) == (routing.route in (Route.REFUSE, Route.CHAT))
 
 

@@ -53,10 +53,12 @@ class Library:
         return self
 
     def plan(self, text):
-        query = understand(text, self.documents, {}, NOW, self.conversation)
-        plan = rules.plan(query, Evidence(tuple(self.documents), tuple(self.facts)), self.conversation)
+        question = understand(text, self.documents, {}, NOW, self.conversation)
+        plan = rules.plan(question, Evidence(tuple(self.documents), tuple(self.facts)), self.conversation)
         results = tuple(Result(task.program, self.run(task)) for task in plan.tasks if task.program)
-        self.conversation = Conversation(query, (*(self.conversation.results if self.conversation else ()), *results))
+        self.conversation = Conversation(
+            question, (*(self.conversation.results if self.conversation else ()), *results)
+        )
         return plan
 
     def run(self, task):

@@ -12,16 +12,16 @@ from tieout.agents.understanding import understand
 from tieout.domain.fact import Basis, Consolidation
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Result
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 
 
 class Reports(Library):
     def plan(self, text):
-        query = understand(text, self.documents, {}, NOW, self.conversation)
+        question = understand(text, self.documents, {}, NOW, self.conversation)
         evidence = Evidence(tuple(self.documents), tuple(self.facts))
-        plan = planner.plan(query, Route.FACT, evidence, self.conversation)
+        plan = planner.plan(question, Route.FACT, evidence, self.conversation)
         results = tuple(Result(task.program, self.run(task)) for task in plan.tasks if task.program)
-        self.conversation = Conversation(query, results)
+        self.conversation = Conversation(question, results)
         return plan
 
     def given(self, *turns):

@@ -9,7 +9,7 @@ from tieout.domain.document import Document, Kind, Profile, State
 from tieout.domain.period import Period
 from tieout.domain.plan import Outcome, Task
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Operation
+from tieout.domain.question import Operation
 from tieout.finance.programs import constant
 
 NOW = datetime(2025, 9, 15, tzinfo=UTC)

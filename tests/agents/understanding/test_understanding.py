@@ -9,7 +9,7 @@ from tieout.domain.document import Document, Kind, Profile, State
 from tieout.domain.fact import Consolidation
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Baseline, Operation
+from tieout.domain.question import Baseline, Operation
 
 NOW = datetime(2025, 9, 15, tzinfo=UTC)
 MEDICAL, TECHNOLOGY = "杭州澄川医疗科技股份有限公司", "澄川科技股份有限公司"
@@ -36,7 +36,7 @@ def ask(*turns, documents=DOCUMENTS):
     conversation = None
     for text in turns:
         conversation = Conversation(understand(text, documents, {"Quant II": FUND}, NOW, conversation))
-    return conversation.query
+    return conversation.question
 
 
 def spelled(measure):
@@ -58,8 +58,8 @@ def spelled(measure):
     ],
 )
 def test_a_company_is_known_by_any_of_its_names(text, company):
-    query = ask(text)
-    assert (query.entities, query.unexplained) == ((company,), ())
+    question = ask(text)
+    assert (question.entities, question.unexplained) == ((company,), ())
 
 
 @pytest.mark.parametrize(
@@ -73,16 +73,16 @@ def test_a_company_is_known_by_any_of_its_names(text, company):
     ],
 )
 def test_a_company_with_no_documents_is_never_taken_for_another(text):
-    query = ask(text)
-    assert query.unknown_entities
-    assert not query.entities
+    question = ask(text)
+    assert question.unknown_entities
+    assert not question.entities
 
 
 @pytest.mark.parametrize("reply", ["Norvale Foods", "the foods one", "the second"])
 def test_an_ambiguous_name_is_asked_about_and_the_reply_completes_the_question(reply):
     assert ask("Norvale's 2023 revenue?").choices == (ENERGY, FOODS)
-    query = ask("Norvale's 2023 revenue?", reply)
-    assert (query.entities, query.metrics, query.periods) == ((FOODS,), ("revenue",), (Period(2023),))
+    question = ask("Norvale's 2023 revenue?", reply)
+    assert (question.entities, question.metrics, question.periods) == ((FOODS,), ("revenue",), (Period(2023),))
 
 
 def test_with_no_company_named_there_must_be_only_one():
@@ -97,8 +97,8 @@ def test_a_name_is_no_bar_only_where_the_asker_chose_a_document_that_states_no_c
 
 
 def test_a_segment_is_a_qualifier_and_not_a_company():
-    query = ask("What was Grid Services revenue in 2024?", documents=DOCUMENTS[2:4])
-    assert (query.entities, query.unexplained) == ((ENERGY,), ("Grid Services",))
+    question = ask("What was Grid Services revenue in 2024?", documents=DOCUMENTS[2:4])
+    assert (question.entities, question.unexplained) == ((ENERGY,), ("Grid Services",))
 
 
 @pytest.mark.parametrize(
@@ -123,8 +123,8 @@ def test_periods(text, periods):
 
 
 def test_a_relative_period_after_than_counts_from_the_one_asked_about():
-    query = ask("澄川医疗2023年6月末存货比上年末多了多少钱")
-    assert (query.periods, query.baseline) == ((Period(2023, 6, 0),), Baseline.YEAR_START)
+    question = ask("澄川医疗2023年6月末存货比上年末多了多少钱")
+    assert (question.periods, question.baseline) == ((Period(2023, 6, 0),), Baseline.YEAR_START)
 
 
 @pytest.mark.parametrize(
@@ -153,16 +153,16 @@ def test_a_relative_period_after_than_counts_from_the_one_asked_about():
     ],
 )
 def test_operations_and_measures(text, operation, measures):
-    query = ask(text)
-    assert (query.operation, [spelled(measure) for measure in query.measures]) == (operation, measures)
+    question = ask(text)
+    assert (question.operation, [spelled(measure) for measure in question.measures]) == (operation, measures)
 
 
 def test_a_role_and_instructions_are_not_content():
-    query = ask(
+    question = ask(
         "You are an equity analyst who has lost the terminal. Relying on the details set out in the balance sheet, "
         "what is NRVE's year end FY2024 net PP&E (in USD billions)? Round to two decimal places and be brief."
     )
-    assert (query.metrics, query.unexplained, query.scale, query.decimals) == (("ppe",), (), 9, 2)
+    assert (question.metrics, question.unexplained, question.scale, question.decimals) == (("ppe",), (), 9, 2)
 
 
 @pytest.mark.parametrize(
@@ -209,8 +209,8 @@ def test_follow_ups_that_narrow_or_carry_on():
 
 
 def test_a_whole_new_question_inherits_nothing():
-    query = ask("澄川医疗2022年母公司营收是多少？", "澄川科技的总资产是多少？")
-    assert (query.periods, query.basis.consolidation) == ((), None)
+    question = ask("澄川医疗2022年母公司营收是多少？", "澄川科技的总资产是多少？")
+    assert (question.periods, question.basis.consolidation) == ((), None)
     assert ask("澄川医疗2024年营收同比增长多少？", "澄川医疗2024年净利润").operation is Operation.VALUE
 
 
@@ -317,8 +317,8 @@ def test_arithmetic_in_words(text, measure):
 
 
 def test_each_of_several_definitions_is_kept():
-    query = ask("NRVE's 2024 CCC, where DIO = 365 * inventory / COGS and DPO = 365 * payables / revenue?")
-    assert [each.metric for each in query.definitions] == ["days_inventory", "days_payable"]
+    question = ask("NRVE's 2024 CCC, where DIO = 365 * inventory / COGS and DPO = 365 * payables / revenue?")
+    assert [each.metric for each in question.definitions] == ["days_inventory", "days_payable"]
 
 
 def test_a_date_in_brackets_is_the_period_before_it():
@@ -327,13 +327,13 @@ def test_a_date_in_brackets_is_the_period_before_it():
 
 @pytest.mark.parametrize("name", ["降压药", "减速机", "省内", "会费"])
 def test_a_name_made_of_cues_or_small_words_is_not_lost(name):
-    query = ask(f"澄川医疗2024年{name}收入是多少")
-    assert (query.operation, query.unexplained) == (Operation.VALUE, (name,))
+    question = ask(f"澄川医疗2024年{name}收入是多少")
+    assert (question.operation, question.unexplained) == (Operation.VALUE, (name,))
 
 
 def test_year_end_balances_replace_averages_when_asked_for():
-    query = ask("Using year-end figures, what is NRVE's 2024 asset turnover?")
-    assert [spelled(each.args[0]) for each in query.definitions] == ["divide(revenue, total_assets)"]
+    question = ask("Using year-end figures, what is NRVE's 2024 asset turnover?")
+    assert [spelled(each.args[0]) for each in question.definitions] == ["divide(revenue, total_assets)"]
 
 
 @pytest.mark.parametrize(
@@ -357,8 +357,8 @@ def test_the_figure_meant_is_found_among_other_words(text, measure):
 
 
 def test_brackets_in_a_formula_say_what_a_name_means():
-    query = ask("NRVE's FY2024 interest coverage, defined as: EBIT (operating income) / interest expense?")
-    assert [spelled(each.args[0]) for each in query.definitions] == ["divide(operating_profit, interest_expense)"]
+    question = ask("NRVE's FY2024 interest coverage, defined as: EBIT (operating income) / interest expense?")
+    assert [spelled(each.args[0]) for each in question.definitions] == ["divide(operating_profit, interest_expense)"]
 
 
 @pytest.mark.parametrize("text", ["是什么让澄川医疗2024年财务费用变化这么大", "澄川医疗2024年现金流好转靠的是什么"])
@@ -407,8 +407,8 @@ def test_a_tail_with_no_subject_is_not_a_question_of_its_own():
 
 
 def test_a_cue_inside_a_chinese_word_asks_for_nothing():
-    query = ask("澄川科技2024年大容量注射剂的收入是多少")
-    assert (query.operation, query.unexplained) == (Operation.VALUE, ("大容量注射剂",))
+    question = ask("澄川科技2024年大容量注射剂的收入是多少")
+    assert (question.operation, question.unexplained) == (Operation.VALUE, ("大容量注射剂",))
 
 
 def test_a_report_named_by_its_month_is_of_the_quarter():

@@ -14,7 +14,7 @@ from tieout.agents.analyst.text import cue
 from tieout.agents.analyst.writing import write
 from tieout.domain.analysis import Analysis, Declined
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Operation, Query
+from tieout.domain.question import Operation, Question
 from tieout.store import Shelf
 
 __all__ = ["analyse", "asks_for_working", "concerns_datasets", "replay", "restate", "write"]
@@ -22,57 +22,63 @@ __all__ = ["analyse", "asks_for_working", "concerns_datasets", "replay", "restat
 _MOST_CHOICES = 12
 
 
-def concerns_datasets(query: Query, shelf: Shelf, conversation: Conversation | None, *, wholly: bool = False) -> bool:
+def concerns_datasets(
+    question: Question, shelf: Shelf, conversation: Conversation | None, *, wholly: bool = False
+) -> bool:
     """`wholly`: a registered function accounts for its every word, so that it asks for no advice."""
     today = datetime.now(UTC).date()
-    found = _read(restate(query, shelf, conversation, today), shelf, today)
+    found = _read(restate(question, shelf, conversation, today), shelf, today)
     return found is not None and not (
         wholly and (found[-1].kind == "code" if isinstance(found, list) else found.leftover)
     )
 
 
-def asks_for_working(query: Query) -> bool:
-    return query.operation is Operation.EXPLAIN or cue("working").search(names.canonical(query.text)) is not None
+def asks_for_working(question: Question) -> bool:
+    return question.operation is Operation.EXPLAIN or cue("working").search(names.canonical(question.text)) is not None
 
 
-def restate(query: Query, shelf: Shelf, conversation: Conversation | None, today: date) -> Query:
+def restate(question: Question, shelf: Shelf, conversation: Conversation | None, today: date) -> Question:
     """A follow-up to an analysis, as a question that stands alone. Any other question as it is."""
-    before = _read(conversation.query, shelf, today) if conversation else None
+    before = _read(conversation.question, shelf, today) if conversation else None
     if conversation is None or before is None:
-        return query
-    if asks_for_working(query):
-        return replace(conversation.query, language=query.language)
+        return question
+    if asks_for_working(question):
+        return replace(conversation.question, language=question.language)
     if isinstance(before, list):
-        merged = None if _read(query, shelf, today) else tables.follow_up(before[0], query, shelf, today)
-        return merged if merged and _read(merged, shelf, today) else query
-    now = study.read(query.text, query, shelf, today, assume=False)
+        merged = None if _read(question, shelf, today) else tables.follow_up(before[0], question, shelf, today)
+        return merged if merged and _read(merged, shelf, today) else question
+    now = study.read(question.text, question, shelf, today, assume=False)
     is_clear = any(now.said.values()) and not (now.leftover or now.strangers or now.choices)
     if not is_clear or (now.functions and now.subjects):
-        return query
+        return question
     if before.leftover and not now.functions:
-        return query
+        return question
     inherited = {
         slot: said for slot, said in before.said.items() if slot not in ("asks", "sampling") or not now.functions
     }
     said = inherited | {slot: said for slot, said in now.said.items() if said}
-    return Query(" ; ".join(phrase for phrases in said.values() for phrase in phrases), query.language, query.entities)
+    return Question(
+        " ; ".join(phrase for phrases in said.values() for phrase in phrases), question.language, question.entities
+    )
 
 
-def _read(query: Query, shelf: Shelf, today: date) -> Study | list[Tally] | None:
-    canonical = names.canonical(query.text)
+def _read(question: Question, shelf: Shelf, today: date) -> Study | list[Tally] | None:
+    canonical = names.canonical(question.text)
     if study.may_be_study(canonical) and holders(shelf):
-        found = study.read(query.text, query, shelf, today)
-        if study.is_study(found, query):
-            plain = [each for each in tables.read(query, shelf, today) if each.kind != "code"] if found.leftover else []
+        found = study.read(question.text, question, shelf, today)
+        if study.is_study(found, question):
+            plain = (
+                [each for each in tables.read(question, shelf, today) if each.kind != "code"] if found.leftover else []
+            )
             return plain or found
-    return tables.read(query, shelf, today) or None
+    return tables.read(question, shelf, today) or None
 
 
-def analyse(query: Query, shelf: Shelf, today: date) -> Analysis:
+def analyse(question: Question, shelf: Shelf, today: date) -> Analysis:
     """With `material` and nothing else, it is for generated code to finish."""
-    found = _read(query, shelf, today)
+    found = _read(question, shelf, today)
     if found is None:
-        return Analysis(declined=(Declined("gone", query.text),))
+        return Analysis(declined=(Declined("gone", question.text),))
     if isinstance(found, list):
         return Analysis(material=of_table(found[-1])) if found[-1].kind == "code" else add_up(found)
     if found.choices:

@@ -15,7 +15,7 @@ from tieout.agents.analyst.text import WORDS, Text, cue, phrases
 from tieout.agents.analyst.tracks import LEVELS
 from tieout.agents.risk.sheets import spreadsheets
 from tieout.domain.analysis import Blend
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.series import Window
 from tieout.finance.series import OF_LEVELS
 from tieout.finance.series.windows import DAILY, MONTHLY, WEEKLY
@@ -77,7 +77,7 @@ def may_be_study(canonical: str) -> bool:
     )
 
 
-def is_study(study: Study, query: Query) -> bool:
+def is_study(study: Study, question: Question) -> bool:
     if study.wants_reason or not (study.subjects or study.choices) or not (study.functions or study.is_open):
         return False
     if study.functions == [LEVEL]:
@@ -85,7 +85,7 @@ def is_study(study: Study, query: Query) -> bool:
     if any(window.start and window.start == window.end for window in study.windows):
         return False  # A figure on one day is looked up.
     is_clearly_one = study.is_open or (bool(study.windows) and study.functions != ["period_return"])
-    return not study.leftover or (is_clearly_one and not query.metrics and not query.wants_reason)
+    return not study.leftover or (is_clearly_one and not question.metrics and not question.wants_reason)
 
 
 def _is_tabled(study: Study) -> bool:
@@ -98,13 +98,13 @@ def _is_tabled(study: Study) -> bool:
     )
 
 
-def read(question: str, query: Query, shelf: Shelf, today: date, assume: bool = True) -> Study:
+def read(worded: str, question: Question, shelf: Shelf, today: date, assume: bool = True) -> Study:
     """Unless told not to `assume`, a question that names no series is about the only one there is."""
-    text, study = Text(question), Study()
+    text, study = Text(worded), Study()
     histories = [history for history in gather(shelf) if _is_series(history)]
     if not histories:
         return study
-    _take_names(text, study, histories, _aliases(query, shelf))
+    _take_names(text, study, histories, _aliases(question, shelf))
     text.take(cue("reports"))
     study.wants_reason = text.has("why")
     for rate in text.take(_RATE, "risk_free"):
@@ -113,7 +113,7 @@ def read(question: str, query: Query, shelf: Shelf, today: date, assume: bool = 
     study.asks = [name for name in ("week", "day") if text.take(cue(name), "asks")]
     lengths = timing.take_lengths(text, today)
     study.windows = timing.take_dates(text, lengths, today)
-    _take_functions(text, study, _has_statements(query, shelf))
+    _take_functions(text, study, _has_statements(question, shelf))
     _take_level(text, study)
     _take_look_up(text, study)
     is_aggregate = text.has("aggregates") and bool(study.functions or names.ROLE.search(text.rest))
@@ -124,7 +124,7 @@ def read(question: str, query: Query, shelf: Shelf, today: date, assume: bool = 
     study.leftover += text.leftover()
     if study.asks[:1] in (["week"], ["day"]) and not _DATED & set(study.functions):
         study.leftover += text.said["asks"]
-    if assume and not (study.subjects or study.choices or study.strangers or study.leftover or query.entities):
+    if assume and not (study.subjects or study.choices or study.strangers or study.leftover or question.entities):
         _assume_subject(study, histories, shelf)
     long_enough = any(len(history.levels.dates) >= _FEWEST_FOR_CODE for history in study.subjects)
     study.is_open = bool(study.leftover) and long_enough and (is_statistic or is_aggregate or study.is_open)
@@ -141,14 +141,14 @@ def _is_series(history: History) -> bool:
     return is_long and median_low(gaps) <= _LONGEST_SPACING.get(history.role, 100)
 
 
-def _has_statements(query: Query, shelf: Shelf) -> bool:
-    return any(each.profile.kind in PERIODIC for each in shelf.documents.about(*query.entities))
+def _has_statements(question: Question, shelf: Shelf) -> bool:
+    return any(each.profile.kind in PERIODIC for each in shelf.documents.about(*question.entities))
 
 
-def _aliases(query: Query, shelf: Shelf) -> dict[str, str]:
+def _aliases(question: Question, shelf: Shelf) -> dict[str, str]:
     """A table of positions tells which code goes with a name that the question has."""
     squeezed, tables = (
-        names.name_key(query.text),
+        names.name_key(question.text),
         (table_of(sheet) for sheet in spreadsheets(shelf) if sheet.is_positions),
     )
     coded = {name: code for table in tables for name, code in table.codes.items() if name in squeezed}

@@ -9,25 +9,27 @@ from tieout.agents.analyst.records import Table, table_of
 from tieout.agents.analyst.tally import Tally, decide, parse
 from tieout.agents.analyst.text import Text, cue
 from tieout.agents.risk.sheets import sheets_of, spreadsheets
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.store import Shelf
 
 _MOST_TABLES = 8
 _LONGEST_QUESTION = 240
 
 
-def read(query: Query, shelf: Shelf, today: date) -> list[Tally]:
+def read(question: Question, shelf: Shelf, today: date) -> list[Tally]:
     """One for each table that accounts for every word. A table in a report is only grouped, or given to code."""
-    if query.wants_reason or len(query.text) > _LONGEST_QUESTION or not holders(shelf):
+    if question.wants_reason or len(question.text) > _LONGEST_QUESTION or not holders(shelf):
         return []
-    canonical, tables = names.canonical(query.text), [table_of(sheet) for sheet in spreadsheets(shelf)]
+    canonical, tables = names.canonical(question.text), [table_of(sheet) for sheet in spreadsheets(shelf)]
     documents = {table.document.id for table in tables}
     found = [
-        each for each in _fitting(query, tables, today) if _is_meant(each, query, len(documents) < len(shelf.documents))
+        each
+        for each in _fitting(question, tables, today)
+        if _is_meant(each, question, len(documents) < len(shelf.documents))
     ]
     if not found and cue("total", "grouped", "statistics").search(canonical):
         rest = [table_of(s) for each in holders(shelf) if each.id not in documents for s in sheets_of(each, shelf)]
-        return list(filter(_is_grouping, _fitting(query, rest, today)))[-1:]
+        return list(filter(_is_grouping, _fitting(question, rest, today)))[-1:]
     found = [each for each in found if each.named] or found
     current: list[Tally] = []
     for tally in (each for each in reversed(found) if _is_current(each, tables)):
@@ -36,19 +38,19 @@ def read(query: Query, shelf: Shelf, today: date) -> list[Tally]:
     return current[::-1]
 
 
-def _fitting(query: Query, tables: Sequence[Table], today: date) -> Iterator[Tally]:
+def _fitting(question: Question, tables: Sequence[Table], today: date) -> Iterator[Tally]:
     """Most tables are passed over at a glance."""
     if not tables:
         return
-    squeezed, text = names.name_key(query.text), Text(query.text)
+    squeezed, text = names.name_key(question.text), Text(question.text)
     named = [table for table in tables if any(key in squeezed for key in table.own)]
-    if query.entities and not named and not text.has("we", "total", "grouped", "statistics"):
+    if question.entities and not named and not text.has("we", "total", "grouped", "statistics"):
         return
     owners = {key for table in named if table.is_positions for key in table.own}
     about_rows = text.has("holdings", "securities", "holds", "we")
     for table in tables:
         is_near = (about_rows and table.is_positions) or table in named or any(key in squeezed for key in table.headers)
-        if is_near and decide(tally := parse(query.text, table, today, owners)):
+        if is_near and decide(tally := parse(question.text, table, today, owners)):
             yield tally
 
 
@@ -61,9 +63,9 @@ def _is_grouping(tally: Tally) -> bool:
     return tally.kind == "code"
 
 
-def _is_meant(tally: Tally, query: Query, has_reports: bool) -> bool:
+def _is_meant(tally: Tally, question: Question, has_reports: bool) -> bool:
     """Where a filing could be meant, the question must point at the table: "in Atlas", "do we hold"."""
-    companies = [names.name_key(name) for name in query.entities]
+    companies = [names.name_key(name) for name in question.entities]
     is_named = any(key not in company for key in tally.named for company in companies or [""])
     if tally.table.is_positions:
         is_ours = tally.says("we") and tally.says("holds", "holdings")
@@ -73,7 +75,7 @@ def _is_meant(tally: Tally, query: Query, has_reports: bool) -> bool:
             return False  # A company's own shares are not a holding.
     if _is_grouping(tally):
         return True
-    return not companies and not (query.metrics and ((has_reports and not is_named) or tally.kind == "cell"))
+    return not companies and not (question.metrics and ((has_reports and not is_named) or tally.kind == "cell"))
 
 
 def _replaces(later: Tally, earlier: Tally) -> bool:
@@ -100,18 +102,18 @@ def _is_current(tally: Tally, tables: Sequence[Table]) -> bool:
     return newest is not None and newest.document == table.document
 
 
-def follow_up(before: Tally, query: Query, shelf: Shelf, today: date) -> Query | None:
+def follow_up(before: Tally, question: Question, shelf: Shelf, today: date) -> Question | None:
     """The slots that it leaves empty are inherited."""
     owners = {key for sheet in spreadsheets(shelf) if sheet.is_positions for key in table_of(sheet).own}
-    now = parse(query.text, before.table, today, owners)
+    now = parse(question.text, before.table, today, owners)
     said = {slot: phrases for slot, phrases in now.text.said.items() if phrases}
     if now.text.leftover() or now.text.has("unmet") or not said:
         return None
-    if query.metrics and "where" not in said and "by" not in said and "column" not in said:
+    if question.metrics and "where" not in said and "by" not in said and "column" not in said:
         return None
-    if query.entities and sum(map(len, said.values())) > 1 and not (now.named or now.says("we")):
+    if question.entities and sum(map(len, said.values())) > 1 and not (now.named or now.says("we")):
         return None
     replaced = {"where": ("rank", "by", "grouped"), "rank": ("where",), "by": ("where",)}
     dropped = {slot for given in said for slot in replaced.get(given, ())}
     slots = {slot: phrases for slot, phrases in before.text.said.items() if slot not in dropped} | said
-    return Query(" ; ".join(each for phrases in slots.values() for each in phrases), query.language)
+    return Question(" ; ".join(each for phrases in slots.values() for each in phrases), question.language)

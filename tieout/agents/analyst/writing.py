@@ -12,10 +12,11 @@ from tieout.agents.analyst.text import WORDS
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import References, marks
 from tieout.domain.analysis import Analysis, Declined, Finding, Material, Operand, Totals
-from tieout.domain.answer import Answer, Calculation, Claim, Curve, Input, Status, Value
+from tieout.domain.answer import Answer, Calculation, Claim, Curve, Status
 from tieout.domain.document import Document
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
+from tieout.domain.value import Input, Value
 from tieout.finance.series import OF_LEVELS, periods_per_year
 
 _RATIOS = ("sharpe", "correlation")
@@ -25,8 +26,8 @@ _MOST_CURVES = 8
 _MOST_POINTS = 400
 
 
-def write(blank: Answer, query: Query, analysis: Analysis, documents: Mapping[str, Document]) -> Answer:
-    writer = _Writer(query, analysis, documents)
+def write(blank: Answer, question: Question, analysis: Analysis, documents: Mapping[str, Document]) -> Answer:
+    writer = _Writer(question, analysis, documents)
     if analysis.choices:
         text = writer.phrases.say("clarify", choices=writer.phrases.listed(analysis.choices, "and"))
         return replace(blank, status=Status.CLARIFY, text=text, choices=analysis.choices)
@@ -76,11 +77,11 @@ def _together(calculations: list[Calculation]) -> Calculation | None:
 
 
 class _Writer:
-    def __init__(self, query: Query, analysis: Analysis, documents: Mapping[str, Document]) -> None:
-        self.query, self.analysis = query, analysis
-        self.phrases = Phrases(query.language)
+    def __init__(self, question: Question, analysis: Analysis, documents: Mapping[str, Document]) -> None:
+        self.question, self.analysis = question, analysis
+        self.phrases = Phrases(question.language)
         self.references = References(documents, self.phrases)
-        self.words: dict[str, Any] = WORDS[query.language]
+        self.words: dict[str, Any] = WORDS[question.language]
 
     def say(self, key: str, **slots: object) -> str:
         return str(self.words[key].format(**slots))
@@ -94,8 +95,8 @@ class _Writer:
         ]
 
     def _figure(self, quantity: Quantity, decimals: int | None) -> str:
-        wanted = self.query.decimals
-        return self.phrases.figure(quantity, self.query.scale, decimals if wanted is None else wanted)
+        wanted = self.question.decimals
+        return self.phrases.figure(quantity, self.question.scale, decimals if wanted is None else wanted)
 
     def _finding(self, finding: Finding) -> Claim:
         operands = [self.analysis.operands[at] for at in finding.operands]

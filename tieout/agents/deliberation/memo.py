@@ -11,7 +11,7 @@ from tieout.agents.writer.references import marks
 from tieout.domain.answer import Answer, Claim, Status
 from tieout.domain.deliberation import Opinion, Panel, Point, Tally
 from tieout.domain.plan import Outcome
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.research import Research
 from tieout.store import Shelf
 
@@ -25,17 +25,17 @@ def outcomes_in(panel: Panel, found: Sequence[Research]) -> list[Outcome]:
 
 
 def write(
-    blank: Answer, query: Query, panel: Panel, found: Sequence[Research], tally: Tally | None, shelf: Shelf
+    blank: Answer, question: Question, panel: Panel, found: Sequence[Research], tally: Tally | None, shelf: Shelf
 ) -> Answer:
-    say, outcomes = WORDS[query.language], outcomes_in(panel, found)
+    say, outcomes = WORDS[question.language], outcomes_in(panel, found)
     if not outcomes:
         return replace(blank, status=Status.NOT_FOUND, text=say["nothing"])
-    writer = research.writer_for(query, outcomes, shelf)
+    writer = research.writer_for(question, outcomes, shelf)
     stated = {outcome: research.state(outcome, writer) for outcome in outcomes}
     cited = {each.persona or "": [stated[outcome][0] for outcome in each.outcomes] for each in found}
     opening, sections = [say["unheard"]], {}
     if tally and tally.opinions:
-        opening, sections = _outcome(panel, tally, writer.phrases, say), _debate(panel, tally, cited, query.language)
+        opening, sections = _outcome(panel, tally, writer.phrases, say), _debate(panel, tally, cited, question.language)
     sections["evidence"] = [f"- {line}" for _, line in stated.values()]
     sections["precedents"] = [
         say["precedent"].format(on=p.on, question=p.question, choice=p.choice) for p in panel.precedents

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance.spelling import any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
@@ -33,29 +33,29 @@ def cue(kind: str) -> re.Pattern[str]:
     return re.compile(any_of(WORDS["cues"].get(kind) or WORDS["personas"].get(kind, {}).get("cues", ())))
 
 
-def triage(query: Query) -> Triage:
-    text = fold(query.text)
+def triage(question: Question) -> Triage:
+    text = fold(question.text)
 
     def says(kind: str) -> bool:
         return cue(kind).search(text) is not None
 
-    compares = says("prefer") and (len(query.entities) > 1 or says("matter"))
+    compares = says("prefer") and (len(question.entities) > 1 or says("matter"))
     decides = says("deliberate") or ((compares or (says("decide") and says("matter"))) and not says("reported"))
     if says("trading") or not (decides or says("evaluate")):
         return Triage()
-    things = max(len(query.entities) - 1, 0) + sum(map(says, WORDS["personas"])) + bool(query.parts)
+    things = max(len(question.entities) - 1, 0) + sum(map(says, WORDS["personas"])) + bool(question.parts)
     complexity = min(things / 5, 1)
     if not decides:
         return Triage(_EVALUATIVE, complexity)
-    ambiguity = _WITH_A_YARDSTICK if says("yardstick") and query.metrics else 1
+    ambiguity = _WITH_A_YARDSTICK if says("yardstick") and question.metrics else 1
     return Triage(ambiguity, complexity, says("stakes"), says("context"))
 
 
-def needs_deliberation(query: Query) -> bool:
+def needs_deliberation(question: Question) -> bool:
     """With no company, or one that no document is about, there is no evidence to weigh."""
-    return bool(query.entities) and not query.unknown_entities and triage(query).confidence < WITH_A_NOTE
+    return bool(question.entities) and not question.unknown_entities and triage(question).confidence < WITH_A_NOTE
 
 
-def note_for(query: Query) -> str | None:
+def note_for(question: Question) -> str | None:
     """The sentence that goes with a direct answer to a question that is partly one of judgement."""
-    return WORDS[query.language]["note"] if triage(query).confidence < DIRECT else None
+    return WORDS[question.language]["note"] if triage(question).confidence < DIRECT else None

@@ -20,7 +20,8 @@ from tieout.agents.judgement.cues import (
 from tieout.agents.judgement.names import everyday, named_in
 from tieout.agents.understanding.clauses import cut
 from tieout.agents.understanding.tokens import Tokens, has, spell, tokenize
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance.metrics import METRICS
 from tieout.finance.synonyms import atoms
 
@@ -48,30 +49,30 @@ class Judgement:
 
 
 @lru_cache(maxsize=64)
-def read(query: Query) -> Judgement | None:
+def read(question: Question) -> Judgement | None:
     """None if it asks for a figure, a reason or the company's words, or is about something that no metric is."""
-    if query.wants_reason or query.definitions or query.basis.guidance or query.basis.adjusted:
+    if question.wants_reason or question.definitions or question.basis.guidance or question.basis.adjusted:
         return None
-    if is_breakdown(query):
-        return _ranking(query) if query.among else None
-    if not may_judge(query.text):
+    if is_breakdown(question):
+        return _ranking(question) if question.among else None
+    if not may_judge(question.text):
         return None
-    sentences = [each for each in cut(tokenize(query.text), "stop") if not _is_aside(each)]
+    sentences = [each for each in cut(tokenize(question.text), "stop") if not _is_aside(each)]
     everything = [token for each in sentences for token in each]
     asking = [token for each in sentences if _asks(each) for token in each] or everything
     text = spaced(spell(asking))
     subject, said = subject_of(asking), kinds_in(text)
-    if says(words("in_words"), text) or not wants_verdict(query, asking, said, has_subject=bool(subject)):
+    if says(words("in_words"), text) or not wants_verdict(question, asking, said, has_subject=bool(subject)):
         return None
     cues = found_in((*subject.get("asked", ()), *subject.get("beside", ())), text)
-    named = named_in(query, asking, cues)
+    named = named_in(question, asking, cues)
     if named is not None and not named and not subject:  # "Its profit rose. Was that a recovery?"
-        named = named_in(query, everything, cues)
+        named = named_in(question, everything, cues)
     if named is None or not (choices := choices_for(subject, named, said)):
         return None
-    if said == {"outweighing"} and not subject and len(named) < 2 and len(query.periods) < 2:
+    if said == {"outweighing"} and not subject and len(named) < 2 and len(question.periods) < 2:
         return None  # What it is held against is no known metric.
-    compares = bool(subject.get("compare") or query.extreme or (len(named) == 2 and "outweighing" in said))
+    compares = bool(subject.get("compare") or question.extreme or (len(named) == 2 and "outweighing" in said))
     is_race = not subject and _is_race(named, text)
     by_growth = "quickening" in said or is_race or subject.get("growth", False)
     moves = bool(said & {"quickening", "lasting"}) or ("moving" in said and not is_race and not compares)
@@ -80,13 +81,15 @@ def read(query: Query) -> Judgement | None:
     return Judgement(choices, periods, moves and not subject.get("growth"), by_growth, compares or is_race)
 
 
-def _ranking(query: Query) -> Judgement | None:
+def _ranking(question: Question) -> Judgement | None:
     """ "Which segment is the most profitable?" names no metric."""
-    text = spaced(query.topic)
+    text = spaced(question.topic)
     cues = {key: hit for key, phrases in words("ranked_by").items() if (hit := found_in(phrases, text))}
-    left = set(atoms(" ".join(query.unexplained))).difference(*cues.values()) - everyday()
-    is_plain = not left and query.operation is not Operation.GROWTH
-    return Judgement(tuple((Measure(metric=key),) for key in cues)) if cues and is_plain and not query.metrics else None
+    left = set(atoms(" ".join(question.unexplained))).difference(*cues.values()) - everyday()
+    is_plain = not left and question.operation is not Operation.GROWTH
+    return (
+        Judgement(tuple((Measure(metric=key),) for key in cues)) if cues and is_plain and not question.metrics else None
+    )
 
 
 def _is_aside(sentence: Tokens) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tieout.agents.understanding.clauses import cut
 from tieout.agents.understanding.tokens import Tokens, has, spell, tokenize
-from tieout.domain.query import Operation, Query
+from tieout.domain.question import Operation, Question
 from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
 
@@ -44,25 +44,27 @@ def kinds_in(text: str) -> set[str]:
     return said
 
 
-def is_open(query: Query) -> bool:
+def is_open(question: Question) -> bool:
     """Whether it asks yes or no, and not for a figure."""
-    tokens = tokenize(query.topic)
+    tokens = tokenize(question.topic)
     return _is_open(tokens) and not has(tokens, "figure")
 
 
-def is_breakdown(query: Query) -> bool:
+def is_breakdown(question: Question) -> bool:
     """Whether it holds the company's parts against each other: "rank its segments", "is any region shrinking?"."""
-    text = spaced(query.topic)
-    is_ranked = bool(query.extreme) or says(words("ranking"), text)
+    text = spaced(question.topic)
+    is_ranked = bool(question.extreme) or says(words("ranking"), text)
     is_one_of = says(words("one_of"), text) and "moving" in kinds_in(text)
-    return bool(query.among) or (says(words("parts"), text) and (is_one_of or (is_ranked and not query.wants_reason)))
+    return bool(question.among) or (
+        says(words("parts"), text) and (is_one_of or (is_ranked and not question.wants_reason))
+    )
 
 
-def is_about_figures(query: Query) -> bool:
+def is_about_figures(question: Question) -> bool:
     """Whether a table is likely to answer it, though no metric is known to."""
-    text = spaced(query.topic)
-    is_judged = bool(query.extreme) or (is_open(query) and bool(kinds_in(text)))
-    return is_breakdown(query) or (is_judged and not query.wants_reason and not says(words("in_words"), text))
+    text = spaced(question.topic)
+    is_judged = bool(question.extreme) or (is_open(question) and bool(kinds_in(text)))
+    return is_breakdown(question) or (is_judged and not question.wants_reason and not says(words("in_words"), text))
 
 
 def _is_open(tokens: Tokens) -> bool:
@@ -74,15 +76,15 @@ def _is_open(tokens: Tokens) -> bool:
     return asks_how or offers_choice or asks_whether
 
 
-def wants_verdict(query: Query, asking: Tokens, said: set[str], *, has_subject: bool) -> bool:
+def wants_verdict(question: Question, asking: Tokens, said: set[str], *, has_subject: bool) -> bool:
     """Where every word is understood and asks for some arithmetic, the question already names its figures."""
-    tokens = tokenize(query.topic)
-    if has(tokens, "figure") or query.scale is not None or query.decimals is not None:
+    tokens = tokenize(question.topic)
+    if has(tokens, "figure") or question.scale is not None or question.decimals is not None:
         return False
-    is_asked_openly = _is_open(asking) or bool(query.extreme)
+    is_asked_openly = _is_open(asking) or bool(question.extreme)
     if has_subject:
         return is_asked_openly or bool(said & {"judging", "moving"} and not has(tokens, "ask")) or _asks_how(asking)
-    is_understood = bool(query.metrics) and not query.unexplained and query.operation is not Operation.VALUE
+    is_understood = bool(question.metrics) and not question.unexplained and question.operation is not Operation.VALUE
     return bool(said) and is_asked_openly and not is_understood
 
 

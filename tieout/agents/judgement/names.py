@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from tieout.agents.judgement.cues import KINDS, found_in, says, spaced, words
 from tieout.agents.understanding.tokens import Token, Tokens, has, only, spell
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Question
 from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
 
@@ -13,19 +14,19 @@ _MOST_MEASURES = 4
 _MOST_STRAY_WORDS = 3
 
 
-def named_in(query: Query, tokens: Tokens, cues: set[str]) -> tuple[Measure, ...] | None:
+def named_in(question: Question, tokens: Tokens, cues: set[str]) -> tuple[Measure, ...] | None:
     """The metrics, each with the unknown words before it ("casino revenue"). None if another word is a name too."""
     known = (
         cues
-        | found_in((each for kind in (*KINDS, "racing", "neutral") for each in words(kind)), spaced(query.text))
+        | found_in((each for kind in (*KINDS, "racing", "neutral") for each in words(kind)), spaced(question.text))
         | everyday()
     )
-    sought = set(atoms(query.topic)) - known
+    sought = set(atoms(question.topic)) - known
     strays = [each for each in only(tokens, "word", "category") if sought & set(atoms(each.text))]
     metrics = [each for each in only(tokens, "metric") if not cues.issuperset(atoms(each.text))]
-    metrics = [each for each in metrics if not _is_idle(each, query.text)]
+    metrics = [each for each in metrics if not _is_idle(each, question.text)]
     measures = []
-    for token in [each for each in metrics if not each.has("weak") or _is_owned(each, query.text)] or metrics:
+    for token in [each for each in metrics if not each.has("weak") or _is_owned(each, question.text)] or metrics:
         before = list(takewhile(strays.__contains__, reversed(tokens[: tokens.index(token)])))[::-1]
         strays = [each for each in strays if each not in before]
         qualifiers = tuple(each.text for each in before if not each.has("category"))
@@ -34,7 +35,7 @@ def named_in(query: Query, tokens: Tokens, cues: set[str]) -> tuple[Measure, ...
         measures.append(Measure(spell((*before, token)) if before else "", token.value, qualifiers))
     if any(_leads_metric(tokens[at : at + 3], cues) for at in range(len(tokens))):
         return None
-    if len(strays) > _MOST_STRAY_WORDS or any(_is_name(query.text, tokens, each) for each in strays):
+    if len(strays) > _MOST_STRAY_WORDS or any(_is_name(question.text, tokens, each) for each in strays):
         return None
     return tuple(dict.fromkeys(measures)) if len(measures) <= _MOST_MEASURES else None
 

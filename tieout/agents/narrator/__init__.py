@@ -12,7 +12,7 @@ from tieout.domain.answer import Answer, Claim, Status
 from tieout.domain.document import Document
 from tieout.domain.fact import Source
 from tieout.domain.holdings import Holdings
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance.companies import split_name
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
@@ -45,12 +45,12 @@ class Narrative:
         return tuple(dict.fromkeys(source for source in cited if source))
 
 
-def narrate(model: Model, query: Query, slots: Mapping[str, Slot], earlier: Sequence[str] = ()) -> Narrative:
+def narrate(model: Model, question: Question, slots: Mapping[str, Slot], earlier: Sequence[str] = ()) -> Narrative:
     """`earlier` are the problems of the last attempt."""
     prompts = load("prompts")
-    material = prompts["material"].format(evidence=listing(slots), question=query.text)
+    material = prompts["material"].format(evidence=listing(slots), question=question.text)
     material += prompts["again"].format(problems="\n".join(earlier)) if earlier else ""
-    instructions = f"{prompts['writer']}{load('prose')[query.language]['language']}"
+    instructions = f"{prompts['writer']}{load('prose')[question.language]['language']}"
     schema, warmth = _schema(list(slots)), 0.4 if earlier else 0  # Or a second repair would only repeat the first.
     reply = model.ask("write", instructions, material, schema, tier=Tier.STRONG, max_tokens=700, temperature=warmth)
     said = [reply["view"], *reply["basis"]] if reply["view"]["text"].strip() else []
@@ -74,7 +74,9 @@ def _sentence(text: str, cited: list[str], slots: Mapping[str, Slot]) -> Sentenc
     return Sentence(text, tuple(dict.fromkeys([*cited, *_SLOT.findall(text)])))
 
 
-def problems(narrative: Narrative, slots: Mapping[str, Slot], query: Query, shelf: Sequence[Document]) -> Iterator[str]:
+def problems(
+    narrative: Narrative, slots: Mapping[str, Slot], question: Question, shelf: Sequence[Document]
+) -> Iterator[str]:
     """`shelf` tells which names are those of other companies."""
     documents = Holdings.of(shelf)
     for sentence in narrative.sentences:
@@ -87,8 +89,8 @@ def problems(narrative: Narrative, slots: Mapping[str, Slot], query: Query, shel
         names = _names(documents.about(*companies))
         compares = len({slot.title for slot in cited}) > 1
         found = [
-            *guard.faults(own, f"{sources}\n{query.text}", names),
-            *guard.ungrounded(own, "\n".join([sources, *names]), query.text, may_deny=compares),
+            *guard.faults(own, f"{sources}\n{question.text}", names),
+            *guard.ungrounded(own, "\n".join([sources, *names]), question.text, may_deny=compares),
         ]
         unnamed = guard.without(names, own)
         if guard.without(_names_within(unnamed, documents), unnamed) != unnamed:

@@ -12,7 +12,8 @@ from tieout.domain.answer import Answer, Claim
 from tieout.domain.document import PERIODIC, Kind
 from tieout.domain.fact import Fact, Passage, Source
 from tieout.domain.plan import Evidence
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Question
 from tieout.finance import metrics, synonyms
 from tieout.finance.vocabulary import load
 from tieout.finance.words import terms
@@ -35,12 +36,12 @@ class Slot:
     citations: tuple[int, ...] = ()
 
 
-def slots_for(query: Query, evidence: Evidence, plain: Answer) -> dict[str, Slot]:
+def slots_for(question: Question, evidence: Evidence, plain: Answer) -> dict[str, Slot]:
     """`plain` is the answer as written without the model."""
-    phrases, documents = Phrases(query.language), {document.id: document for document in evidence.documents}
+    phrases, documents = Phrases(question.language), {document.id: document for document in evidence.documents}
     slots = {}
-    sentences = _sentences(query, evidence)
-    if not plain.claims and not _touches(query, sentences):
+    sentences = _sentences(question, evidence)
+    if not plain.claims and not _touches(question, sentences):
         return {}
     for n, source in enumerate(sentences, 1):
         document = documents[source.document_id]
@@ -50,21 +51,21 @@ def slots_for(query: Query, evidence: Evidence, plain: Answer) -> dict[str, Slot
         company = plain.citations[claim.citations[0] - 1].company
         named = phrases.listed([part for part in (claim.company, claim.subject, claim.period) if part])
         slots[f"F{n}"] = Slot(f"{claim.figure}{phrases.say('aside', text=named)}", company, citations=claim.citations)
-        if moved := _movement(claim, facts, query.language):
+        if moved := _movement(claim, facts, question.language):
             slots[f"D{n}"] = Slot(moved, company, citations=claim.citations)
     return slots
 
 
-def behind_results(query: Query) -> Query:
+def behind_results(question: Question) -> Question:
     """A request for an overview names nothing to search for. Its prose is about why revenue and profit moved."""
-    measures = tuple(Measure(metrics.name(key, query.language), key) for key in _RESULTS)
+    measures = tuple(Measure(metrics.name(key, question.language), key) for key in _RESULTS)
     topic = " ".join(measure.text for measure in measures)
-    return replace(query, topic=topic, measures=measures, metrics=_RESULTS, unexplained=(), wants_reason=True)
+    return replace(question, topic=topic, measures=measures, metrics=_RESULTS, unexplained=(), wants_reason=True)
 
 
-def _touches(query: Query, sentences: Sequence[Source]) -> bool:
+def _touches(question: Question, sentences: Sequence[Source]) -> bool:
     """Search always finds something, and prose about something else would pass for an answer."""
-    named = {term for word in query.unexplained for each in (word, *synonyms.widen(word)) for term in terms(each)}
+    named = {term for word in question.unexplained for each in (word, *synonyms.widen(word)) for term in terms(each)}
     return not named or any(named.intersection(terms(" ".join((*each.section, each.quote)))) for each in sentences)
 
 
@@ -88,24 +89,26 @@ def _subject(fact: Fact) -> tuple[object, ...]:
     return fact.entity, fact.label, fact.parents, fact.basis, fact.quantity.unit, fact.quantity.per
 
 
-def _sentences(query: Query, evidence: Evidence) -> list[Source]:
+def _sentences(question: Question, evidence: Evidence) -> list[Source]:
     """The best ones, then from each of the best passages in turn, so that every document has its say."""
-    passages = _about_what_was_asked(query, evidence)
-    wanted = set(terms(query.topic or query.text))
+    passages = _about_what_was_asked(question, evidence)
+    wanted = set(terms(question.topic or question.text))
     turns = zip_longest(*(_ranked(passage, wanted) for passage in passages[:_PASSAGES]))
-    found = [*retriever.best_sentences(query, passages, _BEST), *(each for turn in turns for each in turn if each)]
+    found = [*retriever.best_sentences(question, passages, _BEST), *(each for turn in turns for each in turn if each)]
     planted = [line for each in passages for line in each.text.splitlines() if is_planted(line)]
     usable = [s for s in found if len(s.quote) <= _LONGEST_SENTENCE and not any(s.quote in line for line in planted)]
     return list(dict.fromkeys(usable))[:_SENTENCES]
 
 
-def _about_what_was_asked(query: Query, evidence: Evidence) -> list[Passage]:
+def _about_what_was_asked(question: Question, evidence: Evidence) -> list[Passage]:
     """Another period's report explains other figures in the very same words, so it is a last resort."""
     profiles = {document.id: document.profile for document in evidence.documents}
-    companies, asked = (None, *query.entities), {period.closes for period in query.periods}
-    own = [each for each in evidence.passages if not query.entities or profiles[each.document_id].company in companies]
+    companies, asked = (None, *question.entities), {period.closes for period in question.periods}
+    own = [
+        each for each in evidence.passages if not question.entities or profiles[each.document_id].company in companies
+    ]
     reports = {key: each.period.closes for key, each in profiles.items() if each.period and each.kind in _REPORTS}
-    if query.basis.guidance or not any(reports.get(passage.document_id) in asked for passage in own):
+    if question.basis.guidance or not any(reports.get(passage.document_id) in asked for passage in own):
         return own
     return [each for each in own if each.document_id not in reports or reports[each.document_id] in asked]
 

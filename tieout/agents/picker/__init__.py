@@ -7,7 +7,7 @@ from tieout.agents.picker.shortlist import Shortlist
 from tieout.agents.picker.vetting import OPERATIONS, Pick, Rejected, vet
 from tieout.domain.errors import CalculationError
 from tieout.domain.plan import Plan
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.finance.vocabulary import load
 from tieout.inference.language import Model, Schema, one_of, record, several, words
 
@@ -38,8 +38,8 @@ class Selection:
     """Why they are not what was asked. The model is not told: with more guesses, even a weak one would get through."""
 
 
-def route(model: Model, query: Query) -> Route:
-    reply = model.ask("route", load("prompts")["router"], query.text, record(wants=one_of(*_ROUTES)), max_tokens=20)
+def route(model: Model, question: Question) -> Route:
+    reply = model.ask("route", load("prompts")["router"], question.text, record(wants=one_of(*_ROUTES)), max_tokens=20)
     return _ROUTES[reply["wants"]]
 
 
@@ -50,7 +50,7 @@ def propose(model: Model, shortlist: Shortlist, error: str | None = None, *, rev
     passages = {} if reverse else {f"P{n}": passage for n, passage in enumerate(shortlist.passages, 1)}
     lines = [f"{handle}: {shortlist.describe(fact)}" for handle, fact in facts.items()]
     lines += [f"{handle}: {shortlist.summarise(passage)}" for handle, passage in passages.items()]
-    material = prompts["material"].format(evidence="\n".join(lines), question=shortlist.question)
+    material = prompts["material"].format(evidence="\n".join(lines), question=shortlist.wording)
     material += prompts["again"].format(problems=error) if error else ""
     reply = model.ask("plan", prompts["planner"], material, _schema(list(facts), list(passages)), max_tokens=250)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tieout.agents.planner.labels import fields, is_cell, listed, printed, telling
-from tieout.agents.planner.wording import pairs
+from tieout.agents.binder.labels import fields, is_cell, listed, printed, telling
+from tieout.agents.binder.wording import pairs
 from tieout.domain.fact import Fact
 from tieout.domain.query import Measure
 from tieout.finance import metrics, synonyms

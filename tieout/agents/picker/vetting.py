@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from tieout.agents.binder.authority import Authority, same_size
+from tieout.agents.binder.labels import is_cell, mentions, printed, telling
+from tieout.agents.binder.lookup import covers
 from tieout.agents.picker.needs import Needs
 from tieout.agents.picker.shortlist import Shortlist
-from tieout.agents.planner.authority import Authority, same_size
-from tieout.agents.planner.labels import is_cell, mentions, printed, telling
-from tieout.agents.planner.lookup import covers
 from tieout.agents.planner.subjects import of_measure, worded
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.plan import Plan, Program, Task
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Baseline, Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Baseline, Operation, Question
 from tieout.finance import metrics, programs
 
 OPERATIONS = {
@@ -48,13 +49,13 @@ class Rejected(Exception):
 
 def vet(picks: Sequence[Pick], shortlist: Shortlist) -> Plan:
     """Raises `CalculationError` for what cannot be calculated, and `Rejected` for what is not what was asked."""
-    query, known = shortlist.query, {fact.id: fact for fact in shortlist.facts}
+    question, known = shortlist.question, {fact.id: fact for fact in shortlist.facts}
     tasks = [_task(pick, [known[handle] for handle in pick.facts], shortlist) for pick in picks]
     used = [known[handle] for pick in picks for handle in pick.facts]
-    companies = {fact.entity for fact in (used if query.entities else shortlist.eligible)} - {None}
-    _require(companies == set(query.entities) if query.entities else len(companies) <= 1, "another company")
+    companies = {fact.entity for fact in (used if question.entities else shortlist.eligible)} - {None}
+    _require(companies == set(question.entities) if question.entities else len(companies) <= 1, "another company")
     closes = {period.closes for fact in used if (period := shortlist.period_of(fact))}
-    _require({period.closes for period in query.periods} <= closes, "a period is left out")
+    _require({period.closes for period in question.periods} <= closes, "a period is left out")
     _require(set(shortlist.needs.all) <= set().union(*map(shortlist.needs.met_by, used)), "words are unaccounted for")
     return Plan(tuple(tasks), planner="model")
 
@@ -67,7 +68,7 @@ def _require(holds: object, reason: str) -> None:
 def _task(pick: Pick, facts: list[Fact], shortlist: Shortlist) -> Task:
     program, known = _program(pick, facts), {fact.id: fact for fact in facts}
     quantity = programs.evaluate(program, known)
-    _require(_fits_unit(quantity, shortlist.query), "another unit")
+    _require(_fits_unit(quantity, shortlist.question), "another unit")
     _require(len({fact.entity for fact in facts}) == 1, "companies are mixed")
     for fact in facts:
         _require(shortlist.needs.named_by(fact), "the question does not name it")
@@ -104,21 +105,23 @@ def _program(pick: Pick, facts: list[Fact]) -> Program:
 
 def _subject_as_parsed(op: str, facts: list[Fact], shortlist: Shortlist) -> str:
     """Where the ranker guessed otherwise, operation and operands must be those that the question spells out."""
-    query = shortlist.query
-    for measure in query.measures:
-        needs = Needs(measure.leaves, query.text)
-        if measure.op == op and len(measure.args) == len(facts) and query.operation not in _OVER_TIME:
-            leaves = [(Needs([arg], query.text), fact) for arg, fact in zip(measure.args, facts, strict=True)]
-            is_in_period = not query.periods or _closes(facts, shortlist)[0] in [each.closes for each in query.periods]
+    question = shortlist.question
+    for measure in question.measures:
+        needs = Needs(measure.leaves, question.text)
+        if measure.op == op and len(measure.args) == len(facts) and question.operation not in _OVER_TIME:
+            leaves = [(Needs([arg], question.text), fact) for arg, fact in zip(measure.args, facts, strict=True)]
+            is_in_period = not question.periods or _closes(facts, shortlist)[0] in [
+                each.closes for each in question.periods
+            ]
             if is_in_period and all(_is_closest(fact, own, shortlist) for own, fact in leaves):
-                return of_measure(measure, query.language)
+                return of_measure(measure, question.language)
         elif not measure.op and all(_is_closest(fact, needs, shortlist) for fact in facts):
-            name = _name(facts[0], measure, query.language)
-            if op == "fact" and query.operation is Operation.VALUE and _is_of_period_asked(facts[0], shortlist):
+            name = _name(facts[0], measure, question.language)
+            if op == "fact" and question.operation is Operation.VALUE and _is_of_period_asked(facts[0], shortlist):
                 return name
-            wanted, wording = _OVER_TIME.get(query.operation, ("", ""))
-            if op == wanted and not query.falling and not query.between and _spans_periods(op, facts, shortlist):
-                return worded(wording, query.language, name)
+            wanted, wording = _OVER_TIME.get(question.operation, ("", ""))
+            if op == wanted and not question.falling and not question.between and _spans_periods(op, facts, shortlist):
+                return worded(wording, question.language, name)
     raise Rejected("another fact or operation fits as well")
 
 
@@ -130,10 +133,10 @@ def _is_closest(fact: Fact, needs: Needs, shortlist: Shortlist) -> bool:
         return needs.closeness(each), _closes([each], shortlist)
 
     rivals = (each for each in shortlist.eligible if each.entity == fact.entity and not same_size(each, fact))
-    if shortlist.query.periods:
+    if shortlist.question.periods:
         rivals = (each for each in rivals if _closes([each], shortlist) == _closes([fact], shortlist))
     is_rate = fact.quantity.unit == PERCENT
-    alike = (each for each in rivals if not shortlist.query.unit or (each.quantity.unit == PERCENT) == is_rate)
+    alike = (each for each in rivals if not shortlist.question.unit or (each.quantity.unit == PERCENT) == is_rate)
     # Which words of a sentence go with which of its figures is too unsure to tell them apart by.
     beaten = (standing(each) < standing(fact) and not _in_one_sentence(each, fact) for each in alike if fits(each))
     return fits(fact) and needs.named_by(fact) > 0 and all(beaten)
@@ -148,30 +151,33 @@ def _closes(facts: Sequence[Fact], shortlist: Shortlist) -> list[int]:
 
 
 def _spans_periods(op: str, facts: list[Fact], shortlist: Shortlist) -> bool:
-    asked, closes = sorted({each.closes for each in shortlist.query.periods}, reverse=True), _closes(facts, shortlist)
+    asked, closes = (
+        sorted({each.closes for each in shortlist.question.periods}, reverse=True),
+        _closes(facts, shortlist),
+    )
     if len({telling(fact.label) for fact in facts}) > 1:
         return False
     if op in ("add", "average"):
         return sorted(closes, reverse=True) == asked
-    is_yearly = len(asked) == 1 and shortlist.query.baseline in (None, Baseline.YEAR_AGO)
+    is_yearly = len(asked) == 1 and shortlist.question.baseline in (None, Baseline.YEAR_AGO)
     return closes == ([asked[0], asked[0] - 12] if is_yearly else asked)
 
 
 def _is_of_period_asked(fact: Fact, shortlist: Shortlist) -> bool:
-    asked = shortlist.query.periods
+    asked = shortlist.question.periods
     return not asked or any(covers(shortlist.period_of(fact), period, None) for period in asked)
 
 
 def _is_timely(fact: Fact, shortlist: Shortlist) -> bool:
     """Of a period asked about, or for a change, of the year before."""
-    query, own = shortlist.query, shortlist.period_of(fact)
-    moves = query.operation in (Operation.CHANGE, Operation.GROWTH) and len(query.periods) == 1
-    return _is_of_period_asked(fact, shortlist) or (moves and covers(own, query.periods[0].shifted(-12), None))
+    question, own = shortlist.question, shortlist.period_of(fact)
+    moves = question.operation in (Operation.CHANGE, Operation.GROWTH) and len(question.periods) == 1
+    return _is_of_period_asked(fact, shortlist) or (moves and covers(own, question.periods[0].shifted(-12), None))
 
 
 def _is_replaced(fact: Fact, shortlist: Shortlist) -> bool:
     authority = Authority(shortlist.documents)
-    return shortlist.query.basis.restated is not False and any(
+    return shortlist.question.basis.restated is not False and any(
         authority.replaces(other, fact)
         for other in shortlist.eligible
         if (other.metric == fact.metric if fact.metric else telling(other.label) == telling(fact.label))
@@ -180,7 +186,7 @@ def _is_replaced(fact: Fact, shortlist: Shortlist) -> bool:
     )
 
 
-def _fits_unit(quantity: Quantity, query: Query) -> bool:
+def _fits_unit(quantity: Quantity, question: Question) -> bool:
     is_rate = quantity.unit == PERCENT
     fits = {
         "percent": is_rate,
@@ -188,8 +194,8 @@ def _fits_unit(quantity: Quantity, query: Query) -> bool:
         "money": quantity.is_money or quantity.unit is None,
         "count": not quantity.is_money and not is_rate,
     }
-    may_be_rate = query.operation is not Operation.VALUE or mentions(printed(query.text), "rates")
-    return fits.get(query.unit or "", may_be_rate or not is_rate)
+    may_be_rate = question.operation is not Operation.VALUE or mentions(printed(question.text), "rates")
+    return fits.get(question.unit or "", may_be_rate or not is_rate)
 
 
 def _name(fact: Fact, asked: Measure, language: str) -> str:

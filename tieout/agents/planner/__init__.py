@@ -3,61 +3,70 @@
 from dataclasses import replace
 
 from tieout.agents import judgement, retriever
+from tieout.agents.binder.labels import is_dated_row
 from tieout.agents.planner import attributes, estimates, faithful, judgements, ranker, rules
-from tieout.agents.planner.labels import is_dated_row
 from tieout.domain.document import Kind
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
-from tieout.domain.query import Operation, Query, Route
+from tieout.domain.question import Operation, Question, Route
 
 
 def plan(
-    query: Query, route: Route, evidence: Evidence, conversation: Conversation | None, *, abstain: bool = True
+    question: Question, route: Route, evidence: Evidence, conversation: Conversation | None, *, abstain: bool = True
 ) -> Plan:
-    if query.wants_research:
-        return estimates.plan(query, evidence) or _or_sentences(Plan(), query, evidence)
-    if not query.parts and (stated := attributes.plan(query, evidence)):
+    if question.wants_research:
+        return estimates.plan(question, evidence) or _or_sentences(Plan(), question, evidence)
+    if not question.parts and (stated := attributes.plan(question, evidence)):
         return Plan(tuple(stated), planner="attributes")
     if route is Route.REPORT:
-        return _overview(query, evidence)
-    if query.parts:
-        plans = (plan(part, _route_of(part), evidence, conversation, abstain=abstain) for part in query.parts)
+        return _overview(question, evidence)
+    if question.parts:
+        plans = (plan(part, _route_of(part), evidence, conversation, abstain=abstain) for part in question.parts)
         return Plan(tuple(task for each in plans for task in each.tasks))
 
-    if judged := judgements.plan(query, evidence):
+    if judged := judgements.plan(question, evidence):
         return judged
-    may_be_figure = query.wants_figure or (route is not Route.PASSAGE and not query.wants_reason)
+    may_be_figure = question.wants_figure or (route is not Route.PASSAGE and not question.wants_reason)
     by_rules = Plan()
-    if may_be_figure or query.operation is Operation.EXPLAIN:
-        by_rules = rules.plan(query, evidence, conversation)
+    if may_be_figure or question.operation is Operation.EXPLAIN:
+        by_rules = rules.plan(question, evidence, conversation)
     is_strict = abstain and _has_reports(evidence)
-    if is_strict and _gives_figures(by_rules) and not faithful.answers(query, by_rules, evidence, conversation):
-        return _or_sentences(Plan(), query, evidence)
-    is_verdict = query.unexplained and (query.extreme or judgement.is_open(query))
+    if is_strict and _gives_figures(by_rules) and not faithful.answers(question, by_rules, evidence, conversation):
+        return _or_sentences(Plan(), question, evidence)
+    is_verdict = question.unexplained and (question.extreme or judgement.is_open(question))
     if is_verdict and not _is_complete(by_rules) and _has_reports(evidence):
-        by_rules = by_rules if query.unknown_entities else Plan()  # Some of the figures would be taken for a yes or no.
-    if _gives_figures(by_rules) and _may_be_wrong(by_rules, evidence) and ranker.can_check(by_rules, query, evidence):
-        checked = ranker.plan(query, evidence, conversation, by_rules, abstain=abstain)
-        return checked or _or_sentences(Plan(), query, evidence)
-    if _gives_figures(by_rules) or query.unknown_entities:
-        return by_rules if by_rules.tasks else Plan((_missing(query),))
+        by_rules = (
+            by_rules if question.unknown_entities else Plan()
+        )  # Some of the figures would be taken for a yes or no.
+    if (
+        _gives_figures(by_rules)
+        and _may_be_wrong(by_rules, evidence)
+        and ranker.can_check(by_rules, question, evidence)
+    ):
+        checked = ranker.plan(question, evidence, conversation, by_rules, abstain=abstain)
+        return checked or _or_sentences(Plan(), question, evidence)
+    if _gives_figures(by_rules) or question.unknown_entities:
+        return by_rules if by_rules.tasks else Plan((_missing(question),))
     # In a long report, rules mostly decline because two rows fit, and the ranker, trained on single pages, guesses.
-    may_rank = not query.wants_reason and (not is_strict or (evidence.complete and not query.unread))
-    if may_rank and (ranked := ranker.plan(query, evidence, conversation, abstain=abstain)):
+    may_rank = not question.wants_reason and (not is_strict or (evidence.complete and not question.unread))
+    if may_rank and (ranked := ranker.plan(question, evidence, conversation, abstain=abstain)):
         return ranked
-    return _or_sentences(by_rules, query, evidence)
+    return _or_sentences(by_rules, question, evidence)
 
 
-def _overview(query: Query, evidence: Evidence) -> Plan:
+def _overview(question: Question, evidence: Evidence) -> Plan:
     """The key figures, and management's word on the year. Asked of one business or event, they are beside the point."""
-    if retriever.has_own_subject(query) and (said := _or_sentences(Plan(), query, evidence)).planner == "sentences":
+    if (
+        retriever.has_own_subject(question)
+        and (said := _or_sentences(Plan(), question, evidence)).planner == "sentences"
+    ):
         return said
-    found = _or_sentences(rules.report(query, evidence), query, evidence)
-    said_of_year = retriever.commentary(query, evidence) if _gives_figures(found) else []
-    told = (replace(_missing(query), excerpts=tuple(said_of_year)),) if said_of_year else ()
+    found = _or_sentences(rules.report(question, evidence), question, evidence)
+    said_of_year = retriever.commentary(question, evidence) if _gives_figures(found) else []
+    told = (replace(_missing(question), excerpts=tuple(said_of_year)),) if said_of_year else ()
     return replace(found, tasks=(*found.tasks, *told))
 
 
-def _route_of(part: Query) -> Route:
+def _route_of(part: Question) -> Route:
     return Route.FACT if part.wants_figure else Route.PASSAGE
 
 
@@ -83,18 +92,18 @@ def _gives_figures(found: Plan) -> bool:
     return any(task.program or task.support for task in found.tasks)
 
 
-def _or_sentences(found: Plan, query: Query, evidence: Evidence) -> Plan:
+def _or_sentences(found: Plan, question: Question, evidence: Evidence) -> Plan:
     if _gives_figures(found):
         return found
     # A line of the statements that is not there for the period is not made up for by prose about another.
-    is_plain = query.wants_figure and query.metrics and not query.unexplained and not query.basis.guidance
-    if (query.among or not (is_plain and found.tasks)) and (sentences := retriever.excerpts(query, evidence)):
-        return Plan((replace(_missing(query), excerpts=tuple(sentences)),), planner="sentences")
-    return replace(found, shape=Shape.PARTS) if found.tasks else Plan((_missing(query),))
+    is_plain = question.wants_figure and question.metrics and not question.unexplained and not question.basis.guidance
+    if (question.among or not (is_plain and found.tasks)) and (sentences := retriever.excerpts(question, evidence)):
+        return Plan((replace(_missing(question), excerpts=tuple(sentences)),), planner="sentences")
+    return replace(found, shape=Shape.PARTS) if found.tasks else Plan((_missing(question),))
 
 
-def _missing(query: Query) -> Task:
-    entity = query.entities[0] if len(query.entities) == 1 else None
-    names = [measure.text for measure in query.measures]
-    subject = ", ".join(names) if len(names) == 1 or (names and query.unknown_entities) else query.topic
-    return Task(subject.strip() or query.text, entity, query.periods[-1] if query.periods else None)
+def _missing(question: Question) -> Task:
+    entity = question.entities[0] if len(question.entities) == 1 else None
+    names = [measure.text for measure in question.measures]
+    subject = ", ".join(names) if len(names) == 1 or (names and question.unknown_entities) else question.topic
+    return Task(subject.strip() or question.text, entity, question.periods[-1] if question.periods else None)

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from tieout.agents.planner import ranking, subjects
-from tieout.agents.planner.authority import Unsettled
-from tieout.agents.planner.figures import Figure, alike, combine, is_balance, series
-from tieout.agents.planner.lookup import Library, happened_in, to_date
+from tieout.agents.binder import ranking
+from tieout.agents.binder.authority import Unsettled
+from tieout.agents.binder.lookup import Library, happened_in, to_date
+from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
+from tieout.agents.planner import subjects
 from tieout.domain.fact import Aspect
 from tieout.domain.period import Period
 from tieout.domain.plan import Task
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Baseline, Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Baseline, Operation, Question
 from tieout.finance import programs
 from tieout.finance.formulas import inputs
 from tieout.finance.metrics import METRICS
@@ -25,32 +27,38 @@ _MOVEMENTS = (Operation.CHANGE, Operation.GROWTH)
 
 @dataclass(frozen=True)
 class Desk:
-    query: Query
+    question: Question
     entity: str | None
     library: Library
     given: tuple[Figure, ...] = ()
     """The conversation's figures, the newest first."""
 
     def answer(self, periods: Sequence[Period]) -> list[Task]:
-        query = self.query
-        measures = [ranking.with_rank_named(each, self.library, periods) for each in query.measures]
-        if query.extreme and len(measures) == 1 and len(query.entities) < 2:
+        question = self.question
+        measures = [ranking.with_rank_named(each, self.library, periods) for each in question.measures]
+        if question.extreme and len(measures) == 1 and len(question.entities) < 2:
             latest = self.latest(measures[0])
-            if query.among:
+            if question.among:
                 periods = periods or latest[:1]
-                measures = ranking.rivals(query.among, self.library, measures[0], next(reversed(periods), None))
+                measures = ranking.rivals(question.among, self.library, measures[0], next(reversed(periods), None))
             elif not periods:
                 periods = [period for period in latest if period.months == 12][:_YEARS_RANKED][::-1]
         return [task for measure in measures for task in self.tasks(measure, periods)]
 
     def as_printed(self) -> list[Task]:
         """A cell whose row and column say all that the question does needs no arithmetic."""
-        query = self.query
-        if query.literal is None or query.baseline or (len(query.periods) > 1 and query.operation in _MOVEMENTS):
+        question = self.question
+        if (
+            question.literal is None
+            or question.baseline
+            or (len(question.periods) > 1 and question.operation in _MOVEMENTS)
+        ):
             return []
-        is_pooled = query.operation in _POOLED and len(query.periods) > 1
-        plain = replace(query, operation=query.operation if is_pooled else Operation.VALUE, measures=(query.literal,))
-        tasks = Desk(plain, self.entity, self.library.of_cells(plain)).tasks(query.literal, query.periods)
+        is_pooled = question.operation in _POOLED and len(question.periods) > 1
+        plain = replace(
+            question, operation=question.operation if is_pooled else Operation.VALUE, measures=(question.literal,)
+        )
+        tasks = Desk(plain, self.entity, self.library.of_cells(plain)).tasks(question.literal, question.periods)
         return tasks if all(task.program for task in tasks) else []
 
     def latest(self, measure: Measure) -> list[Period]:
@@ -73,30 +81,30 @@ class Desk:
             tasks = self._in_periods(measure, [period])
             if all(task.program for task in tasks):
                 return tasks
-        if self.query.operation in (*_MOVEMENTS, *_POOLED):
+        if self.question.operation in (*_MOVEMENTS, *_POOLED):
             return [self._missing(measure, None)]
         return self._values(measure, [None])
 
     def _in_periods(self, measure: Measure, periods: Sequence[Period]) -> list[Task]:
-        operation = self.query.operation
+        operation = self.question.operation
         if operation in _MOVEMENTS:
-            if self.query.baseline is Baseline.YEAR_START and measure.metric in METRICS and not is_balance(measure):
+            if self.question.baseline is Baseline.YEAR_START and measure.metric in METRICS and not is_balance(measure):
                 return [self._missing(measure, periods[-1])]  # A flow has no figure at the start of the year.
             are_days = is_balance(measure) or all(each.is_instant for each in periods)
             if len(periods) == 2 and (are_days or len({to_date(each).months for each in periods}) == 1):
                 return [self._movement(measure, *periods)]
-            if len(periods) == 2 and self.query.between and not self.query.baseline:  # Nine months against six
+            if len(periods) == 2 and self.question.between and not self.question.baseline:  # Nine months against six
                 return [self._missing(measure, periods[-1])]
             return [self._movement(measure, self._baseline(measure, period), period) for period in periods]
-        if operation is Operation.RATIO and self.query.between and len(periods) == 2 and not measure.op:
-            return [self._pooled("portion" if self.query.unit == "percent" else "multiple", measure, periods)]
+        if operation is Operation.RATIO and self.question.between and len(periods) == 2 and not measure.op:
+            return [self._pooled("portion" if self.question.unit == "percent" else "multiple", measure, periods)]
         if operation in _POOLED and len(periods) > 1:
             return [self._pooled(_POOLED[operation], measure, periods)]
         return [self._missing(measure, periods[-1])] if operation is Operation.CAGR else self._values(measure, periods)
 
     def _values(self, measure: Measure, periods: Sequence[Period | None]) -> list[Task]:
         figures = series(self.library, measure, periods, self.given)
-        value = figures[0].value() if figures and self.query.unit in ("ratio", "count") else None
+        value = figures[0].value() if figures and self.question.unit in ("ratio", "count") else None
         if figures and figures[0].facts and not (value and value.is_money and not value.per):
             return [self._task(figure, measure, period) for figure, period in zip(figures, periods, strict=True)]
         if len(periods) == 1:
@@ -106,14 +114,14 @@ class Desk:
     def _baseline(self, measure: Measure, period: Period) -> Period:
         """Unless the question says otherwise, a balance is held against the last year's end, as reports hold it."""
         balance = is_balance(measure) if any(leaf.metric for leaf in measure.leaves) else period.is_instant
-        if balance and self.query.baseline in (None, Baseline.YEAR_START):
+        if balance and self.question.baseline in (None, Baseline.YEAR_START):
             return Period(period.year - 1, 12, 0)
-        if self.query.baseline is Baseline.PREVIOUS:
+        if self.question.baseline is Baseline.PREVIOUS:
             return period.shifted(-(period.months or 3))
         return period.shifted(-12)
 
     def _movement(self, measure: Measure, earlier: Period, later: Period) -> Task:
-        as_rate = self.query.operation is Operation.GROWTH
+        as_rate = self.question.operation is Operation.GROWTH
         figures = series(self.library, measure, [earlier, later], self.given)
         if not figures:
             is_rate = measure.metric in METRICS and METRICS[measure.metric].unit == "percent"
@@ -135,7 +143,7 @@ class Desk:
 
     def _is_fall(self, movement: Figure) -> bool:
         """Asked by how much something fell, a fall is a positive figure."""
-        value = movement.value() if self.query.falling and not self.query.extreme else None
+        value = movement.value() if self.question.falling and not self.question.extreme else None
         return value is not None and value.amount < 0
 
     def _as_asked(self, rate: Figure) -> tuple[str, Figure]:
@@ -176,18 +184,22 @@ class Desk:
         elif period and len(figure.facts) == 1:  # A deal within the period goes by its own day.
             period = figure.facts[0].period if happened_in(figure.facts[0], period) else period
         # Rows that are ranked are all named alike, and "revenue growth" reads better than "revenues growth".
-        is_worded = self.query.operation in (*_MOVEMENTS, *_POOLED) and not measure.qualifiers
-        if self.query.among or is_worded:
-            subject = subjects.of_measure(figure.measure or measure, self.query.language)
+        is_worded = self.question.operation in (*_MOVEMENTS, *_POOLED) and not measure.qualifiers
+        if self.question.among or is_worded:
+            subject = subjects.of_measure(figure.measure or measure, self.question.language)
         else:
-            subject = subjects.of_figure(figure, measure, self.query.language)
+            subject = subjects.of_figure(figure, measure, self.question.language)
         return self._on_basis(Task(subject, self.entity, period, figure.program, notes=figure.notes))
 
     def _missing(self, measure: Measure, period: Period | None) -> Task:
-        return self._on_basis(Task(subjects.of_measure(measure, self.query.language), self.entity, period))
+        return self._on_basis(Task(subjects.of_measure(measure, self.question.language), self.entity, period))
 
     def _on_basis(self, task: Task) -> Task:
-        return self._worded(task, "guidance") if self.query.basis.guidance and not self.query.wants_research else task
+        return (
+            self._worded(task, "guidance")
+            if self.question.basis.guidance and not self.question.wants_research
+            else task
+        )
 
     def _worded(self, task: Task, key: str, *years: int) -> Task:
-        return replace(task, subject=subjects.worded(key, self.query.language, task.subject, *map(str, years)))
+        return replace(task, subject=subjects.worded(key, self.question.language, task.subject, *map(str, years)))

@@ -4,39 +4,42 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tieout.agents import judgement
+from tieout.agents.binder.lookup import Library, to_date
+from tieout.agents.executor.figures import is_balance
 from tieout.agents.judgement import Judgement
 from tieout.agents.planner import rules
 from tieout.agents.planner.desk import Desk
-from tieout.agents.planner.figures import is_balance
-from tieout.agents.planner.lookup import Library, to_date
 from tieout.domain.fact import Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Evidence, Plan, Shape, Task
-from tieout.domain.query import Baseline, Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Baseline, Operation, Question
 from tieout.finance.periods import spellings
 
 
-def plan(query: Query, evidence: Evidence) -> Plan | None:
+def plan(question: Question, evidence: Evidence) -> Plan | None:
     """None unless every company has all the figures of one choice."""
-    asked = judgement.read(query)
-    if asked is None or not query.entities or query.unknown_entities:
+    asked = judgement.read(question)
+    if asked is None or not question.entities or question.unknown_entities:
         return None
-    if query.among:
-        ranked = (rules.plan(replace(query, measures=each, unexplained=()), evidence, None) for each in asked.choices)
+    if question.among:
+        ranked = (
+            rules.plan(replace(question, measures=each, unexplained=()), evidence, None) for each in asked.choices
+        )
         return next((replace(each, planner="judgement") for each in ranked if _is_ranking(each)), None)
     operation = Operation.GROWTH if asked.by_growth else Operation.VALUE
-    plain = replace(query, operation=operation, unit=None, falling=False, extreme=None, unexplained=())
-    if any(period.months == 12 > period.month for period in query.periods):  # "In the year to March"
+    plain = replace(question, operation=operation, unit=None, falling=False, extreme=None, unexplained=())
+    if any(period.months == 12 > period.month for period in question.periods):  # "In the year to March"
         plain = replace(plain, baseline=Baseline.YEAR_AGO)
-    periods = query.own_periods or (query.periods,) * len(query.entities)
+    periods = question.own_periods or (question.periods,) * len(question.entities)
     desks = [
         _desks(replace(plain, periods=own), entity, evidence)
-        for entity, own in zip(query.entities, periods, strict=True)
+        for entity, own in zip(question.entities, periods, strict=True)
     ]
     for choice in asked.choices:
         found = [next(filter(None, (_tasks(desk, choice, asked) for desk in own)), []) for own in desks]
         if all(found):
-            return Plan(tuple(task for tasks in found for task in tasks), _shape(query, asked), "judgement")
+            return Plan(tuple(task for tasks in found for task in tasks), _shape(question, asked), "judgement")
     return None
 
 
@@ -44,11 +47,11 @@ def _is_ranking(found: Plan) -> bool:
     return len(found.tasks) > 1 and all(task.program for task in found.tasks)
 
 
-def _desks(query: Query, entity: str, evidence: Evidence) -> list[Desk]:
+def _desks(question: Question, entity: str, evidence: Evidence) -> list[Desk]:
     """One statement if it prints all; else the statements of the last period's report; else all that is found."""
-    last = max((period.closes for period in query.periods), default=0)
+    last = max((period.closes for period in question.periods), default=0)
     earlier = {each.id for each in evidence.documents if each.profile.period and each.profile.period.closes < last}
-    everything = Library(query, entity, evidence)
+    everything = Library(question, entity, evidence)
     formal = [each for each in everything.facts if everything.authority.is_formal(each)]
     primary = replace(evidence, facts=tuple(each for each in formal if each.source.document_id not in earlier))
     singly = (
@@ -57,22 +60,22 @@ def _desks(query: Query, entity: str, evidence: Evidence) -> list[Desk]:
         )
         for kind in (Statement.INCOME, Statement.BALANCE, Statement.CASH_FLOW)
     )
-    libraries = (*(Library(query, entity, each) for each in (*singly, primary)), everything)
-    return [Desk(query, entity, library) for library in libraries]
+    libraries = (*(Library(question, entity, each) for each in (*singly, primary)), everything)
+    return [Desk(question, entity, library) for library in libraries]
 
 
-def _shape(query: Query, asked: Judgement) -> Shape:
-    return Shape.SMALLEST if query.extreme == "smallest" else Shape.LARGEST if asked.compares else Shape.TREND
+def _shape(question: Question, asked: Judgement) -> Shape:
+    return Shape.SMALLEST if question.extreme == "smallest" else Shape.LARGEST if asked.compares else Shape.TREND
 
 
 def _tasks(desk: Desk, measures: Sequence[Measure], asked: Judgement) -> list[Task]:
     """The longest run of periods that one report prints; else those that the question names, wherever printed."""
     reports = {fact.id: fact.source.document_id for fact in desk.library.facts}
-    named = desk.query.periods or tuple(desk.latest(measures[0])[:1])
-    if len(named) > 2 and len(spellings(desk.query.topic)) < 2:  # "The trend" names no first year.
+    named = desk.question.periods or tuple(desk.latest(measures[0])[:1])
+    if len(named) > 2 and len(spellings(desk.question.topic)) < 2:  # "The trend" names no first year.
         named, asked = named[-1:], replace(asked, periods=len(named))
     named = named[1:] if asked.by_growth and len(named) == 2 and asked.periods == 1 else named
-    for periods in _runs(named, asked.periods, all(map(is_balance, measures)), desk.query.baseline):
+    for periods in _runs(named, asked.periods, all(map(is_balance, measures)), desk.question.baseline):
         if asked.moves and len(periods) < 2:
             break
         tasks = [task for measure in measures for task in _each(desk, measure, periods)]
@@ -83,7 +86,7 @@ def _tasks(desk: Desk, measures: Sequence[Measure], asked: Judgement) -> list[Ta
 
 
 def _each(desk: Desk, measure: Measure, periods: Sequence[Period]) -> list[Task]:
-    if desk.query.operation is Operation.GROWTH:
+    if desk.question.operation is Operation.GROWTH:
         return [task for period in periods for task in desk.tasks(measure, [period])]
     return desk.tasks(measure, periods)
 

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.agents.planner import subjects, verbatim
-from tieout.agents.planner.authority import Unsettled
+from tieout.agents.binder import verbatim
+from tieout.agents.binder.authority import Unsettled
+from tieout.agents.binder.lookup import Library
+from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
+from tieout.agents.planner import subjects
 from tieout.agents.planner.desk import Desk
-from tieout.agents.planner.figures import Figure, alike, combine, is_balance, series
-from tieout.agents.planner.lookup import Library
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance import programs
 from tieout.finance.formulas import KEY_FIGURES
 from tieout.finance.metrics import METRICS
@@ -20,35 +22,37 @@ from tieout.finance.numbers import find_numbers
 _MOST_TASKS = 60
 
 
-def plan(query: Query, evidence: Evidence, conversation: Conversation | None) -> Plan:
+def plan(question: Question, evidence: Evidence, conversation: Conversation | None) -> Plan:
     given = _given(evidence, conversation)
-    if query.operation is Operation.EXPLAIN:
-        return Plan((_explained(query, given),))
-    if query.operation is Operation.GUIDANCE:
-        return _against_guidance(query, evidence)
-    desks = _desks(query, evidence, given)
-    is_own = query.operation is Operation.VALUE or not conversation  # A follow-up may have its operation from before.
-    if len(desks) == 1 and is_own and (plain := verbatim.reworded(query, desks[0].library)) is not query:
-        query, desks = plain, _desks(plain, evidence, given)
+    if question.operation is Operation.EXPLAIN:
+        return Plan((_explained(question, given),))
+    if question.operation is Operation.GUIDANCE:
+        return _against_guidance(question, evidence)
+    desks = _desks(question, evidence, given)
+    is_own = (
+        question.operation is Operation.VALUE or not conversation
+    )  # A follow-up may have its operation from before.
+    if len(desks) == 1 and is_own and (plain := verbatim.reworded(question, desks[0].library)) is not question:
+        question, desks = plain, _desks(plain, evidence, given)
     if len(desks) == 1 and (printed := desks[0].as_printed()):
         return Plan(tuple(printed))
-    if op := _op_across(query, desks):
-        return Plan((_across(op, query, desks),))
+    if op := _op_across(question, desks):
+        return Plan((_across(op, question, desks),))
     tasks = [task for desk in desks for task in desk.answer(_periods(desk, desks))]
     if len(desks) == 1 and len({task.program for task in tasks}) == 1 and tasks[0].program:  # One row's two names.
         tasks = tasks[:1]
-    tasks += [Task(task.subject, name, task.period) for task in tasks[:1] for name in query.unknown_entities]
-    if not _is_whole(query, tasks):
+    tasks += [Task(task.subject, name, task.period) for task in tasks[:1] for name in question.unknown_entities]
+    if not _is_whole(question, tasks):
         tasks = [Task(task.subject, task.entity, task.period) for task in tasks[:1]]
-    return Plan(tuple(tasks[:_MOST_TASKS]), _shape(query))
+    return Plan(tuple(tasks[:_MOST_TASKS]), _shape(question))
 
 
-def report(query: Query, evidence: Evidence) -> Plan:
+def report(question: Question, evidence: Evidence) -> Plan:
     """The key figures that the documents print, with the growth of those that are flows of money."""
     tasks = []
-    for desk in _desks(replace(query, operation=Operation.VALUE, unit=None), evidence, ()):
-        growth = replace(desk, query=replace(desk.query, operation=Operation.GROWTH))
-        periods = desk.query.periods[-1:] or desk.latest(Measure(metric=KEY_FIGURES[0]))[:1]
+    for desk in _desks(replace(question, operation=Operation.VALUE, unit=None), evidence, ()):
+        growth = replace(desk, question=replace(desk.question, operation=Operation.GROWTH))
+        periods = desk.question.periods[-1:] or desk.latest(Measure(metric=KEY_FIGURES[0]))[:1]
         for key in KEY_FIGURES:
             is_flow = key in METRICS and METRICS[key].unit == "money" and not METRICS[key].instant
             tasks += desk.tasks(Measure(metric=key), periods)
@@ -56,92 +60,99 @@ def report(query: Query, evidence: Evidence) -> Plan:
     return Plan(tuple(task for task in tasks if task.program) or tuple(tasks[:1]))
 
 
-def _desks(query: Query, evidence: Evidence, given: tuple[Figure, ...]) -> list[Desk]:
-    entities = query.entities or (() if query.unknown_entities else (None,))
-    periods = query.own_periods or (query.periods,) * len(entities)
+def _desks(question: Question, evidence: Evidence, given: tuple[Figure, ...]) -> list[Desk]:
+    entities = question.entities or (() if question.unknown_entities else (None,))
+    periods = question.own_periods or (question.periods,) * len(entities)
     return [
-        Desk(replace(query, periods=own), entity, Library(query, entity, evidence), given)
+        Desk(replace(question, periods=own), entity, Library(question, entity, evidence), given)
         for entity, own in zip(entities, periods, strict=True)
     ]
 
 
-def _is_whole(query: Query, tasks: Sequence[Task]) -> bool:
+def _is_whole(question: Question, tasks: Sequence[Task]) -> bool:
     """A ranking needs all its rivals. A list of loose names with one missing may have been no list at all."""
-    if query.extreme and (len(tasks) < 2 or (query.among and not all(task.program for task in tasks))):
+    if question.extreme and (len(tasks) < 2 or (question.among and not all(task.program for task in tasks))):
         return False
-    leaves = [leaf for each in query.measures for leaf in each.leaves]
-    is_loose = len(query.measures) > 1 and any(not leaf.metric or leaf.qualifiers for leaf in leaves)
+    leaves = [leaf for each in question.measures for leaf in each.leaves]
+    is_loose = len(question.measures) > 1 and any(not leaf.metric or leaf.qualifiers for leaf in leaves)
     return not is_loose or all(task.program or task.support for task in tasks)
 
 
-def _shape(query: Query) -> Shape:
-    if query.extreme or query.operation is Operation.COMPARE:
-        return Shape.SMALLEST if query.extreme == "smallest" else Shape.LARGEST
-    is_one_series = len(query.entities) < 2 and len(query.measures) < 2
-    return Shape.TREND if query.operation is Operation.TREND and is_one_series else Shape.PARTS
+def _shape(question: Question) -> Shape:
+    if question.extreme or question.operation is Operation.COMPARE:
+        return Shape.SMALLEST if question.extreme == "smallest" else Shape.LARGEST
+    is_one_series = len(question.entities) < 2 and len(question.measures) < 2
+    return Shape.TREND if question.operation is Operation.TREND and is_one_series else Shape.PARTS
 
 
 def _periods(desk: Desk, desks: Sequence[Desk]) -> Sequence[Period]:
     """With none asked, the latest that all have; but companies whose years end apart each get their own latest."""
-    if any(each.query.periods for each in desks):
-        return desk.query.periods
+    if any(each.question.periods for each in desks):
+        return desk.question.periods
     ends = {report.profile.calendar.end_month for each in desks for report in each.library.reports(None)[:1]}
-    if len(ends) < 2 or not desk.query.measures:
+    if len(ends) < 2 or not desk.question.measures:
         return _latest_in_common(desks)
-    measure = desk.query.measures[0]
+    measure = desk.question.measures[0]
     return [period for period in desk.latest(measure) if period.months == 12 or is_balance(measure)][:1]
 
 
 def _latest_in_common(desks: Sequence[Desk]) -> Sequence[Period]:
     """Companies and measures are set side by side for one period."""
-    pairs = [(desk, measure) for desk in desks for measure in desk.query.measures]
+    pairs = [(desk, measure) for desk in desks for measure in desk.question.measures]
     each = [periods for desk, measure in pairs if len(pairs) > 1 and (periods := desk.latest(measure))]
     return [period for periods in each[:1] for period in periods if all(period in others for others in each)][:1]
 
 
-def _op_across(query: Query, desks: Sequence[Desk]) -> str | None:
+def _op_across(question: Question, desks: Sequence[Desk]) -> str | None:
     """What makes one figure of several companies or measures: "how much more than B?", "A and B combined"."""
-    count = len(desks) * len(query.measures)
-    if count < 2 or query.unknown_entities or query.extreme or any(len(desk.query.periods) > 1 for desk in desks):
+    count = len(desks) * len(question.measures)
+    if (
+        count < 2
+        or question.unknown_entities
+        or question.extreme
+        or any(len(desk.question.periods) > 1 for desk in desks)
+    ):
         return None
     ops = {Operation.SUM: "add", Operation.AVERAGE: "average"}
-    if query.between and count == 2:
+    if question.between and count == 2:
         ops |= {Operation.CHANGE: "subtract", Operation.GROWTH: "growth"}
         ops |= (
-            {Operation.RATIO: "percent" if query.unit == "percent" else "divide"}
-            if len(desks) == 2 and not query.measures[0].op
+            {Operation.RATIO: "percent" if question.unit == "percent" else "divide"}
+            if len(desks) == 2 and not question.measures[0].op
             else {}
         )
-    return ops.get(query.operation)
+    return ops.get(question.operation)
 
 
-def _across(op: str, query: Query, desks: Sequence[Desk]) -> Task:
-    period = next(iter(query.periods or _periods(desks[0], desks)), None)
-    task = Task(subjects.across(op, query), desks[0].entity if len(desks) == 1 else None, period)
+def _across(op: str, question: Question, desks: Sequence[Desk]) -> Task:
+    period = next(iter(question.periods or _periods(desks[0], desks)), None)
+    task = Task(subjects.across(op, question), desks[0].entity if len(desks) == 1 else None, period)
     try:
         found = [
-            series(desk.library, each, _periods(desk, desks) or [period]) for desk in desks for each in query.measures
+            series(desk.library, each, _periods(desk, desks) or [period])
+            for desk in desks
+            for each in question.measures
         ]
     except Unsettled as conflict:
         return replace(task, support=conflict.handles)
     if not all(found):
         return task
     if op == "growth" and (first := found[0][0].value()) and first.unit == PERCENT:  # Margins differ by points.
-        op, task = "subtract", replace(task, subject=subjects.across("subtract", query))
+        op, task = "subtract", replace(task, subject=subjects.across("subtract", question))
     figures = [figures[0] for figures in found]
-    figure = combine(op, *(alike(figures, query.measures[0]) if len(desks) == len(figures) == 2 else figures))
-    if op == "subtract" and query.falling and (gap := figure.value()) and gap.amount < 0:
-        figure, task = combine("abs", figure), replace(task, subject=subjects.across("gap", query))
+    figure = combine(op, *(alike(figures, question.measures[0]) if len(desks) == len(figures) == 2 else figures))
+    if op == "subtract" and question.falling and (gap := figure.value()) and gap.amount < 0:
+        figure, task = combine("abs", figure), replace(task, subject=subjects.across("gap", question))
     return replace(task, program=figure.program, notes=figure.notes)
 
 
-def _against_guidance(query: Query, evidence: Evidence) -> Plan:
-    guided = replace(query, operation=Operation.VALUE, basis=replace(query.basis, guidance=True))
+def _against_guidance(question: Question, evidence: Evidence) -> Plan:
+    guided = replace(question, operation=Operation.VALUE, basis=replace(question.basis, guidance=True))
     guidance = plan(guided, evidence, None).tasks[:1]
     periods = tuple(task.period for task in guidance if task.period)
-    actual = replace(guided, basis=replace(query.basis, guidance=False), periods=periods, own_periods=())
+    actual = replace(guided, basis=replace(question.basis, guidance=False), periods=periods, own_periods=())
     both = guidance + plan(actual, evidence, None).tasks[:1]
-    gap = _beyond_guidance(*both, evidence, query.language) if query.between and len(both) == 2 else None
+    gap = _beyond_guidance(*both, evidence, question.language) if question.between and len(both) == 2 else None
     return Plan((gap,)) if gap else Plan(both, Shape.GUIDANCE)
 
 
@@ -165,10 +176,12 @@ def _given(evidence: Evidence, conversation: Conversation | None) -> tuple[Figur
     )
 
 
-def _explained(query: Query, given: Sequence[Figure]) -> Task:
+def _explained(question: Question, given: Sequence[Figure]) -> Task:
     """The earlier figure that the question quotes, or else the last. The answer shows its working."""
-    quoted = [Quantity(abs(mention.quantity.amount)) for mention in find_numbers(query.text)]
-    task = Task(subjects.worded("last", query.language), query.entities[0] if len(query.entities) == 1 else None)
+    quoted = [Quantity(abs(mention.quantity.amount)) for mention in find_numbers(question.text)]
+    task = Task(
+        subjects.worded("last", question.language), question.entities[0] if len(question.entities) == 1 else None
+    )
     for figure in given:
         value = figure.value()
         if value and (not quoted or any(each.agrees_with(Quantity(abs(value.amount))) for each in quoted)):

@@ -2,10 +2,11 @@
 
 from functools import partial, reduce
 
-from tieout.agents.planner.figures import Figure
-from tieout.agents.planner.labels import is_cell, printed, telling
+from tieout.agents.binder.labels import is_cell, printed, telling
+from tieout.agents.executor.figures import Figure
 from tieout.domain.fact import Fact
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Question
 from tieout.finance import metrics
 from tieout.finance.synonyms import atoms
 from tieout.finance.vocabulary import load
@@ -43,13 +44,13 @@ def _of_name(measure: Measure, language: str) -> str:
     return text[text.index(words[0]) : text.rindex(words[-1]) + len(words[-1])]
 
 
-def across(op: str, query: Query) -> str:
+def across(op: str, question: Question) -> str:
     """For one figure made of several measures, or of several companies' figures."""
-    language, is_companies = query.language, len(query.entities) > 1
-    names = query.entities if is_companies else [of_measure(measure, language) for measure in query.measures]
+    language, is_companies = question.language, len(question.entities) > 1
+    names = question.entities if is_companies else [of_measure(measure, language) for measure in question.measures]
     joiner = {"average": "add", "growth": "against"}.get(op, op)
     subject = reduce(partial(worded, joiner, language), names)
-    subject = worded("of", language, of_measure(query.measures[0], language), subject) if is_companies else subject
+    subject = worded("of", language, of_measure(question.measures[0], language), subject) if is_companies else subject
     return worded("mean", language, subject) if op == "average" else subject
 
 

@@ -17,7 +17,7 @@ from tieout.agents.retriever.wanted import wanted_by
 from tieout.domain.document import Document
 from tieout.domain.fact import Attribute, Fact, Passage
 from tieout.domain.plan import Evidence
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
 from tieout.finance import formulas
 from tieout.search import Index
 from tieout.store.shelf import Shelf
@@ -44,81 +44,83 @@ _TABLES_OF_PARTS = 4
 _PROFILES = 12
 
 
-def retrieve(query: Query, route: Route, shelf: Shelf, index: Index) -> Evidence:
-    scope, searching = narrow(query, shelf.documents), Search(shelf, index)
-    metrics = (*query.metrics, *(formulas.KEY_FIGURES if route is Route.REPORT else ()))
-    metrics = metrics or (formulas.OUTLOOK if query.wants_research else ())
-    sought = why_revenue_moved(query) if route is Route.REPORT and not has_own_subject(query) else query
+def retrieve(question: Question, route: Route, shelf: Shelf, index: Index) -> Evidence:
+    scope, searching = narrow(question, shelf.documents), Search(shelf, index)
+    metrics = (*question.metrics, *(formulas.KEY_FIGURES if route is Route.REPORT else ()))
+    metrics = metrics or (formulas.OUTLOOK if question.wants_research else ())
+    sought = why_revenue_moved(question) if route is Route.REPORT and not has_own_subject(question) else question
     if whole := _whole(scope, shelf):
         everything = [fact for document in scope.documents for fact in shelf.all_facts(document)]
-        is_settled = route is not Route.PASSAGE and facts.settle(query, everything)
+        is_settled = route is not Route.PASSAGE and facts.settle(question, everything)
         best = [] if is_settled else _passages(sought, scope, searching)
-        return _evidence(query, scope, everything, [*best, *whole], searching, complete=True)
-    is_plain = query.wants_figure and query.metrics and not query.unexplained and not judgement.read(query)
-    found = facts.by_metric(metrics if is_plain else (*metrics, *wanted_by(query).metrics), scope, shelf)
-    is_settled = route not in (Route.PASSAGE, Route.REPORT) and facts.settle(query, found)
-    if is_settled and query.wants_figure:
-        return _evidence(query, scope, found, (), searching)
-    statements = _statements(query, scope, shelf) if rests_on_figures(query) else []
+        return _evidence(question, scope, everything, [*best, *whole], searching, complete=True)
+    is_plain = question.wants_figure and question.metrics and not question.unexplained and not judgement.read(question)
+    found = facts.by_metric(metrics if is_plain else (*metrics, *wanted_by(question).metrics), scope, shelf)
+    is_settled = route not in (Route.PASSAGE, Route.REPORT) and facts.settle(question, found)
+    if is_settled and question.wants_figure:
+        return _evidence(question, scope, found, (), searching)
+    statements = _statements(question, scope, shelf) if rests_on_figures(question) else []
     if is_settled:
-        return _evidence(query, scope, found, [*statements, *tables.earlier_parts(statements, shelf)], searching)
+        return _evidence(question, scope, found, [*statements, *tables.earlier_parts(statements, shelf)], searching)
     passages = _passages(sought, scope, searching)[:_PASSAGES]
     introduced = shelf.passages((each.document_id, each.number + 1) for each in passages if introduces(each.text))
-    if query.wants_figure or not query.wants_reason or wanted_by(query).is_breakdown:
+    if question.wants_figure or not question.wants_reason or wanted_by(question).is_breakdown:
         with searching.stage("keyword search"):
-            found += facts.by_words(query, scope, shelf, index)
-        first = passages if wanted_by(query).is_breakdown else passages[:_PASSAGES_WITH_FACTS]
+            found += facts.by_words(question, scope, shelf, index)
+        first = passages if wanted_by(question).is_breakdown else passages[:_PASSAGES_WITH_FACTS]
         found += shelf.facts_in_passages((each.document_id, each.number) for each in first)
-    passages += _of_parts(query, found, scope, shelf) if wanted_by(query).is_breakdown else statements
+    passages += _of_parts(question, found, scope, shelf) if wanted_by(question).is_breakdown else statements
     passages += introduced
-    return _evidence(query, scope, found, [*passages, *tables.earlier_parts(passages, shelf)], searching)
+    return _evidence(question, scope, found, [*passages, *tables.earlier_parts(passages, shelf)], searching)
 
 
-def search(query: Query, shelf: Shelf, index: Index, limit: int) -> list[Passage]:
-    return best_passages(query, Search(shelf, index), limit)
+def search(question: Question, shelf: Shelf, index: Index, limit: int) -> list[Passage]:
+    return best_passages(question, Search(shelf, index), limit)
 
 
-def attributes(query: Query, documents: Sequence[Document], shelf: Shelf) -> tuple[Attribute, ...]:
+def attributes(question: Question, documents: Sequence[Document], shelf: Shelf) -> tuple[Attribute, ...]:
     """Those of each company's likeliest documents, unless the question is after one of the dictionary's figures."""
-    if query.wants_research:
+    if question.wants_research:
         return tuple(each for document in documents for each in shelf.attributes(document))
-    if not query.entities or query.wants_reason or (query.metrics and not query.unexplained):
+    if not question.entities or question.wants_reason or (question.metrics and not question.unexplained):
         return ()
-    own = ([each for each in documents if each.profile.company == company] for company in query.entities)
+    own = ([each for each in documents if each.profile.company == company] for company in question.entities)
     return tuple(each for some in own for document in some[:_PROFILES] for each in shelf.attributes(document))
 
 
-def best_passages(query: Query, searching: Search, limit: int, *, of_any_standing: bool = False) -> list[Passage]:
+def best_passages(question: Question, searching: Search, limit: int, *, of_any_standing: bool = False) -> list[Passage]:
     """One a page first. A question that names a metric also gets the statements behind it."""
     shelf = searching.shelf
-    scope = narrow(query, shelf.documents, of_any_standing=of_any_standing)
-    judged_by = wanted_by(query).metrics
-    passages = spread(_passages(query, scope, searching))
+    scope = narrow(question, shelf.documents, of_any_standing=of_any_standing)
+    judged_by = wanted_by(question).metrics
+    passages = spread(_passages(question, scope, searching))
     is_about_figures = (
-        not query.wants_reason and not query.among and (query.statement or judged_by or not query.unexplained)
-    ) or rests_on_figures(query)
+        not question.wants_reason
+        and not question.among
+        and (question.statement or judged_by or not question.unexplained)
+    ) or rests_on_figures(question)
     lead = 0 if is_about_figures else _BEFORE_STATEMENTS
-    return spread([*passages[:lead], *_statements(query, scope, shelf), *passages[lead:]])[:limit]
+    return spread([*passages[:lead], *_statements(question, scope, shelf), *passages[lead:]])[:limit]
 
 
-def _statements(query: Query, scope: Scope, shelf: Shelf) -> list[Passage]:
-    metrics = (*query.metrics, *wanted_by(query).metrics)
-    return shelf.passages(facts.statements(query, metrics, facts.by_metric(metrics, scope, shelf), scope))
+def _statements(question: Question, scope: Scope, shelf: Shelf) -> list[Passage]:
+    metrics = (*question.metrics, *wanted_by(question).metrics)
+    return shelf.passages(facts.statements(question, metrics, facts.by_metric(metrics, scope, shelf), scope))
 
 
-def _of_parts(query: Query, found: Sequence[Fact], scope: Scope, shelf: Shelf) -> list[Passage]:
+def _of_parts(question: Question, found: Sequence[Fact], scope: Scope, shelf: Shelf) -> list[Passage]:
     """Tables of parts in the likeliest report, which the search misses where they share few words with the question."""
-    inputs = {each for metric in (*query.metrics, *wanted_by(query).metrics) for each in formulas.inputs(metric)}
+    inputs = {each for metric in (*question.metrics, *wanted_by(question).metrics) for each in formulas.inputs(metric)}
     likeliest = {document.id for document in scope.tiers()[0]}
     keys = tables.of_parts(fact for fact in found if fact.metric in inputs and fact.source.document_id in likeliest)
     return shelf.passages(sorted(keys, key=lambda key: (-scope.fit[key[0]], key[1]))[:_TABLES_OF_PARTS])
 
 
-def _passages(query: Query, scope: Scope, searching: Search) -> list[Passage]:
+def _passages(question: Question, scope: Scope, searching: Search) -> list[Passage]:
     """Those of a question's several parts take turns."""
-    if not query.parts:
-        return searching.passages(query, scope)
-    rankings = [searching.passages(part, narrow(part, scope.documents)) for part in query.parts]
+    if not question.parts:
+        return searching.passages(question, scope)
+    rankings = [searching.passages(part, narrow(part, scope.documents)) for part in question.parts]
     return list(dict.fromkeys(passage for rank in zip_longest(*rankings) for passage in rank if passage))
 
 
@@ -133,7 +135,7 @@ def _whole(scope: Scope, shelf: Shelf) -> list[Passage]:
 
 
 def _evidence(
-    query: Query,
+    question: Question,
     scope: Scope,
     found: Iterable[Fact],
     passages: Sequence[Passage],
@@ -141,10 +143,10 @@ def _evidence(
     *,
     complete: bool = False,
 ) -> Evidence:
-    stated = attributes(query, scope.documents, searching.shelf)
+    stated = attributes(question, scope.documents, searching.shelf)
     found = [*found, *searching.shelf.facts(each.fact for each in stated if each.fact)]
-    found = in_agreed_scales(of_standing_asked(query, found, scope.documents), scope.documents)
-    unique = tuple({fact.id: fact for fact in on_books_asked(query, found)}.values())
+    found = in_agreed_scales(of_standing_asked(question, found, scope.documents), scope.documents)
+    unique = tuple({fact.id: fact for fact in on_books_asked(question, found)}.values())
     degraded = tuple(searching.degraded)
     return Evidence(
         scope.documents, unique, tuple(dict.fromkeys(passages)), degraded, complete, searching.likely_pages, stated

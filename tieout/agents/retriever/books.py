@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from tieout.domain.fact import Fact
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 
-def on_books_asked(query: Query, found: Iterable[Fact]) -> list[Fact]:
-    standard, currency = query.basis.standard, query.currency
+def on_books_asked(question: Question, found: Iterable[Fact]) -> list[Fact]:
+    standard, currency = question.basis.standard, question.currency
     facts = [fact for fact in found if standard in (None, fact.basis.standard)]
     in_it = [fact for fact in facts if currency and fact.statement and fact.quantity.unit == currency]
     translated = {fact.source.document_id for fact in in_it if fact.basis.secondary}
     translated -= {fact.source.document_id for fact in in_it if not fact.basis.secondary}
-    is_plain = bool(query.metrics) and not query.unexplained
+    is_plain = bool(question.metrics) and not question.unexplained
 
     def is_wanted(fact: Fact) -> bool:
         is_translated = fact.source.document_id in translated

@@ -8,7 +8,7 @@ from tieout.agents.retriever.passages import Key
 from tieout.agents.retriever.scope import Scope
 from tieout.agents.retriever.wanted import wanted_by
 from tieout.domain.fact import Consolidation, Fact, Statement
-from tieout.domain.query import ITEMS, Query
+from tieout.domain.question import ITEMS, Question
 from tieout.finance import formulas
 from tieout.finance.bands import band_in
 from tieout.finance.metrics import METRICS, identify, name
@@ -41,11 +41,11 @@ def by_metric(metrics: Iterable[str], scope: Scope, shelf: Shelf) -> list[Fact]:
     return found
 
 
-def by_words(query: Query, scope: Scope, shelf: Shelf, index: Index) -> list[Fact]:
+def by_words(question: Question, scope: Scope, shelf: Shelf, index: Index) -> list[Fact]:
     """The best rows, then the rest of their tables, where a share finds its total and a ranking its rivals."""
     rankings = [
         index.rows(weights, [each for each in documents if each.profile.company == company], limit, shelf.unfiltered)
-        for weights in _searches(query)
+        for weights in _searches(question)
         for documents, limit in zip(scope.of_few_companies().tiers(), _ROWS, strict=True)
         for company in dict.fromkeys(each.profile.company for each in documents)
     ]
@@ -53,41 +53,48 @@ def by_words(query: Query, scope: Scope, shelf: Shelf, index: Index) -> list[Fac
     place = {row: at for at, row in enumerate(rows)}
     facts = sorted(shelf.facts_in_rows(rows), key=lambda f: place[f.source.document_id, f.source.block, f.source.row])
     tables = dict.fromkeys(_passage_of(fact) for fact in facts if fact.source.column is not None)
-    most = len(tables) if query.among == ITEMS else _WHOLE_TABLES * max(len(query.entities), 1)
-    return facts + shelf.facts_in_passages(dict.fromkeys([*list(tables)[:most], *_with_bands(query, facts)]))
+    most = len(tables) if question.among == ITEMS else _WHOLE_TABLES * max(len(question.entities), 1)
+    return facts + shelf.facts_in_passages(dict.fromkeys([*list(tables)[:most], *_with_bands(question, facts)]))
 
 
-def _with_bands(query: Query, facts: Sequence[Fact]) -> list[Key]:
+def _with_bands(question: Question, facts: Sequence[Fact]) -> list[Key]:
     """The tables whose rows may add up to a band that the question names, such as 一年以上."""
-    asked = [band for measure in query.measures for leaf in measure.leaves if (band := band_in(leaf.text))]
+    asked = [band for measure in question.measures for leaf in measure.leaves if (band := band_in(leaf.text))]
     rows = (fact for band in asked for fact in facts if (own := band_in(fact.label)) and band.holds(own))
     return list(dict.fromkeys(map(_passage_of, rows)))[: 2 * _WHOLE_TABLES]
 
 
-def settle(query: Query, facts: Sequence[Fact]) -> bool:
+def settle(question: Question, facts: Sequence[Fact]) -> bool:
     """Whether the dictionary accounts for every word, and has figures for every metric, company and period."""
-    if not query.metrics or query.unexplained or query.among or query.basis.guidance or query.wants_reason:
+    if (
+        not question.metrics
+        or question.unexplained
+        or question.among
+        or question.basis.guidance
+        or question.wants_reason
+    ):
         return False
-    if any(name in query.text for name in load("matching")["near_names"]):  # A note may print that very row.
+    if any(name in question.text for name in load("matching")["near_names"]):  # A note may print that very row.
         return False
-    for metric in query.metrics:
+    for metric in question.metrics:
         inputs = formulas.inputs(metric)
         ends = {fact.period.closes for fact in facts if fact.period and fact.metric in inputs}
-        if not ends or any(period.closes not in ends for period in query.periods):
+        if not ends or any(period.closes not in ends for period in question.periods):
             return False
-    return {fact.entity for fact in facts} >= set(query.entities)
+    return {fact.entity for fact in facts} >= set(question.entities)
 
 
-def statements(query: Query, metrics: Iterable[str], facts: Sequence[Fact], scope: Scope) -> list[Key]:
+def statements(question: Question, metrics: Iterable[str], facts: Sequence[Fact], scope: Scope) -> list[Key]:
     """The passages that print the metrics, or else their inputs: each company's statements, where possible."""
-    ends = {period.closes for period in query.periods}
+    ends = {period.closes for period in question.periods}
 
     def merit(fact: Fact) -> tuple[bool, float, bool, bool, bool]:
         return (
             not ends or (fact.period is not None and fact.period.closes in ends),
             scope.fit[fact.source.document_id],
-            (fact.basis.consolidation is Consolidation.PARENT) == (query.basis.consolidation is Consolidation.PARENT),
-            fact.statement is (query.statement or METRICS[fact.metric or ""].statement),
+            (fact.basis.consolidation is Consolidation.PARENT)
+            == (question.basis.consolidation is Consolidation.PARENT),
+            fact.statement is (question.statement or METRICS[fact.metric or ""].statement),
             fact.statement is not None,
         )
 
@@ -100,19 +107,19 @@ def statements(query: Query, metrics: Iterable[str], facts: Sequence[Fact], scop
         found += printed or [fact for fact in best.values() if fact.metric in formulas.inputs(metric)]
     found.sort(key=merit, reverse=True)
     keys = dict.fromkeys(_passage_of(fact) for fact in found if merit(fact)[0])
-    return list(keys)[: _MOST_STATEMENTS * max(len(query.entities), 1)]
+    return list(keys)[: _MOST_STATEMENTS * max(len(question.entities), 1)]
 
 
-def _searches(query: Query) -> list[dict[str, float]]:
+def _searches(question: Question) -> list[dict[str, float]]:
     """The whole question, and each thing that it names and the dictionary does not know."""
-    parts = query.parts or (query,)
+    parts = question.parts or (question,)
     measures = [measure for part in parts for measure in (*part.measures, *part.definitions)]
     names = [leaf.text for measure in measures for leaf in measure.leaves if leaf.qualifiers]
     texts = list(dict.fromkeys([*(part.topic for part in parts), *names]))[:_MOST_NAMES]
-    if query.among == ITEMS:  # The note on the line, whatever else the question says.
-        return [dict.fromkeys(terms(name(metric, query.language)), 1.0) for metric in query.metrics]
-    days = {day_term(period.end): _DAY for period in query.periods if period.end}
-    return [wanted_by(replace(query, topic=text)).keywords(hinted=bool(query.among)) | days for text in texts]
+    if question.among == ITEMS:  # The note on the line, whatever else the question says.
+        return [dict.fromkeys(terms(name(metric, question.language)), 1.0) for metric in question.metrics]
+    days = {day_term(period.end): _DAY for period in question.periods if period.end}
+    return [wanted_by(replace(question, topic=text)).keywords(hinted=bool(question.among)) | days for text in texts]
 
 
 def _passage_of(fact: Fact) -> Key:

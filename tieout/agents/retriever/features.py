@@ -8,7 +8,7 @@ from tieout.agents.retriever.ideas import Idea, has_any, leads, share_of
 from tieout.agents.retriever.prose import Prose, has_figures, part_of, prose_of
 from tieout.agents.retriever.wanted import Wanted, wanted_by
 from tieout.domain.fact import Passage
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 Features = dict[str, float]
 
@@ -26,9 +26,9 @@ class Candidate(NamedTuple):
 
 
 def describe(
-    query: Query, candidates: Sequence[Candidate], rarity: Mapping[str, float], fit: Mapping[str, float]
+    question: Question, candidates: Sequence[Candidate], rarity: Mapping[str, float], fit: Mapping[str, float]
 ) -> list[Features]:
-    wanted = wanted_by(query)
+    wanted = wanted_by(question)
     ideas = _weighed(wanted.ideas, rarity)
     found = [[idea.found_in(prose_of(each.passage).terms) for idea in ideas] for each in candidates]
     telling = _telling(wanted.ideas, found)
@@ -42,7 +42,7 @@ def describe(
             "document": math.log(fit[each.passage.document_id]),
             "best_document": fit[each.passage.document_id] == best_fit,
             **_wording(wanted, [idea for idea, share in zip(ideas, shares, strict=True) if share], each.passage),
-            **_place(query, wanted, each.passage),
+            **_place(question, wanted, each.passage),
         }
         for each, shares in zip(candidates, found, strict=True)
     ]
@@ -109,7 +109,7 @@ def _has_own_cause(ideas: Sequence[Idea], prose: Prose) -> bool:
     )
 
 
-def _place(query: Query, wanted: Wanted, passage: Passage) -> Features:
+def _place(question: Question, wanted: Wanted, passage: Passage) -> Features:
     """Of passages that say the same, a reader is sent to the first, and not to a risk factor or an exhibit."""
     prose = prose_of(passage)
     part = part_of(prose.section)
@@ -117,7 +117,7 @@ def _place(query: Query, wanted: Wanted, passage: Passage) -> Features:
     headings = min(sum(heading in prose.section for heading in wanted.headings), 2)
     return {
         "table": passage.is_table,
-        "table_for_figure": passage.is_table and query.wants_figure,
+        "table_for_figure": passage.is_table and question.wants_figure,
         "table_for_verdict": passage.is_table and wanted.is_tabular and has_figures(passage.text),
         "statement_for_verdict": wanted.is_tabular and passage.statement is not None and not wanted.is_breakdown,
         "length": 0 if passage.is_table else min(len(prose.terms) / _FULL_LENGTH, 1),

@@ -14,7 +14,7 @@ from tieout.agents.retriever.scope import Scope
 from tieout.agents.retriever.wanted import wanted_by
 from tieout.domain.errors import Unavailable
 from tieout.domain.fact import Passage
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.search import Index
 from tieout.search.keywords import Hit
 from tieout.store.shelf import Shelf
@@ -62,23 +62,25 @@ class Search:
             self.degraded += [name] if name not in self.degraded else []
             _failed.get({})[name] = None
 
-    def passages(self, query: Query, scope: Scope) -> list[Passage]:
-        passages, self.likely_pages = rerank.ranked(query, self.candidates(query, scope), self.rarity(query), scope.fit)
+    def passages(self, question: Question, scope: Scope) -> list[Passage]:
+        passages, self.likely_pages = rerank.ranked(
+            question, self.candidates(question, scope), self.rarity(question), scope.fit
+        )
         if self.index.reranker and (best := passages[:_SENT_TO_ENDPOINT]):
             with self.stage("reranker"):
-                order = self.index.reranker.order(query.text, [passage.text for passage in best])
+                order = self.index.reranker.order(question.text, [passage.text for passage in best])
                 passages[: len(best)] = [best[position] for position in order]
                 self.likely_pages = 2  # Its scores are on no known scale.
         return passages
 
-    def rarity(self, query: Query) -> dict[str, float]:
+    def rarity(self, question: Question) -> dict[str, float]:
         with self.stage("keyword search"):
             return self.index.rarity(
-                [term for idea in wanted_by(query).ideas for term in idea.own], self.shelf.unfiltered
+                [term for idea in wanted_by(question).ideas for term in idea.own], self.shelf.unfiltered
             )
         return {}
 
-    def candidates(self, query: Query, scope: Scope) -> list[Candidate]:
+    def candidates(self, question: Question, scope: Scope) -> list[Candidate]:
         by_keyword: list[Hit] = []
         by_signpost: list[Hit] = []
         by_meaning: list[list[Hit]] = []
@@ -86,13 +88,13 @@ class Search:
         with self.stage("keyword search"):  # Apart, so that an index which lacks some documents still gives the rest.
             self.index.check(scope.documents)
         with self.stage("keyword search"):
-            weights, among = wanted_by(query).keywords(), self.shelf.unfiltered
+            weights, among = wanted_by(question).keywords(), self.shelf.unfiltered
             by_keyword = [
                 hit for documents, limit in tiers for hit in self.index.passages(weights, documents, limit, among)
             ]
-            by_signpost = self.index.passages(wanted_by(query).signposts(), tiers[0][0], _SIGNPOST_HITS, among)
+            by_signpost = self.index.passages(wanted_by(question).signposts(), tiers[0][0], _SIGNPOST_HITS, among)
         with self.stage("vector search"):
-            by_meaning = self._by_meaning(query.topic or query.text, scope)
+            by_meaning = self._by_meaning(question.topic or question.text, scope)
         nearest = [hit for hits, (_, limit) in zip(by_meaning, tiers, strict=False) for hit in hits[:limit]]
         fused = fuse([(by_keyword, 1), (nearest, _VECTOR_WEIGHT), (by_signpost, _SIGNPOST_WEIGHT)])
         scores = _relative(fused.items()), _scores(by_keyword), _scores(chain(*by_meaning))
@@ -100,7 +102,7 @@ class Search:
         return [
             Candidate(passage, *(each.get((passage.document_id, passage.number), 0) for each in scores))
             for passage in self.shelf.passages(list(fused)[:_CANDIDATES])
-            if _speaks_of_period(passage, query, scope)
+            if _speaks_of_period(passage, question, scope)
         ]
 
     def _by_meaning(self, text: str, scope: Scope) -> list[list[Hit]]:
@@ -130,11 +132,11 @@ def spread(passages: Iterable[Passage]) -> list[Passage]:
     return sorted(unique, key=lambda each: firsts[page_of(each)] is not each)
 
 
-def _speaks_of_period(passage: Passage, query: Query, scope: Scope) -> bool:
+def _speaks_of_period(passage: Passage, question: Question, scope: Scope) -> bool:
     """Another period's report gives that period's reasons and events, unless it names the year asked about."""
     if passage.document_id not in scope.of_other_periods:
         return True
-    return passage.is_table or any(year in prose_of(passage).terms for year in wanted_by(query).years)
+    return passage.is_table or any(year in prose_of(passage).terms for year in wanted_by(question).years)
 
 
 def _scores(hits: Iterable[Hit]) -> dict[Key, float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tieout.agents.retriever.features import Candidate, Features, describe
 from tieout.agents.retriever.prose import page_of
 from tieout.domain.fact import Passage
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # A second page is worth a reader's time if it has this much of the first one's chance.
@@ -23,10 +23,10 @@ class Ranking(NamedTuple):
 
 
 def ranked(
-    query: Query, candidates: Sequence[Candidate], rarity: Mapping[str, float], fit: Mapping[str, float]
+    question: Question, candidates: Sequence[Candidate], rarity: Mapping[str, float], fit: Mapping[str, float]
 ) -> Ranking:
     """The best passage of each page counts for the page's others too, as their chances add up."""
-    described = zip(candidates, describe(query, candidates, rarity, fit), strict=True)
+    described = zip(candidates, describe(question, candidates, rarity, fit), strict=True)
     odds = {each.passage: math.exp(score(features, _weights())) for each, features in described}
     passages = sorted(odds, key=lambda passage: -odds[passage])
     pages: dict[tuple[str, int], float] = {}

@@ -11,7 +11,7 @@ from tieout.agents.retriever.standing import admissible
 from tieout.domain.document import Document, Kind
 from tieout.domain.holdings import Holdings, recency
 from tieout.domain.period import Period
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import periods, spelling, vocabulary
 from tieout.finance.words import fold
 
@@ -65,26 +65,26 @@ class Scope:
         return kept
 
 
-def narrow(query: Query, documents: Sequence[Document], *, of_any_standing: bool = False) -> Scope:
+def narrow(question: Question, documents: Sequence[Document], *, of_any_standing: bool = False) -> Scope:
     """Company and period each only take documents away. If none is left, nothing is searched."""
-    named = {*query.entities, *query.choices}
-    if named or query.unknown_entities:
+    named = {*question.entities, *question.choices}
+    if named or question.unknown_entities:
         documents = Holdings.of(documents).about(*named)
     if not of_any_standing:
-        documents = admissible(query, documents)
+        documents = admissible(question, documents)
     newest = _newest_reports(documents)
-    fit = {each.id: _fit(each, query, newest.get(each.profile.company, 0)) for each in documents}
-    dated = (each.id for each in documents if query.periods and each.profile.period)
+    fit = {each.id: _fit(each, question, newest.get(each.profile.company, 0)) for each in documents}
+    dated = (each.id for each in documents if question.periods and each.profile.period)
     others = frozenset(key for key in dated if fit[key] < _WITHIN * _EARLIER)
-    kinds = _kinds_named(query.text)
+    kinds = _kinds_named(question.text)
     if cited := {each.id for each in documents if each.profile.kind in kinds and fit[each.id] >= _NEIGHBOUR}:
         fit = {key: value if key in cited else value * _UNCITED for key, value in fit.items()}
-    if reports := _reports_named(query.text, documents):
+    if reports := _reports_named(question.text, documents):
         fit = {key: _OWN if key in reports else value * _UNCITED for key, value in fit.items()}
         others -= reports
     kept = sorted((each for each in documents if fit[each.id]), key=recency, reverse=True)
     kept.sort(key=lambda each: -fit[each.id])
-    return Scope(tuple(kept), {each.id: fit[each.id] for each in kept}, others, not query.entities)
+    return Scope(tuple(kept), {each.id: fit[each.id] for each in kept}, others, not question.entities)
 
 
 def _kinds_named(text: str) -> frozenset[Kind]:
@@ -122,16 +122,16 @@ def _newest_reports(documents: Sequence[Document]) -> dict[str | None, int]:
     return newest
 
 
-def _fit(document: Document, query: Query, newest: int) -> float:
+def _fit(document: Document, question: Question, newest: int) -> float:
     own = document.profile.period
-    if not query.periods:
+    if not question.periods:
         return _CURRENT if own is None else max(_DISTANT, _OWN - max(newest - own.closes, 0) / _MONTHS_TO_STALE)
-    last = max(period.closes for period in query.periods)
+    last = max(period.closes for period in question.periods)
     fit = max(
-        _fit_to(document, period, newest) * (1 if period.closes == last else _EARLIER) for period in query.periods
+        _fit_to(document, period, newest) * (1 if period.closes == last else _EARLIER) for period in question.periods
     )
     is_earlier = own is not None and 0 < last - own.closes <= 12
-    return max(fit, _CURRENT) if query.basis.guidance and is_earlier else fit
+    return max(fit, _CURRENT) if question.basis.guidance and is_earlier else fit
 
 
 def _fit_to(document: Document, period: Period, newest: int) -> float:

@@ -10,7 +10,7 @@ from tieout.agents.retriever.passages import Key
 from tieout.agents.retriever.prose import Line, Prose, has_figures, introduces, page_of, prose_of
 from tieout.agents.retriever.wanted import Wanted, wanted_by
 from tieout.domain.fact import Passage, Source
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import vocabulary
 from tieout.finance.words import fold, has_hanzi
 
@@ -42,18 +42,18 @@ class _Found(NamedTuple):
     """Of its page, in the search."""
 
 
-def best_sentences(query: Query, passages: Sequence[Passage], limit: int = 3, *, pages: int = 2) -> list[Source]:
+def best_sentences(question: Question, passages: Sequence[Passage], limit: int = 3, *, pages: int = 2) -> list[Source]:
     """Up to `limit` a page, from passages that are in order of merit. Empty when none is about what was asked."""
     known, passages = tables.by_key(passages), passages[:_MOST_PASSAGES]
-    found = _candidates(query, passages)
+    found = _candidates(question, passages)
     sources: list[Source] = []
     for page in _best_pages(found, pages):
         first, limit = page[0].passage, min(limit, _ON_RIVAL_PAGE) if sources else limit
         if first.is_table and " | " in prose_of(first).lines[page[0].at].text:
             rows = [each.at for each in _near(page) if each.passage is first][:limit]
-            sources += tables.excerpt(first, None if query.extreme or query.among or not rows else rows, known)
+            sources += tables.excerpt(first, None if question.extreme or question.among or not rows else rows, known)
         else:
-            lines = _lines(page, wanted_by(query), limit)
+            lines = _lines(page, wanted_by(question), limit)
             sources += [tables.quoted(*line, known) for line in lines]
             sources += _introduced(*lines[-1], known) if lines else []
     return [each for at, each in enumerate(sources) if each.quote and not _is_repeated(at, sources)]
@@ -76,29 +76,29 @@ def _introduced(passage: Passage, at: int, known: Mapping[Key, Passage]) -> list
     return [tables.quoted(after, n, known) for n in range(min(len(prose_of(after).lines), _ON_RIVAL_PAGE))]
 
 
-def _candidates(query: Query, passages: Sequence[Passage]) -> list[_Found]:
+def _candidates(question: Question, passages: Sequence[Passage]) -> list[_Found]:
     everything = "".join(prose_of(passage).terms for passage in passages)
-    if _asks_for_unprinted(query, passages, everything):
+    if _asks_for_unprinted(question, passages, everything):
         return []
-    asked, absent = wanted_by(query).ideas, _ABSENT_FIGURE if query.wants_figure else _ABSENT
+    asked, absent = wanted_by(question).ideas, _ABSENT_FIGURE if question.wants_figure else _ABSENT
     ideas = [_scaled(idea, absent) if _is_rare(idea) and not idea.found_in(everything) else idea for idea in asked]
     ideas = [_scaled(idea, _MINOR) if idea.is_minor else idea for idea in ideas]
     ranks = {page: rank for rank, page in enumerate(dict.fromkeys(map(page_of, passages)))}
     found = [
         each
         for place, passage in enumerate(passages)
-        for each in _scored(query, ideas, passage, ranks[page_of(passage)], place)
+        for each in _scored(question, ideas, passage, ranks[page_of(passage)], place)
     ]
-    least = _LEAST_FOR_FIGURE if query.wants_figure and not query.extreme else _LEAST_COVERAGE
+    least = _LEAST_FOR_FIGURE if question.wants_figure and not question.extreme else _LEAST_COVERAGE
     return found if any(each.coverage >= least for each in found) else []
 
 
-def _asks_for_unprinted(query: Query, passages: Sequence[Passage], everything: str) -> bool:
+def _asks_for_unprinted(question: Question, passages: Sequence[Passage], everything: str) -> bool:
     """Whether a figure is wanted for something that no passage names. The figure for the whole would mislead."""
-    if not query.wants_figure or not query.metrics or query.extreme or query.among:
+    if not question.wants_figure or not question.metrics or question.extreme or question.among:
         return False
-    besides = wanted_by(query).besides
-    is_same_language = all(has_hanzi(passage.text) == has_hanzi(query.topic) for passage in passages[:1])
+    besides = wanted_by(question).besides
+    is_same_language = all(has_hanzi(passage.text) == has_hanzi(question.topic) for passage in passages[:1])
     return bool(besides) and is_same_language and all(idea.found_in(everything) < _ON_SUBJECT for idea in besides)
 
 
@@ -131,8 +131,8 @@ def _lines(page: Sequence[_Found], wanted: Wanted, limit: int) -> list[tuple[Pas
     return sorted(list(dict.fromkeys(chosen))[:limit], key=lambda line: (line[0].number, line[1]))
 
 
-def _scored(query: Query, asked: Sequence[Idea], passage: Passage, rank: int, place: int) -> Iterator[_Found]:
-    wanted, prose = wanted_by(query), prose_of(passage)
+def _scored(question: Question, asked: Sequence[Idea], passage: Passage, rank: int, place: int) -> Iterator[_Found]:
+    wanted, prose = wanted_by(question), prose_of(passage)
     least = _LEAST_AT_TOP if rank < _FIRST_PAGES else _LEAST_COVERAGE
     ideas = _comparable(asked, passage)
     total = sum(idea.weight for idea in ideas)

@@ -9,7 +9,7 @@ from tieout.agents import judgement
 from tieout.agents.retriever.ideas import MINOR, Idea, all_spaced, has_any, phrases, spaced
 from tieout.agents.retriever.lexicon import Topic, idea_of, ignored, pieces_of, topics_in
 from tieout.agents.understanding.tokens import metric_named
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import periods, vocabulary
 from tieout.finance.synonyms import Atoms, atoms
 from tieout.finance.words import fold, terms
@@ -65,12 +65,12 @@ class Wanted:
 
 
 @lru_cache(maxsize=64)
-def wanted_by(query: Query) -> Wanted:
-    text, said = _sought(query), spaced(query.text)
-    ideas, asked = _ideas(query, text)
+def wanted_by(question: Question) -> Wanted:
+    text, said = _sought(question), spaced(question.text)
+    ideas, asked = _ideas(question, text)
     topics, cues = [topic for _, topic in asked], {word for cue, _ in asked for word in cue}
-    judged = (judgement.read(query) or judgement.Judgement()).metrics
-    asks_why = has_any("why", said) or (query.wants_reason and has_any("movements", said))
+    judged = (judgement.read(question) or judgement.Judgement()).metrics
+    asks_why = has_any("why", said) or (question.wants_reason and has_any("movements", said))
     spans = vocabulary.load("retrieval")["spans"]
     return Wanted(
         ideas=tuple(ideas.values())[:_MOST_IDEAS],
@@ -78,35 +78,37 @@ def wanted_by(query: Query) -> Wanted:
         hints=all_spaced(phrase for topic in topics for phrase in topic.get("printed", ())),
         headings=all_spaced(phrase for topic in topics for phrase in topic.get("headings", ())),
         metrics=judged or tuple(dict.fromkeys(metric for topic in topics for metric in topic.get("metrics", ()))),
-        besides=() if judged else _besides(query, asked),
+        besides=() if judged else _besides(question, asked),
         is_topical=bool(asked) and all(idea.is_minor or piece[-1] in cues for piece, idea in ideas.items()),
-        is_tabular=bool(judged) or judgement.is_about_figures(query),
-        is_breakdown=judgement.is_breakdown(query),
-        is_meaning=has_any("meaning", said) or (not query.periods and has_any("what_is", said[:_OPENING])),
-        years=tuple(dict.fromkeys(f" {period.year} " for period in query.periods[-3:])),
-        spans=all_spaced(name for period in query.periods[-1:] for name in spans.get(str(period.months), ())),
+        is_tabular=bool(judged) or judgement.is_about_figures(question),
+        is_breakdown=judgement.is_breakdown(question),
+        is_meaning=has_any("meaning", said) or (not question.periods and has_any("what_is", said[:_OPENING])),
+        years=tuple(dict.fromkeys(f" {period.year} " for period in question.periods[-3:])),
+        spans=all_spaced(name for period in question.periods[-1:] for name in spans.get(str(period.months), ())),
         explaining=phrases("explaining") if asks_why else (),
     )
 
 
-def _sought(query: Query) -> str:
+def _sought(question: Question) -> str:
     """Its topic less the periods."""
-    text = query.topic or query.text
+    text = question.topic or question.text
     for spelling in reversed(periods.spellings(text)):
         text = f"{text[: spelling.start]} {text[spelling.end :]}"
     return text
 
 
-def _ideas(query: Query, text: str) -> tuple[dict[Atoms, Idea], Asked]:
+def _ideas(question: Question, text: str) -> tuple[dict[Atoms, Idea], Asked]:
     """With no telling word of its own, a question is about its topics. "What does it do?" is all stop words."""
-    asked = topics_in(atoms(query.text))
+    asked = topics_in(atoms(question.text))
     of_word = {word: topic for cue, topic in asked for word in cue}
-    leaves = (leaf for measure in query.measures for leaf in measure.leaves if leaf.metric and metric_named(leaf.text))
+    leaves = (
+        leaf for measure in question.measures for leaf in measure.leaves if leaf.metric and metric_named(leaf.text)
+    )
     metrics = {atoms(leaf.text): leaf.metric for leaf in leaves}
     whole = (*metrics, *(cue for cue, _ in asked), *map(atoms, _PROPER_NAME.findall(text)))
     ideas = {each: idea_of(each, metrics.get(each), of_word.get(each[-1])) for each in pieces_of(atoms(text), whole)}
-    is_bare = set(ideas) <= set(map(atoms, vocabulary.load("retrieval")["doing"])) and "what do" in fold(query.text)
-    is_vague = all(idea.is_minor for idea in ideas.values()) and (asked or not ideas) and not query.metrics
+    is_bare = set(ideas) <= set(map(atoms, vocabulary.load("retrieval")["doing"])) and "what do" in fold(question.text)
+    is_vague = all(idea.is_minor for idea in ideas.values()) and (asked or not ideas) and not question.metrics
     if not is_bare and not is_vague:
         return ideas, asked
     asked = asked or topics_in(atoms("business model"))
@@ -114,8 +116,8 @@ def _ideas(query: Query, text: str) -> tuple[dict[Atoms, Idea], Asked]:
     return {cue: idea._replace(others=idea.hints) for cue, idea in hinted.items()}, asked
 
 
-def _besides(query: Query, asked: Asked) -> tuple[Idea, ...]:
+def _besides(question: Question, asked: Asked) -> tuple[Idea, ...]:
     cues = {word for cue, topic in asked if topic.get("metrics") for word in cue}
-    pieces = (piece for words in query.unexplained for piece in pieces_of(atoms(words), ()))
+    pieces = (piece for words in question.unexplained for piece in pieces_of(atoms(words), ()))
     ideas = (idea_of(piece, None, None) for piece in pieces if not cues.issuperset(piece))
     return tuple(idea for idea in ideas if not idea.is_minor)

@@ -7,7 +7,7 @@ from datetime import date
 from tieout.agents.risk import limits, names, positions, prices
 from tieout.agents.risk.sheets import data_files
 from tieout.domain.portfolio import Book, Finding, Holding, Instrument
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance.portfolio.gauges import Market
 from tieout.finance.vocabulary import load
 from tieout.store import Shelf
@@ -17,14 +17,14 @@ _PER_HUNDRED = (20, 500)
 """A bond's price outside this may be a yield, a fraction of par, or for 1,000 of face value."""
 
 
-def read(query: Query, shelf: Shelf, today: date, ignored: Collection[str] = ()) -> tuple[Book, Market]:
+def read(question: Question, shelf: Shelf, today: date, ignored: Collection[str] = ()) -> tuple[Book, Market]:
     files = [file for file in data_files(shelf) if file.document.id not in ignored]
     known = positions.portfolios(sheet for file in files for sheet in file.sheets)
-    key = positions.asked_for(query.text, known)
+    key = positions.asked_for(question.text, known)
     if key is None:
         apart = (each for name, each in known.items() if name == positions.aliases(name, known)[0])
-        others = tuple(_called(each.owner or each.sheet.file.stem, query.language) for each in apart)
-        return Book(_called(query.text, query.language, named=False), others=others), Market((), ())
+        others = tuple(_called(each.owner or each.sheet.file.stem, question.language) for each in apart)
+        return Book(_called(question.text, question.language, named=False), others=others), Market((), ())
 
     found = known[key]
     listed = positions.holdings_of(found)
@@ -35,7 +35,7 @@ def read(query: Query, shelf: Shelf, today: date, ignored: Collection[str] = ())
     history = prices.history_of(histories, calendar)
     latest = {quote.sheet.file: quote for each in histories for quote in each.usable.values()}
     book = Book(
-        _called(found.owner, query.language) if key else _called(query.text, query.language, named=False),
+        _called(found.owner, question.language) if key else _called(question.text, question.language, named=False),
         tuple(holdings),
         total=total,
         currency=next((code for code in found.currencies if code.isascii() and code.isupper()), None),

@@ -9,12 +9,13 @@ from tieout.agents import research
 from tieout.agents.risk.assessment import assess, weights_of
 from tieout.agents.writer.claims import Claims
 from tieout.agents.writer.references import marks
-from tieout.domain.answer import Answer, Calculation, Claim, Status, Value
+from tieout.domain.answer import Answer, Calculation, Claim, Status
 from tieout.domain.fact import Source
 from tieout.domain.plan import Outcome
 from tieout.domain.portfolio import Assessment, Book, Finding, Holding, Level, Proposal, Screening
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
+from tieout.domain.value import Value
 from tieout.finance.portfolio.gauges import OF_WEIGHTS, Market
 from tieout.finance.vocabulary import load
 from tieout.store import Shelf
@@ -43,9 +44,9 @@ def not_found(blank: Answer, book: Book, language: str) -> Answer:
     )
 
 
-def write(blank: Answer, query: Query, findings: Findings, shelf: Shelf) -> Answer:
-    writer = research.writer_for(query, findings.fundamentals, shelf)
-    page = _Page(findings, writer, load("risk_wording")[query.language])
+def write(blank: Answer, question: Question, findings: Findings, shelf: Shelf) -> Answer:
+    writer = research.writer_for(question, findings.fundamentals, shelf)
+    page = _Page(findings, writer, load("risk_wording")[question.language])
     sections = {
         "findings": page.faults(),
         "positions": page.positions(),

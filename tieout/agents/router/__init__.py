@@ -4,7 +4,7 @@ import logging
 
 from tieout.agents.router import learned, rules
 from tieout.agents.router.cues import Cues, read
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 from tieout.inference.encoder import Encoder
 
 _UNANSWERED = (Route.REFUSE, Route.CHAT)
@@ -16,17 +16,17 @@ _TO_LOSE_FIGURE = 0.8  # A figure that is searched for as a passage is not found
 _log = logging.getLogger(__name__)
 
 
-def route(query: Query, encoder: Encoder | None) -> Routing:
-    cues, asked = read(query)
+def route(question: Question, encoder: Encoder | None) -> Routing:
+    cues, asked = read(question)
     routing, is_final = rules.decide(cues)
     # What others have published is on record, and a draft in scope is the asker's to see.
-    if (query.wants_research or query.wants_draft) and cues.isdisjoint(("should", "advice", "secret")):
-        routing, is_final = Routing(Route.PASSAGE if query.wants_reason else Route.FACT), True
+    if (question.wants_research or question.wants_draft) and cues.isdisjoint(("should", "advice", "secret")):
+        routing, is_final = Routing(Route.PASSAGE if question.wants_reason else Route.FACT), True
     if encoder and not is_final:
         routing = _weigh(asked, cues, routing, encoder)
     if routing is None:
-        routing = Routing(Route.FACT if query.metrics or query.wants_figure else Route.PASSAGE)
-    return Routing(Route.CLARIFY) if query.choices and routing.route not in _UNANSWERED else routing
+        routing = Routing(Route.FACT if question.metrics or question.wants_figure else Route.PASSAGE)
+    return Routing(Route.CLARIFY) if question.choices and routing.route not in _UNANSWERED else routing
 
 
 def _weigh(text: str, cues: Cues, ruled: Routing | None, encoder: Encoder) -> Routing | None:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 
 from tieout.agents.router.names import nameless
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import spelling, vocabulary
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
@@ -28,11 +28,11 @@ _QUESTION_WORDS = {"how_much", "what_figure", "why", "which"}
 _ASKING = _QUESTION_WORDS | {"explain", "disclosure", "calculate", "filing", "results"}
 
 
-def read(query: Query) -> tuple[Cues, str]:
+def read(question: Question) -> tuple[Cues, str]:
     """The cues, and the text of the clauses that count."""
-    text, names = nameless(query, lambda words: bool(_found(words)))
+    text, names = nameless(question, lambda words: bool(_found(words)))
     clauses = _asked([(clause, _found(clause)) for clause in _clauses(_unquoted(text))])
-    cues = {cue for _, found in clauses for cue in found} | set(_parsed(query))
+    cues = {cue for _, found in clauses for cue in found} | set(_parsed(question))
     if cues.intersection(vocabulary.load("routing")["not_looked_up"]) or cues >= {"ahead", "will"}:
         cues.discard("look_up")
     if names > 1:
@@ -71,29 +71,29 @@ def _asked(clauses: list[tuple[str, Cues]]) -> list[tuple[str, Cues]]:
     return foreground if rest & _ASKING and not rest & {"verify", "opinion"} else kept
 
 
-def _parsed(query: Query) -> Iterator[str]:
-    is_spelt_out = query.definitions or any(measure.op in _SUMS for measure in query.measures)
+def _parsed(question: Question) -> Iterator[str]:
+    is_spelt_out = question.definitions or any(measure.op in _SUMS for measure in question.measures)
     signs = {
-        f"op_{query.operation}": True,
-        "metric": query.metrics,
-        "formula": is_spelt_out or any(map(_is_computed, query.metrics)),
-        "printed_rate": query.unexplained
+        f"op_{question.operation}": True,
+        "metric": question.metrics,
+        "formula": is_spelt_out or any(map(_is_computed, question.metrics)),
+        "printed_rate": question.unexplained
         and not is_spelt_out
-        and query.metrics
-        and METRICS.keys() >= set(query.metrics),
-        "period": query.periods,
-        "two_periods": len(query.periods) == 2,
-        "many_periods": query.periods[2:],
-        "two_metrics": query.metrics[1:],
-        "entities": query.entities[1:],
-        "qualified": query.unexplained,
-        "guidance": query.basis.guidance,
-        "figure": query.wants_figure,
-        "look_up": query.is_on_file
-        and (query.wants_figure or query.metrics)
-        and all(part.is_on_file for part in query.parts),
-        "follow_up": query.text.lower().startswith("and "),
-        "reason": query.wants_reason,
+        and question.metrics
+        and METRICS.keys() >= set(question.metrics),
+        "period": question.periods,
+        "two_periods": len(question.periods) == 2,
+        "many_periods": question.periods[2:],
+        "two_metrics": question.metrics[1:],
+        "entities": question.entities[1:],
+        "qualified": question.unexplained,
+        "guidance": question.basis.guidance,
+        "figure": question.wants_figure,
+        "look_up": question.is_on_file
+        and (question.wants_figure or question.metrics)
+        and all(part.is_on_file for part in question.parts),
+        "follow_up": question.text.lower().startswith("and "),
+        "reason": question.wants_reason,
     }
     return (name for name, present in signs.items() if present)
 

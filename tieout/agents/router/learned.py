@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tieout.agents.router.cues import Cues
-from tieout.domain.query import Routing
+from tieout.domain.question import Routing
 from tieout.finance import vocabulary
 from tieout.finance.words import HANZI, stem
 from tieout.inference.encoder import Encoder, Vectors

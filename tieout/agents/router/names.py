@@ -5,7 +5,7 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cache
 
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import vocabulary
 from tieout.finance.words import fold, has_hanzi
 
@@ -16,16 +16,16 @@ _CHINESE_NAME = 4
 _OWNER = re.compile(r"\b(?:[A-Z][a-z]{2,20} )?[A-Z][a-z]{3,20}(?=['’]s\b)")
 
 
-def nameless(query: Query, has_cue: Callable[[str], bool]) -> tuple[str, int]:
+def nameless(question: Question, has_cue: Callable[[str], bool]) -> tuple[str, int]:
     """The folded question with its names replaced, and how many there were."""
-    text = fold(query.text)
-    known = (*query.entities, *query.choices[:1])
+    text = fold(question.text)
+    known = (*question.entities, *question.choices[:1])
     for name in map(fold, known):
         text = _without_known(text, name)
     guessed = 0
-    owners = [words for words in _OWNER.findall(query.text) if not has_cue(f"{fold(words)}'s")]
+    owners = [words for words in _OWNER.findall(question.text) if not has_cue(f"{fold(words)}'s")]
     opening = [] if text.isascii() else [text[:_CHINESE_NAME]]
-    for words in () if known else dict.fromkeys((*opening, *owners, *query.unknown_entities, *query.unexplained)):
+    for words in () if known else dict.fromkeys((*opening, *owners, *question.unknown_entities, *question.unexplained)):
         if found := _chinese(fold(words), has_cue) if has_hanzi(words) else _english(words, text, has_cue):
             text, count = re.subn(rf"(?<![a-z]){re.escape(found[0])}(?![a-z])", found[1], text)
             guessed += count > 0

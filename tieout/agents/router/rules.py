@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from tieout.agents.router.cues import Cues
-from tieout.domain.query import Route, Routing
+from tieout.domain.question import Route, Routing
 from tieout.finance import vocabulary
 
 

@@ -29,7 +29,8 @@ from tieout.agents.understanding.setting import Setting
 from tieout.agents.understanding.tokens import Token, Tokens, has, spell, tokenize
 from tieout.domain.document import Document
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Measure, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Question
 from tieout.finance.spelling import aligned, any_of
 from tieout.finance.vocabulary import load
 from tieout.finance.words import language_of
@@ -63,23 +64,23 @@ def understand(
     conversation: Conversation | None = None,
     *,
     are_chosen: bool = False,
-) -> Query:
+) -> Question:
     """`are_chosen`: the asker picked the documents, and so vouches for whose they are if they do not say."""
     directory = replace(companies.directory(documents, aliases), are_chosen=are_chosen)
-    before = conversation.query if conversation else None
+    before = conversation.question if conversation else None
     if before and (chosen := follow_ups.choice(text, before, directory)):
         return understand(before.text, [each for each in documents if each.profile.company == chosen], aliases, now)
 
     asked = research.find(text, directory)
-    query = _read(text, _respelled(asked.rest), documents, directory, now, conversation) if asked else None
-    if asked and query and research.holds(asked, query):
-        return research.settle(query, asked, before)
+    question = _read(text, _respelled(asked.rest), documents, directory, now, conversation) if asked else None
+    if asked and question and research.holds(asked, question):
+        return research.settle(question, asked, before)
     draft = _DRAFT.search(aligned(text))
     if draft and not any(each.profile.draft for each in documents):
         draft = None
     rest = f"{text[: draft.start()]} {text[draft.end() :]}" if draft else text
-    query = research.settle(_read(text, _respelled(rest), documents, directory, now, conversation), None, before)
-    return replace(query, wants_draft=True) if draft and not draft["not"] else query
+    question = research.settle(_read(text, _respelled(rest), documents, directory, now, conversation), None, before)
+    return replace(question, wants_draft=True) if draft and not draft["not"] else question
 
 
 def _read(
@@ -89,8 +90,8 @@ def _read(
     directory: companies.Directory,
     now: datetime,
     conversation: Conversation | None,
-) -> Query:
-    before = conversation.query if conversation else None
+) -> Question:
+    before = conversation.question if conversation else None
     is_implied = len(directory.companies) < 2 or bool(before and before.entities)
     tokens = loose.as_names(speech.regrouped(tokenize(spelled, directory.find), spelled), spelled)
     tokens = strangers.settle(tokens, spelled, directory, is_implied=is_implied)
@@ -99,22 +100,22 @@ def _read(
     language = language_of(spell(token for token in tokens if not token.has(*_NAMES)))
     if before and all(token.has(*_NAMES, "period", "stop") for token in tokens):
         language = before.language
-    if conversation and (compared := follow_ups.comparison(Query(text, language), tokens, conversation)):
+    if conversation and (compared := follow_ups.comparison(Question(text, language), tokens, conversation)):
         return _summarised(compared)
-    parts: list[Query] = []
+    parts: list[Question] = []
     questions = setting.reading.questions[:_MOST_PARTS]
     if not any(has(each, "metric", "figure") for each in questions):  # "…, and who is the trustee?" needs its subject.
         questions = [[token for each in questions for token in each]]
-    for question in questions:
-        parts.append(_part(Query(text, language), question, setting, parts[-1] if parts else before))
-    query = _summarised(_hinted(parts[0], hints)) if len(parts) == 1 else _together(parts)
-    return _with_unread(query, unread.find(Message(query, tokens, setting.reading, before)))
+    for worded in questions:
+        parts.append(_part(Question(text, language), worded, setting, parts[-1] if parts else before))
+    question = _summarised(_hinted(parts[0], hints)) if len(parts) == 1 else _together(parts)
+    return _with_unread(question, unread.find(Message(question, tokens, setting.reading, before)))
 
 
-def _with_unread(query: Query, words: tuple[str, ...]) -> Query:
+def _with_unread(question: Question, words: tuple[str, ...]) -> Question:
     if not words:
-        return query
-    return replace(query, unread=words, parts=tuple(replace(part, unread=words) for part in query.parts))
+        return question
+    return replace(question, unread=words, parts=tuple(replace(part, unread=words) for part in question.parts))
 
 
 def _respelled(text: str) -> str:
@@ -130,31 +131,31 @@ def _in_full(years: re.Match[str]) -> str:
     return f"20{years[1]}-20{years[2]}" if last > max(first + 1, 12) else years[0]
 
 
-def _hinted(query: Query, hints: Sequence[str]) -> Query:
-    if not hints or query.definitions or query.extreme:
-        return query
-    return replace(query, measures=tuple(names.with_hints(measure, hints) for measure in query.measures))
+def _hinted(question: Question, hints: Sequence[str]) -> Question:
+    if not hints or question.definitions or question.extreme:
+        return question
+    return replace(question, measures=tuple(names.with_hints(measure, hints) for measure in question.measures))
 
 
-def _part(query: Query, tokens: Tokens, setting: Setting, before: Query | None) -> Query:
+def _part(question: Question, tokens: Tokens, setting: Setting, before: Question | None) -> Question:
     before = None if follow_ups.stands_alone(tokens) else before
-    query = intent.read(setting.who(query, tokens, before), tokens, setting.reading.asides)
-    tokens = intent.with_cues_as_words(query, tokens)
-    query = setting.when(query, tokens, before)
-    if not query.periods:  # A quarter or day that cannot be placed must not be taken for "the latest".
+    question = intent.read(setting.who(question, tokens, before), tokens, setting.reading.asides)
+    tokens = intent.with_cues_as_words(question, tokens)
+    question = setting.when(question, tokens, before)
+    if not question.periods:  # A quarter or day that cannot be placed must not be taken for "the latest".
         tokens = [token.made("word") if token.has("period") and _is_part_of_year(token) else token for token in tokens]
-    query = _what(query, tokens, setting.reading)
-    query = follow_ups.complete(query, tokens, before) if before else query
-    return _summarised(intent.settle(over_time.settle(query), tokens))
+    question = _what(question, tokens, setting.reading)
+    question = follow_ups.complete(question, tokens, before) if before else question
+    return _summarised(intent.settle(over_time.settle(question), tokens))
 
 
 def _is_part_of_year(period: Token) -> bool:
     return bool(period.value.closes or period.value.month or period.value.months)
 
 
-def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:
+def _what(question: Question, tokens: Tokens, reading: clauses.Reading) -> Question:
     spelled_out = reading.definitions
-    year = query.periods[-1].year if query.periods else None
+    year = question.periods[-1].year if question.periods else None
     asked = measures.parse(tokens, year)
     first = next(iter(asked), None)
     defined = [each for subject, body in spelled_out for each in definitions.define(subject, body, first, year)]
@@ -165,21 +166,21 @@ def _what(query: Query, tokens: Tokens, reading: clauses.Reading) -> Query:
     asked = definitions.as_defined(asked, defined)
     topic = spell(token for token in tokens if not token.has(*_NOT_SOUGHT)).strip()
     literal = names.literal(tokens, asked)
-    return replace(query, measures=tuple(asked), definitions=tuple(defined), literal=literal, topic=topic)
+    return replace(question, measures=tuple(asked), definitions=tuple(defined), literal=literal, topic=topic)
 
 
-def _summarised(query: Query) -> Query:
-    own_names = {definition.text for definition in query.definitions if not definition.metric}
-    asked = [leaf for measure in query.measures if measure.text not in own_names for leaf in measure.leaves]
-    leaves = asked + [leaf for definition in query.definitions for leaf in definition.args[0].leaves]
+def _summarised(question: Question) -> Question:
+    own_names = {definition.text for definition in question.definitions if not definition.metric}
+    asked = [leaf for measure in question.measures if measure.text not in own_names for leaf in measure.leaves]
+    leaves = asked + [leaf for definition in question.definitions for leaf in definition.args[0].leaves]
     return replace(
-        query,
+        question,
         metrics=_unique(leaf.metric for leaf in leaves if leaf.metric),
         unexplained=_unique(word for leaf in leaves for word in leaf.qualifiers),
     )
 
 
-def _together(parts: Sequence[Query]) -> Query:
+def _together(parts: Sequence[Question]) -> Question:
     return replace(
         parts[0],
         entities=_unique(each for part in parts for each in part.entities),

@@ -9,7 +9,8 @@ from tieout.agents.understanding.timing import in_order
 from tieout.agents.understanding.tokens import Tokens, has, only, spell, tokenize
 from tieout.domain.fact import Basis
 from tieout.domain.plan import Conversation
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance.metrics import METRICS
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold
@@ -17,7 +18,7 @@ from tieout.finance.words import fold
 _GAP_OF_LAST_TWO = Measure(op="subtract", args=(replace(LAST, value=Decimal(1)), LAST))
 
 
-def choice(text: str, before: Query, directory: Directory) -> str | None:
+def choice(text: str, before: Question, directory: Directory) -> str | None:
     """The company that a reply to "which one?" picks, if the reply is no new question."""
     tokens = tokenize(text, directory.find) if before.choices else []
     if has(tokens, "metric", "figure", "reason") or any(token.value.year for token in only(tokens, "period")):
@@ -34,7 +35,7 @@ def choice(text: str, before: Query, directory: Directory) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def comparison(query: Query, tokens: Tokens, conversation: Conversation) -> Query | None:
+def comparison(question: Question, tokens: Tokens, conversation: Conversation) -> Question | None:
     """ "Which is bigger?" and "by how much?" are about the two figures just given."""
     asking = [token for token in tokens if not token.has("and", "stop", "follow")]
     ends = only(asking, "largest", "smallest")
@@ -47,18 +48,18 @@ def comparison(query: Query, tokens: Tokens, conversation: Conversation) -> Quer
         return None
     if asks_growth:  # After this year's figure and last year's, it is between the two, and not last year's own.
         falling = all(token.has("falling") for token in cues)
-        grown = replace(pair, text=query.text, operation=Operation.GROWTH, falling=falling, wants_figure=True)
+        grown = replace(pair, text=question.text, operation=Operation.GROWTH, falling=falling, wants_figure=True)
         return grown if len(pair.periods) == 2 and len(pair.entities) < 2 and not has(tokens, "money") else None
-    pair = replace(pair, text=query.text, language=query.language, wants_figure=True)
+    pair = replace(pair, text=question.text, language=question.language, wants_figure=True)
     if asks_which:
         return replace(pair, operation=Operation.COMPARE, extreme="largest" if ends[0].has("largest") else "smallest")
     is_over_time = len(pair.entities) < 2 and len(pair.measures) < 2
     return replace(pair, operation=Operation.CHANGE, between=not is_over_time, extreme=None)
 
 
-def _last_two(conversation: Conversation) -> Query | None:
+def _last_two(conversation: Conversation) -> Question | None:
     """One question for both: of two companies, two measures or two periods."""
-    last, earlier = conversation.query, conversation.earlier
+    last, earlier = conversation.question, conversation.earlier
     if not conversation.answered or last.parts or last.operation not in (Operation.VALUE, Operation.COMPARE):
         return None
     if (size := _size(last)) > 1:
@@ -80,10 +81,10 @@ def _last_two(conversation: Conversation) -> Query | None:
     return both if _size(both) == 2 else None
 
 
-def _size(query: Query) -> int:
+def _size(question: Question) -> int:
     """How many figures it asks for."""
-    periods = max(map(len, query.own_periods or (query.periods,)))
-    return max(len(query.entities), 1) * max(len(query.measures), 1) * max(periods, 1)
+    periods = max(map(len, question.own_periods or (question.periods,)))
+    return max(len(question.entities), 1) * max(len(question.measures), 1) * max(periods, 1)
 
 
 def stands_alone(tokens: Tokens) -> bool:
@@ -96,38 +97,44 @@ def _is_elliptical(tokens: Tokens) -> bool:
     return is_cued and not any(not token.has("follow") for token in only(tokens, "ask", "figure", "reason"))
 
 
-def complete(query: Query, tokens: Tokens, before: Query) -> Query:
-    if query.operation is Operation.EXPLAIN:
-        return replace(query, measures=before.measures)
+def complete(question: Question, tokens: Tokens, before: Question) -> Question:
+    if question.operation is Operation.EXPLAIN:
+        return replace(question, measures=before.measures)
     is_single = len(before.periods) < 2 and len(before.entities) < 2
-    if is_single and has(tokens, "gap") and not query.measures and not has(tokens, "period", "company"):
-        return replace(query, operation=Operation.VALUE, measures=(_GAP_OF_LAST_TWO,), periods=(), wants_figure=True)
+    if is_single and has(tokens, "gap") and not question.measures and not has(tokens, "period", "company"):
+        return replace(question, operation=Operation.VALUE, measures=(_GAP_OF_LAST_TWO,), periods=(), wants_figure=True)
 
     is_fragment = _is_elliptical(tokens) or not has(tokens, "metric", "ask", "figure", "reason", "auxiliary")
     is_fragment |= has(tokens[:1], "follow") and not has(tokens, "company", "period", "reason")
-    measures = tuple(_in_context(measure, tokens, before, is_fragment) for measure in query.measures)
+    measures = tuple(_in_context(measure, tokens, before, is_fragment) for measure in question.measures)
     measures = measures or before.measures
-    is_basis_unsaid = query.basis == Basis()
+    is_basis_unsaid = question.basis == Basis()
     if is_fragment and is_basis_unsaid:  # After the parent company's revenue, 净利润呢 is its profit.
-        query = replace(query, basis=replace(query.basis, consolidation=before.basis.consolidation))
-    if measures != query.measures:
-        query = replace(
-            query,
-            topic=" ".join((*(measure.text for measure in measures), query.topic)),
-            definitions=query.definitions or before.definitions,
-            basis=before.basis if is_basis_unsaid else query.basis,
-            currency=query.currency or before.currency,
+        question = replace(question, basis=replace(question.basis, consolidation=before.basis.consolidation))
+    if measures != question.measures:
+        question = replace(
+            question,
+            topic=" ".join((*(measure.text for measure in measures), question.topic)),
+            definitions=question.definitions or before.definitions,
+            basis=before.basis if is_basis_unsaid else question.basis,
+            currency=question.currency or before.currency,
         )
-    asks_nothing_new = not (query.wants_reason or query.baseline or query.extreme or any(m.op for m in query.measures))
-    is_new = has(tokens, "metric") and (query.periods != before.periods or has(tokens, "figure"))
-    if query.operation is Operation.VALUE and asks_nothing_new and is_fragment and not is_new:
-        query = _repeated(query, before)
-    elif query.operation in (Operation.CHANGE, Operation.GROWTH) and has(tokens, "against") and len(query.periods) == 1:
-        query = replace(query, periods=in_order((*query.periods, *before.periods[-1:])))
-    return replace(query, measures=measures)
+    asks_nothing_new = not (
+        question.wants_reason or question.baseline or question.extreme or any(m.op for m in question.measures)
+    )
+    is_new = has(tokens, "metric") and (question.periods != before.periods or has(tokens, "figure"))
+    if question.operation is Operation.VALUE and asks_nothing_new and is_fragment and not is_new:
+        question = _repeated(question, before)
+    elif (
+        question.operation in (Operation.CHANGE, Operation.GROWTH)
+        and has(tokens, "against")
+        and len(question.periods) == 1
+    ):
+        question = replace(question, periods=in_order((*question.periods, *before.periods[-1:])))
+    return replace(question, measures=measures)
 
 
-def _in_context(measure: Measure, tokens: Tokens, before: Query, is_fragment: bool) -> Measure:
+def _in_context(measure: Measure, tokens: Tokens, before: Question, is_fragment: bool) -> Measure:
     if has(tokens, "of_which"):
         return _part_of(measure, before)
     words, earlier = load("questions"), before.measures[0] if len(before.measures) == 1 else Measure()
@@ -140,25 +147,25 @@ def _in_context(measure: Measure, tokens: Tokens, before: Query, is_fragment: bo
     return _completed(measure, before, is_fragment)
 
 
-def _repeated(query: Query, before: Query) -> Query:
+def _repeated(question: Question, before: Question) -> Question:
     """The same question, of another company, period or measure."""
     is_over_time = before.operation not in (Operation.RATIO, Operation.COMPARE, Operation.EXPLAIN, Operation.TREND)
     return replace(
-        query,
+        question,
         operation=before.operation if is_over_time else Operation.VALUE,
         baseline=before.baseline,
         between=before.between,
-        extreme=before.extreme if len(query.entities) == len(before.entities) else None,
+        extreme=before.extreme if len(question.entities) == len(before.entities) else None,
         among=before.among,
-        unit=query.unit or (None if query.measures and before.operation is not Operation.GROWTH else before.unit),
-        scale=query.scale or before.scale,
-        decimals=query.decimals or before.decimals,
-        wants_figure=before.wants_figure or query.wants_figure,
+        unit=question.unit or (None if question.measures and before.operation is not Operation.GROWTH else before.unit),
+        scale=question.scale or before.scale,
+        decimals=question.decimals or before.decimals,
+        wants_figure=before.wants_figure or question.wants_figure,
         wants_reason=before.wants_reason,
     )
 
 
-def _completed(measure: Measure, before: Query, is_fragment: bool) -> Measure:
+def _completed(measure: Measure, before: Question, is_fragment: bool) -> Measure:
     earlier = before.measures[0] if len(before.measures) == 1 else None
     if measure == LAST:
         return earlier if earlier and before.operation in (Operation.VALUE, Operation.RATIO) else measure
@@ -194,7 +201,7 @@ def _is_like_numerator(measure: Measure, ratio: Measure) -> bool:
     return bool(new and old and new.statement is old.statement and new.id != ratio.args[1].metric)
 
 
-def _part_of(measure: Measure, before: Query) -> Measure:
+def _part_of(measure: Measure, before: Question) -> Measure:
     """其中职工薪酬 is within the figure just given, and nowhere else."""
     earlier = before.measures[0] if len(before.measures) == 1 else None
     if earlier and not earlier.op and measure.op == "percent" and measure.args[1] == Measure():  # 其中工资占多少

@@ -6,7 +6,8 @@ from itertools import pairwise
 from tieout.agents.understanding.clauses import STATEMENTS
 from tieout.agents.understanding.tokens import Token, Tokens, has, metric_named, only, spell
 from tieout.domain.fact import Basis, Consolidation, Statement
-from tieout.domain.query import ITEMS, Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import ITEMS, Operation, Question
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.finance.numbers import CURRENCIES
@@ -20,14 +21,14 @@ _MOST_QUALIFIERS = 2
 _SHORTEST_QUESTION = 4
 
 
-def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
+def read(question: Question, tokens: Tokens, asides: Tokens) -> Question:
     """What the cues say before the periods and measures are known."""
     everything = [*tokens, *asides]
     scales, decimals = only(everything, "scale"), only(everything, "decimals")
     statements = [Statement(kind) for kind in STATEMENTS if has(everything, kind)]
     sets_apart = has(tokens, "between", "divide", "gap") or _contrasts(tokens)
-    query = replace(
-        query,
+    question = replace(
+        question,
         basis=_basis(everything, tokens),
         currency=_currency(everything),
         unit=_unit(tokens, asides),
@@ -38,14 +39,14 @@ def read(query: Query, tokens: Tokens, asides: Tokens) -> Query:
         between=sets_apart and not has(tokens, "year_ago", "previous", "which"),
         falling=has(tokens, "falling") and all(token.has("falling") for token in only(tokens, "change", "growth")),
     )
-    operation = _operation(query, tokens)
+    operation = _operation(question, tokens)
     if operation is Operation.GUIDANCE:
-        query = replace(query, between=_asks_by_how_much(tokens))
+        question = replace(question, between=_asks_by_how_much(tokens))
     asks_how = (
         has(tokens, "manner") and operation is Operation.VALUE and not has(tokens, "figure", "compare", "against")
     )
     wants_reason = (has(tokens, "reason") or asks_how or _asks_for_what(tokens)) and operation is not Operation.EXPLAIN
-    return _with_extreme(replace(query, operation=operation, wants_reason=wants_reason), tokens)
+    return _with_extreme(replace(question, operation=operation, wants_reason=wants_reason), tokens)
 
 
 def _asks_for_what(tokens: Tokens) -> bool:
@@ -67,19 +68,19 @@ def _contrasts(tokens: Tokens) -> bool:
     return any(not token.has("filler") for token in only(tokens, "against"))
 
 
-def _with_extreme(query: Query, tokens: Tokens) -> Query:
+def _with_extreme(question: Question, tokens: Tokens) -> Question:
     ends = only(tokens, "largest", "smallest")
     ends = ends[:1] if len(ends) > 1 and ends[0].text.isascii() else ends  # "The most (or lost the least)"
     offers_choice = has(tokens, "or") and any(len(token.text) > 1 and not token.has("minus") for token in ends)
     if not ends or not (has(tokens, "which", "compare") or offers_choice or _asks_for_item(tokens, ends[-1])):
-        return query
+        return question
     after_which = tokens[next((at for at, token in enumerate(tokens) if token.has("which")), 0) :]
     kinds = [] if has(tokens, "every_year", "every_quarter") else only([*after_which, *reversed(tokens)], "category")
-    extreme = "smallest" if ends[-1].has("smallest") != (query.falling or has(tokens, "losing")) else "largest"
+    extreme = "smallest" if ends[-1].has("smallest") != (question.falling or has(tokens, "losing")) else "largest"
     is_listed = any(not token.has("pause") for token in only(tokens, "or", "and"))
     is_of_items = not kinds and has(tokens, "inside") and has(tokens, "metric") and not is_listed
     is_of_items = is_of_items and len(only(tokens, "company")) < 2 and not has(tokens, "every_year", "every_quarter")
-    return replace(query, extreme=extreme, among=kinds[0].text if kinds else ITEMS if is_of_items else None)
+    return replace(question, extreme=extreme, among=kinds[0].text if kinds else ITEMS if is_of_items else None)
 
 
 def _asks_for_item(tokens: Tokens, superlative: Token) -> bool:
@@ -117,7 +118,7 @@ def _unit(tokens: Tokens, asides: Tokens) -> str | None:
     return "money" if has(everything, "money") else "count" if has(tokens, "count") else None
 
 
-def _operation(query: Query, tokens: Tokens) -> Operation:
+def _operation(question: Question, tokens: Tokens) -> Operation:
     if has(tokens, "explain"):
         return Operation.EXPLAIN
     if has(tokens, "guidance") and has(tokens, "actual", "compare"):
@@ -140,9 +141,9 @@ def _operation(query: Query, tokens: Tokens) -> Operation:
         cues = [token for token in cues if not token.has("in_all")]
     if not has(cues, "growth", "change", "year_ago", "previous"):
         return Operation.AVERAGE if has(cues, "average") else Operation.SUM if has(cues, "sum") else Operation.VALUE
-    is_amount = query.unit in ("money", "count") or query.scale is not None
+    is_amount = question.unit in ("money", "count") or question.scale is not None
     is_rate = (
-        query.unit == "percent"
+        question.unit == "percent"
         or has(cues, "growth")
         or (has(cues, "year_ago", "previous") and not has(cues, "amount"))
     )
@@ -157,11 +158,11 @@ def _in_operand(tokens: Tokens, at: int) -> bool:
     return len(before) > 1 and not before[-1].has("metric") and has(tokens[at:], "metric")
 
 
-def with_cues_as_words(query: Query, tokens: Tokens) -> list[Token]:
-    return [_as_word(query, tokens, at) for at in range(len(tokens))]
+def with_cues_as_words(question: Question, tokens: Tokens) -> list[Token]:
+    return [_as_word(question, tokens, at) for at in range(len(tokens))]
 
 
-def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
+def _as_word(question: Question, tokens: Tokens, at: int) -> Token:
     """A cue that asks for nothing here is part of a name: "largest customer", "current tax"."""
     token = tokens[at]
     moved = [each for each in tokens[max(at - 2, 0) : at] if each.text != "的"][-1:]
@@ -172,105 +173,115 @@ def _as_word(query: Query, tokens: Tokens, at: int) -> Token:
         and not token.text.isascii()
     ):
         return token.made("percent")  # 增加的比例 is a rate of growth, and no share of a whole.
-    if token.has("verb") and _needs_verb(query, tokens, token):
-        return token.made("word" if query.unit == "count" and token.value != "employees" else "metric")
-    is_of_part = not token.text.isascii() and query.wants_figure and not has(tokens, "metric")
+    if token.has("verb") and _needs_verb(question, tokens, token):
+        return token.made("word" if question.unit == "count" and token.value != "employees" else "metric")
+    is_of_part = not token.text.isascii() and question.wants_figure and not has(tokens, "metric")
     if token.has("verb") and token.value == "net_profit" and is_of_part:  # What a deposit earned is not the deposit.
         return token.made("word")
-    is_item = query.among == ITEMS and token.text in load("questions")["items"]
-    if is_item or (query.extreme and token.has("category") and token.text == query.among):
+    is_item = question.among == ITEMS and token.text in load("questions")["items"]
+    if is_item or (question.extreme and token.has("category") and token.text == question.among):
         return token.made("filler")
-    if token.text.lower() == "eps" and query.language == "zh":  # Chinese reports lead with basic, US ones diluted.
+    if token.text.lower() == "eps" and question.language == "zh":  # Chinese reports lead with basic, US ones diluted.
         return replace(token, value="eps_basic")
     counts_people = any(verb.value == "employees" for verb in only(tokens, "verb"))
     if token.has("metric") and counts_people and (staff := metric_named(f"{token.text}人员")):  # 搞研发的有多少人
         return replace(token, value=staff)
-    if token.has("metric") and token.value == "gross_margin" and query.unit == "money":
+    if token.has("metric") and token.value == "gross_margin" and question.unit == "money":
         return replace(token, value="gross_profit")
     if token.has("consolidated") and has(tokens, "parent"):  # One question has one basis, so this must find nothing.
         return token.made("word")
     if token.has("years") and has(tokens[at + 1 : at + 2], "word"):  # "A five-year credit facility"
         return token.made("word")
-    is_superlative = token.has("largest", "smallest") and not query.extreme and len(token.text) > 1
+    is_superlative = token.has("largest", "smallest") and not question.extreme and len(token.text) > 1
     if (is_superlative and not token.has("minus")) or token.has("adjective"):
         return token.made("word") if has(tokens[at + 1 : at + 2], "word", "metric", "category") else token
-    return _as_division(query, tokens, at) if query.unit in ("percent", "ratio") else token
+    return _as_division(question, tokens, at) if question.unit in ("percent", "ratio") else token
 
 
-def _as_division(query: Query, tokens: Tokens, at: int) -> Token:
+def _as_division(question: Question, tokens: Tokens, at: int) -> Token:
     """Where a quotient is wanted, "A relative to B" and "how much of B was A" are one."""
     token, text = tokens[at], tokens[at].text.lower()
     if text == "how much" and spell(tokens[at + 1 : at + 2]) == "of":
         return token.made("figure", "share_first")
     is_relative = text == "relative to" and has(tokens[:at], "metric") and has(tokens[at:], "metric")
-    if is_relative or (token.has("share") and text.isascii() and query.unit == "ratio"):
-        return token.made("share" if query.unit == "percent" else "over")
+    if is_relative or (token.has("share") and text.isascii() and question.unit == "ratio"):
+        return token.made("share" if question.unit == "percent" else "over")
     return token
 
 
-def _needs_verb(query: Query, tokens: Tokens, verb: Token) -> bool:
+def _needs_verb(question: Question, tokens: Tokens, verb: Token) -> bool:
     """Any named thing can be sold, but only a company as a whole earns or employs."""
     others = [token for token in only(tokens, "metric", "word") if not token.has("weak") and token is not verb]
-    asks_for_words = query.wants_reason or (has(tokens, "which") and not query.extreme and not query.wants_figure)
+    asks_for_words = question.wants_reason or (
+        has(tokens, "which") and not question.extreme and not question.wants_figure
+    )
     return not has(others, "metric") and (verb.value == "revenue" or not others) and not asks_for_words
 
 
-def settle(query: Query, tokens: Tokens) -> Query:
+def settle(question: Question, tokens: Tokens) -> Question:
     """The operation, now that it is known how many companies, measures and periods there are."""
-    several = max(len(query.entities) + len(query.unknown_entities), len(query.measures)) > 1
-    if query.operation is Operation.AVERAGE and len(query.periods) < 2 and not several:
-        averaged = tuple(_averaged(measure, tokens) for measure in query.measures)
-        query = replace(query, operation=Operation.VALUE, measures=averaged)
-    if query.among and query.operation is Operation.GROWTH and not query.measures:  # "Which segment grew fastest?"
-        query = replace(query, measures=(Measure(metric="revenue"),))
-    query = _against_itself(query) if query.operation is Operation.VALUE else query
-    if query.operation is Operation.VALUE and any(arg.op == "prior" for each in query.measures for arg in each.args):
-        query = replace(query, periods=query.periods[-1:])  # The earlier one is an operand's.
-    query = replace(query, operation=_settled_operation(query, tokens, several))
-    if query.operation is Operation.TREND and len(query.periods) == 1:
-        query = replace(query, periods=(query.periods[0].shifted(-12), *query.periods))
-    return replace(query, wants_figure=_wants_figure(query, tokens), unit=query.unit or _literal_unit(query))
+    several = max(len(question.entities) + len(question.unknown_entities), len(question.measures)) > 1
+    if question.operation is Operation.AVERAGE and len(question.periods) < 2 and not several:
+        averaged = tuple(_averaged(measure, tokens) for measure in question.measures)
+        question = replace(question, operation=Operation.VALUE, measures=averaged)
+    if (
+        question.among and question.operation is Operation.GROWTH and not question.measures
+    ):  # "Which segment grew fastest?"
+        question = replace(question, measures=(Measure(metric="revenue"),))
+    question = _against_itself(question) if question.operation is Operation.VALUE else question
+    if question.operation is Operation.VALUE and any(
+        arg.op == "prior" for each in question.measures for arg in each.args
+    ):
+        question = replace(question, periods=question.periods[-1:])  # The earlier one is an operand's.
+    question = replace(question, operation=_settled_operation(question, tokens, several))
+    if question.operation is Operation.TREND and len(question.periods) == 1:
+        question = replace(question, periods=(question.periods[0].shifted(-12), *question.periods))
+    return replace(
+        question, wants_figure=_wants_figure(question, tokens), unit=question.unit or _literal_unit(question)
+    )
 
 
-def _against_itself(query: Query) -> Query:
+def _against_itself(question: Question) -> Question:
     """One company's revenue over another's, or a quarter's as a share of the year's."""
-    if len(query.measures) != 1 or 2 not in (len(query.periods), len(query.entities)):
-        return query
-    (measure,) = query.measures
+    if len(question.measures) != 1 or 2 not in (len(question.periods), len(question.entities)):
+        return question
+    (measure,) = question.measures
     is_quotient = (
         measure.op in ("divide", "percent") and len({(leaf.metric, leaf.qualifiers) for leaf in measure.leaves}) == 1
     )
-    is_part = query.unit == "percent" and len({period.months for period in query.periods}) == 2
+    is_part = question.unit == "percent" and len({period.months for period in question.periods}) == 2
     if is_quotient or (is_part and measure.metric in METRICS and METRICS[measure.metric].unit == "money"):
         inner = measure.args[0] if is_quotient else measure
-        return replace(query, operation=Operation.RATIO, unit=query.unit or "ratio", between=True, measures=(inner,))
-    return query
+        return replace(
+            question, operation=Operation.RATIO, unit=question.unit or "ratio", between=True, measures=(inner,)
+        )
+    return question
 
 
-def _settled_operation(query: Query, tokens: Tokens, several: bool) -> Operation:
-    operation, count = query.operation, len(query.periods)
+def _settled_operation(question: Question, tokens: Tokens, several: bool) -> Operation:
+    operation, count = question.operation, len(question.periods)
     if operation is Operation.CHANGE and count > 2 and not has(tokens, "figure"):
         return Operation.TREND
-    adds = count > 1 or len(query.entities) > 1 or any(measure.op == "add" for measure in query.measures)
+    adds = count > 1 or len(question.entities) > 1 or any(measure.op == "add" for measure in question.measures)
     if operation is not Operation.VALUE and (operation is not Operation.SUM or adds):
         return operation
-    if count > 1 and _totals_years(query, tokens):
+    if count > 1 and _totals_years(question, tokens):
         return Operation.SUM
     contrasts = has(tokens, "compare") or _contrasts(tokens)
-    if query.unit == "ratio" and query.between and (count == 2 or len(query.entities) == 2):
+    if question.unit == "ratio" and question.between and (count == 2 or len(question.entities) == 2):
         return Operation.RATIO
-    if query.extreme or (contrasts and several):
+    if question.extreme or (contrasts and several):
         return Operation.COMPARE
     if has(tokens, "whether") or (not several and (count > 2 or (count == 2 and contrasts))):
         return Operation.TREND
-    if query.baseline:
+    if question.baseline:
         return Operation.GROWTH
-    return Operation.RATIO if any(each.op in ("divide", "percent") for each in query.measures) else Operation.VALUE
+    return Operation.RATIO if any(each.op in ("divide", "percent") for each in question.measures) else Operation.VALUE
 
 
-def _totals_years(query: Query, tokens: Tokens) -> bool:
+def _totals_years(question: Question, tokens: Tokens) -> bool:
     """ "Total capex across 2021-2023" is one figure, but "total revenue" in those years is three."""
-    metrics = [METRICS.get(each.metric or "") for each in query.measures]
+    metrics = [METRICS.get(each.metric or "") for each in question.measures]
     if not all(metric and metric.unit == "money" and not metric.instant for metric in metrics):
         return False
     totals = [token for token in tokens if token.text.lower().startswith(tuple(load("questions")["totals"]))]
@@ -281,20 +292,22 @@ def _totals_years(query: Query, tokens: Tokens) -> bool:
     return is_total and len(metrics) == 1 and not has(tokens, "every_year", "each", "compare", "manner", "against")
 
 
-def _wants_figure(query: Query, tokens: Tokens) -> bool:
+def _wants_figure(question: Question, tokens: Tokens) -> bool:
     """It says so, or it is little more than the name of a figure."""
-    if query.wants_reason:
+    if question.wants_reason:
         return False
     content = only(tokens, "word", "metric", "quantity")
-    is_named = any(leaf.metric for measure in query.measures for leaf in measure.leaves)
+    is_named = any(leaf.metric for measure in question.measures for leaf in measure.leaves)
     is_fragment = has(tokens, "period") and not has(tokens, "ask", "which", "auxiliary", "yes_or_no")
     is_named |= is_fragment and has(content[-1:], "known")
-    if has(tokens, "money") or (is_fragment and any(period.is_instant for period in query.periods)):
+    if has(tokens, "money") or (is_fragment and any(period.is_instant for period in question.periods)):
         return True
     is_brief = len(only(content, "word")) <= (
         0 if has(tokens[:1], "auxiliary") or has(tokens, "yes_or_no") else _MOST_QUALIFIERS
     )
-    return query.wants_figure or bool(query.definitions) or has(tokens[-2:], "quantity") or (is_named and is_brief)
+    return (
+        question.wants_figure or bool(question.definitions) or has(tokens[-2:], "quantity") or (is_named and is_brief)
+    )
 
 
 def _averaged(measure: Measure, tokens: Tokens) -> Measure:
@@ -309,11 +322,17 @@ def _averaged(measure: Measure, tokens: Tokens) -> Measure:
     return Measure(named.text, op="either", args=(named, Measure(named.text, op="average", args=(measure,))))
 
 
-def _literal_unit(query: Query) -> str | None:
+def _literal_unit(question: Question) -> str | None:
     """An analyst who spells out "A / B" and its decimals, and asks for no percentage, wants just that quotient."""
-    for measure in query.measures[:1]:
-        is_spelled = any(definition.metric == measure.metric for definition in query.definitions)
+    for measure in question.measures[:1]:
+        is_spelled = any(definition.metric == measure.metric for definition in question.definitions)
         is_rate = any(word in measure.text.lower() for word in ("margin", "rate"))
-        if is_spelled and query.language == "en" and query.decimals and measure.metric in FORMULAS and not is_rate:
+        if (
+            is_spelled
+            and question.language == "en"
+            and question.decimals
+            and measure.metric in FORMULAS
+            and not is_rate
+        ):
             return "ratio"
     return None

@@ -6,20 +6,21 @@ from functools import cached_property
 
 from tieout.agents.understanding.clauses import Reading
 from tieout.agents.understanding.tokens import Token, Tokens, only
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance.formulas import FORMULAS, inputs
 
 
 @dataclass(frozen=True)
 class Message:
-    query: Query
+    question: Question
     tokens: Tokens
     reading: Reading
-    before: Query | None
+    before: Question | None
 
     @property
-    def parts(self) -> Sequence[Query]:
-        return self.query.parts or (self.query,)
+    def parts(self) -> Sequence[Question]:
+        return self.question.parts or (self.question,)
 
     @cached_property
     def measures(self) -> list[Measure]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tieout.agents.understanding.companies import Directory
 from tieout.agents.understanding.tokens import Tokens, has, only, tokenize
 from tieout.domain.document import Document
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import attributes
 from tieout.finance.companies import split_name
 from tieout.finance.spelling import aligned, any_of
@@ -61,26 +61,30 @@ def find(text: str, directory: Directory) -> Asked | None:
     return Asked(tuple(sorted(named)), tuple(opinions), " ".join(_GAP.sub("", rest).split()))
 
 
-def holds(asked: Asked, query: Query) -> bool:
+def holds(asked: Asked, question: Question) -> bool:
     """With no publisher named, words left over show that it meant something else: a safety rating, an analyst day."""
-    return bool(asked.publishers) or not query.unexplained or query.wants_reason
+    return bool(asked.publishers) or not question.unexplained or question.wants_reason
 
 
-def settle(query: Query, asked: Asked | None, before: Query | None) -> Query:
+def settle(question: Question, asked: Asked | None, before: Question | None) -> Question:
     """ "And for 2026?" stays with the views that the last question asked for."""
-    goes_on = before and before.wants_research and query.measures == before.measures and query.basis.guidance
+    goes_on = before and before.wants_research and question.measures == before.measures and question.basis.guidance
     if asked is None and before and goes_on:
-        asked = Asked(before.publishers, before.views, query.text)
+        asked = Asked(before.publishers, before.views, question.text)
     if asked is None:
-        return query
+        return question
     unread = (
         tuple(each.text for each in only(tokenize(asked.rest), "previous", "original", "change")) if asked.views else ()
     )
-    language = query.language if query.metrics else language_of(query.text)
-    query = replace(
-        query, language=language, basis=replace(query.basis, guidance=True), parts=(), unread=unread or query.unread
+    language = question.language if question.metrics else language_of(question.text)
+    question = replace(
+        question,
+        language=language,
+        basis=replace(question.basis, guidance=True),
+        parts=(),
+        unread=unread or question.unread,
     )
-    return replace(query, wants_research=True, publishers=asked.publishers, views=asked.views)
+    return replace(question, wants_research=True, publishers=asked.publishers, views=asked.views)
 
 
 def _by_publisher(document: Document) -> Iterator[str]:

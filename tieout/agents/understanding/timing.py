@@ -7,7 +7,7 @@ from datetime import datetime
 from tieout.agents.understanding.tokens import Token, Tokens, has, only
 from tieout.domain.document import PERIODIC, Document, Kind
 from tieout.domain.period import FiscalCalendar, Period
-from tieout.domain.query import Baseline
+from tieout.domain.question import Baseline
 from tieout.finance.periods import Clue, resolve
 from tieout.finance.vocabulary import load
 from tieout.finance.words import fold

@@ -13,7 +13,7 @@ from tieout.agents.understanding.message import Message, keys
 from tieout.agents.understanding.remarks import is_chatter
 from tieout.agents.understanding.tokens import Token, has, names_figure, only
 from tieout.domain.fact import Statement
-from tieout.domain.query import Operation, Query
+from tieout.domain.question import Operation, Question
 from tieout.finance.formulas import FORMULAS, inputs, stand_ins
 from tieout.finance.metrics import METRICS
 from tieout.finance.vocabulary import load
@@ -24,7 +24,7 @@ _OVER_TIME = ("growth", "change", "cagr", "year_ago", "previous")
 
 
 def find(message: Message) -> tuple[str, ...]:
-    if not message.measures or message.query.operation is Operation.EXPLAIN:
+    if not message.measures or message.question.operation is Operation.EXPLAIN:
         return ()
     found = [token for test in _TESTS for token in test(message) if not message.is_qualified_by(token)]
     return tuple(dict.fromkeys(token.text for token in (*found, *_periods(message))))
@@ -57,19 +57,19 @@ def _signs(message: Message) -> Iterator[Token]:
                 yield token
     if "add" in message.ops and any("used" in token.text.split() for token in only(message.tokens, "metric")):
         yield from only(message.tokens, "plus")  # "Cash used in operations" is printed with the other sign.
-    if not message.query.definitions and "subtract" not in message.ops:
+    if not message.question.definitions and "subtract" not in message.ops:
         yield from (token for token in only(message.tokens, "excluding") if not _is("signs_too", token))
 
 
 def _scopes(message: Message) -> Iterator[Token]:
     """Arithmetic gives one figure: not one for each company, nor one among a list of names."""
-    query, asking = message.query, message.asking
-    for at, token in enumerate(asking if message.ops and not query.parts else ()):
+    question, asking = message.question, message.asking
+    for at, token in enumerate(asking if message.ops and not question.parts else ()):
         if token.has("plus", "minus", "over", "slash"):
-            is_of_two = len(query.entities) > 1 and has(asking[:at], "company") and has(asking[at:], "company")
-            if is_of_two or len({each.op in (None, "either") for each in query.measures}) > 1:
+            is_of_two = len(question.entities) > 1 and has(asking[:at], "company") and has(asking[at:], "company")
+            if is_of_two or len({each.op in (None, "either") for each in question.measures}) > 1:
                 yield token
-        elif token.has("sum") and len(query.measures) > 1 and not has(asking, "each"):
+        elif token.has("sum") and len(question.measures) > 1 and not has(asking, "each"):
             yield token
 
 
@@ -77,7 +77,7 @@ def _movements(message: Message) -> Iterator[Token]:
     """ "How much was it up?" and "by how much did it exceed…?" do not ask what it was."""
     if not message.is_level:
         return
-    query, asking = message.query, message.asking
+    question, asking = message.question, message.asking
     if has(message.afterthoughts, "ask", "instruction"):
         yield from only(message.afterthoughts, *_OVER_TIME)
     for before, token in pairwise(asking):
@@ -85,22 +85,22 @@ def _movements(message: Message) -> Iterator[Token]:
             yield token
     if message.is_bare and not any("profit" in (each.metric or "") for each in message.measures):
         yield from _listed("moves", asking)
-    if query.wants_figure and not query.extreme:
+    if question.wants_figure and not question.extreme:
         yield from _listed("comparing", asking)
-        if message.is_bare and max(len(query.entities), len(message.measures), len(query.periods)) < 2:
+        if message.is_bare and max(len(question.entities), len(message.measures), len(question.periods)) < 2:
             yield from only(asking, "largest", "smallest")
 
 
 def _rates(message: Message) -> Iterator[Token]:
     """One change is not the mean of several, and one growth rate is not the change in that rate."""
-    query, asking = message.query, message.asking
-    if query.operation not in (Operation.GROWTH, Operation.CHANGE) or query.extreme:
+    question, asking = message.question, message.asking
+    if question.operation not in (Operation.GROWTH, Operation.CHANGE) or question.extreme:
         return
     yield from only(asking, "average") if "average" not in message.ops else ()
     rates = _listed("rates", asking)
-    if query.between and max(len(query.measures), len(query.entities)) == 2 and not has(asking, "compare"):
+    if question.between and max(len(question.measures), len(question.entities)) == 2 and not has(asking, "compare"):
         yield from rates if has(asking, "figure") else ()  # The gap between two rates of growth
-    if rates and len(query.periods) > 1 and len(query.measures) < 2 and len(query.entities) < 2:
+    if rates and len(question.periods) > 1 and len(question.measures) < 2 and len(question.entities) < 2:
         cues = (token for token in only(asking, "change", "growth", "smallest", "largest") if token not in rates)
         yield from (token for token in cues if token.start > rates[0].start or token.text.isascii())
 
@@ -143,11 +143,11 @@ def _other_figures(message: Message) -> Iterator[Token]:
         return
     words = beside.get(metric.id, ())
     yield from (token for token in asking if token.text.lower() in words and token.value != metric.id)
-    if metric.instant and metric.id != "cash" and message.query.statement is Statement.CASH_FLOW:
+    if metric.instant and metric.id != "cash" and message.question.statement is Statement.CASH_FLOW:
         yield from only(message.tokens, "cash_flow")  # Its change there is another figure.
     if message.is_bare and metric.statement in (Statement.INCOME, Statement.CASH_FLOW) and "profit" not in metric.id:
         yield from _listed("outstanding", asking)
-    if message.is_bare and "dividend" not in metric.id and not message.query.basis.guidance:
+    if message.is_bare and "dividend" not in metric.id and not message.question.basis.guidance:
         yield from _listed("intending", asking)
 
 
@@ -160,7 +160,7 @@ def _suppositions(message: Message) -> Iterator[Token]:
 
 def _periods(message: Message) -> Iterator[Token]:
     """A time that is named, however vaguely or late, is the one answered for."""
-    asked, dated = message.query.periods, only(message.asking, "period")
+    asked, dated = message.question.periods, only(message.asking, "period")
     if message.is_level and len(asked) == 1:
         yield from _listed("shorter", message.asking) if asked[0].months == 12 else ()
         if asked[0].year in {token.value.year for token in dated}:  # 2024年报里的上年数
@@ -169,7 +169,7 @@ def _periods(message: Message) -> Iterator[Token]:
     if len(said) == 1 and asked:  # Two are the way to work it out.
         clue = said[0].value
         is_shorter = clue.months and all(period.months not in (0, clue.months) for period in asked)
-        looks_back = message.query.operation is not Operation.VALUE or message.ops & {"prior", "average"}
+        looks_back = message.question.operation is not Operation.VALUE or message.ops & {"prior", "average"}
         if is_shorter or (clue.edge == "start" and not looks_back and not has(message.tokens, "average")):
             yield said[0]
 
@@ -182,7 +182,7 @@ def _of_which(message: Message) -> Iterator[Token]:
         return
     (whole,) = message.before.measures
     words = {word for each in message.measures for word in each.qualifiers}
-    lines = [METRICS.get(each.metric or "") for each in (whole, *message.query.measures[:1])]
+    lines = [METRICS.get(each.metric or "") for each in (whole, *message.question.measures[:1])]
     is_elsewhere = message.is_bare and len({line.statement for line in lines if line and line.statement}) > 1
     if is_elsewhere or not words.issuperset(whole.qualifiers):
         yield from (token for token in message.asking if not token.has("stop", "pause"))
@@ -190,16 +190,24 @@ def _of_which(message: Message) -> Iterator[Token]:
 
 def _repetition(message: Message) -> Iterator[Token]:
     """A follow-up that names nothing again, and asks for no other form, is not the last question over again."""
-    if not message.before or _essence(message.before) != _essence(message.query) or message.query.wants_reason:
+    if not message.before or _essence(message.before) != _essence(message.question) or message.question.wants_reason:
         return
     is_named = has(message.tokens, "metric", "period", "company", "scale", "decimals", "whole")
     if not is_named and not any(map(message.is_qualified_by, only(message.asking, "word"))):
         yield from (token for token in message.asking if not token.has("stop", "pause", "follow", "and"))
 
 
-def _essence(query: Query) -> tuple[object, ...]:
-    form = query.unit if query.unit != "money" else None
-    return query.measures, query.entities, query.periods, query.operation, query.basis, query.extreme, form
+def _essence(question: Question) -> tuple[object, ...]:
+    form = question.unit if question.unit != "money" else None
+    return (
+        question.measures,
+        question.entities,
+        question.periods,
+        question.operation,
+        question.basis,
+        question.extreme,
+        form,
+    )
 
 
 def _listed(name: str, tokens: Iterable[Token]) -> list[Token]:

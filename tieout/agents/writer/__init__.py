@@ -10,20 +10,20 @@ from tieout.domain.answer import Answer, Claim, Status
 from tieout.domain.document import Document
 from tieout.domain.fact import Fact
 from tieout.domain.plan import Outcome, Shape
-from tieout.domain.query import Query, Route, Routing
+from tieout.domain.question import Question, Route, Routing
 
 _TITLES_LISTED, _CHOICES_LISTED = 6, 12
 _WORKINGS_SHOWN = 4
 
 
-def reply(blank: Answer, query: Query, routing: Routing) -> Answer:
+def reply(blank: Answer, question: Question, routing: Routing) -> Answer:
     """To a question that needs no documents."""
-    phrases = Phrases(query.language)
+    phrases = Phrases(question.language)
     if routing.route is Route.REFUSE:
         return replace(blank, status=Status.REFUSED, text=phrases.say(f"refuse.{routing.reason or 'compliance'}"))
     if routing.route is Route.CHAT:
         return replace(blank, status=Status.ANSWERED, text=phrases.say(f"chat.{routing.reason or 'about'}"))
-    choices, left = query.choices[:_CHOICES_LISTED], len(query.choices) - _CHOICES_LISTED
+    choices, left = question.choices[:_CHOICES_LISTED], len(question.choices) - _CHOICES_LISTED
     listed = phrases.listed([*choices, *([phrases.say("more_companies", count=left)] if left > 0 else [])], "and")
     text = phrases.say("clarify", choices=listed) if choices else phrases.say("unclear")
     return replace(blank, status=Status.CLARIFY, text=text, choices=choices)
@@ -36,7 +36,7 @@ def notice(blank: Answer, status: Status, language: str, key: str, **slots: obje
 
 def write(
     blank: Answer,
-    query: Query,
+    question: Question,
     shape: Shape,
     outcomes: Sequence[Outcome],
     facts: Mapping[str, Fact],
@@ -44,7 +44,7 @@ def write(
     successors: Mapping[str, Document],
 ) -> Answer:
     documents = {document.id: document for document in searched}
-    writer = Claims(query, facts, documents)
+    writer = Claims(question, facts, documents)
     phrases = writer.phrases
     claims: list[Claim] = []
     lines: list[str] = []
@@ -66,16 +66,20 @@ def write(
     for earlier in filter(successors.__contains__, cited):
         titles = {"title": phrases.title(documents[earlier]), "successor": phrases.title(successors[earlier])}
         lines.append(phrases.say("replaced", **titles))
-    if query.unknown_entities:
+    if question.unknown_entities:
         lines.insert(
             0 if not claims else len(lines),
-            phrases.say("unknown_company", names=phrases.listed(query.unknown_entities)),
+            phrases.say("unknown_company", names=phrases.listed(question.unknown_entities)),
         )
     lines.append(
-        writer.references.line() if cited else "" if query.unknown_entities else _searched(searched, query, phrases)
+        writer.references.line()
+        if cited
+        else ""
+        if question.unknown_entities
+        else _searched(searched, question, phrases)
     )
 
-    only = claims[0] if len(outcomes) == 1 and claims and not query.parts else None
+    only = claims[0] if len(outcomes) == 1 and claims and not question.parts else None
     spans = verdict.spans or tuple(span for outcome in outcomes for span in outcome.task.spans)
     return replace(
         blank,
@@ -117,8 +121,8 @@ def _status(outcomes: Sequence[Outcome]) -> Status:
     return Status.CLARIFY if unsettled else Status.NOT_FOUND
 
 
-def _searched(searched: Sequence[Document], query: Query, phrases: Phrases) -> str:
-    documents = [each for each in searched if each.profile.company in query.entities] or list(searched)
+def _searched(searched: Sequence[Document], question: Question, phrases: Phrases) -> str:
+    documents = [each for each in searched if each.profile.company in question.entities] or list(searched)
     titles = [phrases.title(document) for document in documents[:_TITLES_LISTED]]
     if len(documents) > _TITLES_LISTED:
         titles.append(phrases.say("more", count=len(documents) - _TITLES_LISTED))

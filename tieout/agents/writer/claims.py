@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from tieout.agents.writer.phrases import Phrases, capitalised
 from tieout.agents.writer.references import References, marks
-from tieout.domain.answer import Calculation, Claim, Input, Value
+from tieout.domain.answer import Calculation, Claim
 from tieout.domain.document import Document
 from tieout.domain.fact import Fact, Standing
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.plan import Note, Program, Task
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
+from tieout.domain.value import Input, Value
 from tieout.finance.programs import spell
 
 _LONGEST_NAME = 60
@@ -23,10 +24,10 @@ _NUMBERING = re.compile(
 
 
 class Claims:
-    def __init__(self, query: Query, facts: Mapping[str, Fact], documents: Mapping[str, Document]) -> None:
-        self.phrases = Phrases(query.language)
+    def __init__(self, question: Question, facts: Mapping[str, Fact], documents: Mapping[str, Document]) -> None:
+        self.phrases = Phrases(question.language)
         self.references = References(documents, self.phrases)
-        self._query = query
+        self._query = question
         self._facts = facts
         self._documents = documents
         self._of_company = {document.profile.company: document for document in documents.values()}

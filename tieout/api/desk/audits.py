@@ -13,7 +13,7 @@ from tieout.domain.analysis import Analysis
 from tieout.domain.errors import NotFound
 from tieout.domain.message import Message, lineage
 from tieout.domain.portfolio import Assessment
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.domain.reports import Replay
 from tieout.store import Shelf
 from tieout.store.ledger import Entry
@@ -28,7 +28,7 @@ class Audits(Questions):
         differences = list(audit.differences(answer, shelf))
         if analysis := _nearest(behind, Analysis):
             differences += audit.analysis_differences(analysis, self.desk.sandbox)
-        if _nearest(behind, Assessment) and (query := _nearest(behind, Query)) and not differences:
+        if _nearest(behind, Assessment) and (query := _nearest(behind, Question)) and not differences:
             differences += risk_check.differences(
                 answer, query, shelf, (answer.as_of or entry.request.accepted_at).date()
             )

@@ -11,11 +11,12 @@ from tieout.agents.writer.claims import Claims
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.questions import checked_question
 from tieout.domain.access import Scope
-from tieout.domain.answer import Calculated, Citation, CitedFact, Value
+from tieout.domain.answer import Calculated, Citation, CitedFact
 from tieout.domain.errors import CalculationError, InvalidInput, NotFound
 from tieout.domain.fact import Fact, Footing
 from tieout.domain.plan import Task
-from tieout.domain.query import Query, Route
+from tieout.domain.question import Question, Route
+from tieout.domain.value import Value
 from tieout.finance.doubts import decisive_doubt
 from tieout.finance.expressions import parse_program
 from tieout.finance.programs import evaluate
@@ -32,13 +33,13 @@ class Results:
 class Library(Counter):
     def search(self, text: str, scope: Scope, limit: int) -> Results:
         shelf = self.shelf(scope)
-        query, searching = _understand(text, shelf), retriever.Search(shelf, self.desk.index)
+        question, searching = _understand(text, shelf), retriever.Search(shelf, self.desk.index)
         passages = list(
             filterfalse(
-                Embargo(shelf).on_passage, retriever.best_passages(query, searching, limit, of_any_standing=True)
+                Embargo(shelf).on_passage, retriever.best_passages(question, searching, limit, of_any_standing=True)
             )
         )
-        references = _writer(query, shelf, (passage.document_id for passage in passages)).references
+        references = _writer(question, shelf, (passage.document_id for passage in passages)).references
         for passage in passages:
             references.cite_passage(passage)
         return Results(references.citations, tuple(searching.degraded))
@@ -46,15 +47,21 @@ class Library(Counter):
     def facts(self, text: str, scope: Scope, limit: int) -> list[CitedFact]:
         """Those of the period and metric asked for come first."""
         shelf = self.shelf(scope)
-        query = _understand(text, shelf)
-        closes = {period.closes for period in query.periods}
+        question = _understand(text, shelf)
+        closes = {period.closes for period in question.periods}
 
         def distance(fact: Fact) -> tuple[bool, ...]:
             other_period = bool(closes) and (fact.period is None or fact.period.closes not in closes)
-            return other_period, fact.metric not in query.metrics, bool(fact.basis.segment) != bool(query.unexplained)
+            return (
+                other_period,
+                fact.metric not in question.metrics,
+                bool(fact.basis.segment) != bool(question.unexplained),
+            )
 
-        found = filterfalse(Embargo(shelf).on_fact, retriever.retrieve(query, Route.FACT, shelf, self.desk.index).facts)
-        return cited_facts(sorted(found, key=distance)[:limit], shelf, query.language)
+        found = filterfalse(
+            Embargo(shelf).on_fact, retriever.retrieve(question, Route.FACT, shelf, self.desk.index).facts
+        )
+        return cited_facts(sorted(found, key=distance)[:limit], shelf, question.language)
 
     def calculate(self, expression: str, handles: Mapping[str, str], scope: Scope) -> Calculated:
         shelf, program = self.shelf(scope), parse_program(expression, handles)
@@ -68,13 +75,13 @@ class Library(Counter):
         quantity = evaluate(program, facts)
         if doubted := decisive_doubt(program, facts):
             raise CalculationError(f"Nothing bears out the {doubted.doubt} of “{doubted.label}”. Look at its page.")
-        writer = _writer(Query(expression), shelf, (fact.source.document_id for fact in facts.values()), facts)
+        writer = _writer(Question(expression), shelf, (fact.source.document_id for fact in facts.values()), facts)
         claim = writer.figure(Task(expression), program, quantity)
         return Calculated(Value.of(quantity), claim.calculation, writer.references.citations)
 
 
 def cited_facts(facts: list[Fact], shelf: Shelf, language: str) -> list[CitedFact]:
-    writer = _writer(Query("", language), shelf, (fact.source.document_id for fact in facts))
+    writer = _writer(Question("", language), shelf, (fact.source.document_id for fact in facts))
     numbers = [writer.references.cite(fact.source, fact.id) for fact in facts]
     citations = writer.references.citations
     return [
@@ -96,11 +103,13 @@ def cited_facts(facts: list[Fact], shelf: Shelf, language: str) -> list[CitedFac
     ]
 
 
-def _understand(text: str, shelf: Shelf) -> Query:
+def _understand(text: str, shelf: Shelf) -> Question:
     now = shelf.scope.as_of or datetime.now(UTC)
     chosen = shelf.scope.document_ids is not None
     return understanding.understand(checked_question(text), shelf.documents, shelf.aliases, now, are_chosen=chosen)
 
 
-def _writer(query: Query, shelf: Shelf, document_ids: Iterable[str], facts: Mapping[str, Fact] | None = None) -> Claims:
-    return Claims(query, facts or {}, {each: shelf.document(each) for each in document_ids})
+def _writer(
+    question: Question, shelf: Shelf, document_ids: Iterable[str], facts: Mapping[str, Fact] | None = None
+) -> Claims:
+    return Claims(question, facts or {}, {each: shelf.document(each) for each in document_ids})

@@ -16,7 +16,7 @@ from tieout.domain.errors import Forbidden, InvalidInput, NotFound, TooLarge
 from tieout.domain.fact import Source
 from tieout.domain.message import Message
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.domain.request import Feedback, Request, digest
 from tieout.finance.numbers import parse_number
 from tieout.reading.corrections import CORRECTED_TO

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tieout.domain.message import Message, Progress, lineage
 
 # These never hold a draft or anything that one could be pieced together from.
-_ALWAYS_OPEN = ("Query", "Routing", "SubTask", "Partial", "Rollback", "Published")
+_ALWAYS_OPEN = ("Question", "Routing", "SubTask", "Partial", "Rollback", "Published")
 
 
 def as_seen(messages: Sequence[Message], by_asker: bool) -> list[Message]:

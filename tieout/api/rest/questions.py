@@ -13,7 +13,7 @@ from tieout.api.rest.fields import Body, Comment, Filters, Id, Name, Prose, Visi
 from tieout.api.workbook import as_workbook
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Message
-from tieout.domain.query import Route
+from tieout.domain.question import Route
 from tieout.domain.reports import Replay
 from tieout.domain.request import Feedback
 

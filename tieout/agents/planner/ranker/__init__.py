@@ -6,7 +6,7 @@ from tieout.agents.planner.ranker.model import Choice, load_model
 from tieout.agents.planner.ranker.scene import Scene
 from tieout.agents.planner.ranker.tasks import tasks_for
 from tieout.domain.plan import Conversation, Evidence, Plan, Program, Shape
-from tieout.domain.query import Operation, Query
+from tieout.domain.question import Operation, Question
 
 SURE = 0.72
 SURE_IN_A_REPORT = 0.9
@@ -14,7 +14,7 @@ _BEYOND_IT = ("formula", "cagr", "unit")
 
 
 def plan(
-    query: Query,
+    question: Question,
     evidence: Evidence,
     conversation: Conversation | None,
     by_rules: Plan | None = None,
@@ -25,7 +25,7 @@ def plan(
 
     `by_rules` is a plan that it `can_check`. That plan comes back as it is if the ranker arrives at the same figures.
     """
-    scene = Scene(query, evidence, conversation, by_rules)
+    scene = Scene(question, evidence, conversation, by_rules)
     if not (chosen := load_model().choose(scene)):
         return None
     choice, confidence = chosen
@@ -40,10 +40,10 @@ def may_answer(choice: Choice, confidence: float, scene: Scene) -> bool:
     return confidence >= (SURE if scene.is_short else SURE_IN_A_REPORT) and not objection(choice, scene)
 
 
-def can_check(by_rules: Plan, query: Query, evidence: Evidence) -> bool:
+def can_check(by_rules: Plan, question: Question, evidence: Evidence) -> bool:
     """Rules are made for whole reports. On one short document the ranker knows better, if it could say the same."""
     is_short = evidence.complete and len(evidence.documents) == 1
-    is_plain = by_rules.shape is Shape.PARTS and query.operation is not Operation.EXPLAIN
+    is_plain = by_rules.shape is Shape.PARTS and question.operation is not Operation.EXPLAIN
     return (
         is_short
         and is_plain

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tieout.agents.planner.labels import is_dated_row
+from tieout.agents.binder.labels import is_dated_row
 from tieout.agents.planner.ranker.builder import SELECTIONS, SHARE_CUES
 from tieout.agents.planner.ranker.matching import Match, longest_run
 from tieout.agents.planner.ranker.model import Choice
@@ -152,13 +152,13 @@ def too_few_periods(choice: Choice, scene: Scene) -> bool:
 
 def other_company(choice: Choice, scene: Scene) -> bool:
     entities = {match.fact.entity for match in choice.candidate.matches} - {None}
-    return not entities <= set(scene.query.entities) if scene.query.entities else len(entities) > 1
+    return not entities <= set(scene.question.entities) if scene.question.entities else len(entities) > 1
 
 
 def other_basis(choice: Choice, scene: Scene) -> bool:
     """A parent company's figure needs asking for, if there is a group's; asked for, nothing else will do."""
     bases = {match.fact.basis.consolidation for match in choice.candidate.matches}
-    if scene.query.basis.consolidation is Consolidation.PARENT:
+    if scene.question.basis.consolidation is Consolidation.PARENT:
         return Consolidation.CONSOLIDATED in bases or (not scene.is_short and None in bases)
     others = any(fact.basis.consolidation is not Consolidation.PARENT for fact in scene.evidence.facts)
     return Consolidation.PARENT in bases and (others or not scene.is_short)
@@ -175,8 +175,8 @@ def words_left(choice: Choice, scene: Scene) -> bool:
 
 
 def periods_not_as_named(choice: Choice, scene: Scene) -> bool:
-    facts, named = [match.fact for match in choice.candidate.matches], scene.query.periods
-    held = [fact.period for fact in facts if fact.period and fact.basis.guidance == scene.query.basis.guidance]
+    facts, named = [match.fact for match in choice.candidate.matches], scene.question.periods
+    held = [fact.period for fact in facts if fact.period and fact.basis.guidance == scene.question.basis.guidance]
     lengths_fit = all(period.months in {0, *(each.months for each in named)} for period in held)
     return (
         len(held) < len(facts) or not lengths_fit or {each.closes for each in held} != {each.closes for each in named}

@@ -12,7 +12,7 @@ from tieout.agents.planner.ranker.matching import Match, match_all, read
 from tieout.agents.planner.ranker.wording import VOCABULARY, Wording, Words, each_of, union
 from tieout.domain.period import FiscalCalendar
 from tieout.domain.plan import Conversation, Evidence, Plan, Result
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 
 _SHORTLIST, _LINE = 40, 160
 _FULL_STOP = re.compile(r"\.\s|[。\n]")
@@ -27,12 +27,12 @@ class Earlier(NamedTuple):
 
 class Scene:
     def __init__(
-        self, query: Query, evidence: Evidence, conversation: Conversation | None, by_rules: Plan | None = None
+        self, question: Question, evidence: Evidence, conversation: Conversation | None, by_rules: Plan | None = None
     ) -> None:
-        self.query, self.evidence, self.conversation = query, evidence, conversation
+        self.question, self.evidence, self.conversation = question, evidence, conversation
         profiles = [document.profile for document in evidence.documents]
         names = sorted({name for each in profiles for name in (each.company, *each.aliases) if name})
-        self.wording = Wording(query, profiles[0].calendar if profiles else FiscalCalendar(), names)
+        self.wording = Wording(question, profiles[0].calendar if profiles else FiscalCalendar(), names)
         self.facts = {fact.id: fact for fact in evidence.facts}
         self.matches = match_all(self.wording, list(self.facts.values()), self._announcements())
         self.layout = Layout(self.matches)
@@ -42,9 +42,9 @@ class Scene:
         self.earlier = self._earlier()
         self.ranked: list[Match] = []
         self.by_rules = [each.quantity for each in calculate(by_rules or Plan(), self.facts) if each.quantity]
-        self.last = Wording(conversation.query if conversation else Query(""), names=names)
+        self.last = Wording(conversation.question if conversation else Question(""), names=names)
         if conversation and not self.last.content:
-            self.last = Wording(Query(conversation.query.topic), names=names)
+            self.last = Wording(Question(conversation.question.topic), names=names)
 
     @property
     def is_short(self) -> bool:

@@ -59,7 +59,7 @@ def _distinction(match: Match, among: Sequence[Match]) -> str:
 class _Namer:
     def __init__(self, scene: Scene, among: Sequence[Match]) -> None:
         self.wording, self.among = scene.wording, among
-        self.phrases: dict[str, str] = VOCABULARY["subjects"].get(scene.query.language, VOCABULARY["subjects"]["en"])
+        self.phrases: dict[str, str] = VOCABULARY["subjects"].get(scene.question.language, VOCABULARY["subjects"]["en"])
 
     def subject(self, candidate: Candidate) -> str:
         op, parts, matches = candidate.op, candidate.parts, candidate.matches

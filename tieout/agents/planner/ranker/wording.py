@@ -13,7 +13,7 @@ from itertools import chain
 
 from tieout.domain.period import FiscalCalendar, Period
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Query
+from tieout.domain.question import Question
 from tieout.finance import synonyms
 from tieout.finance.metrics import METRICS
 from tieout.finance.numbers import Mention, find_numbers
@@ -62,9 +62,11 @@ def each_of(words: Words) -> Iterator[Words]:
 
 
 class Wording:
-    def __init__(self, query: Query, calendar: FiscalCalendar = FiscalCalendar(), names: Iterable[str] = ()) -> None:
+    def __init__(
+        self, question: Question, calendar: FiscalCalendar = FiscalCalendar(), names: Iterable[str] = ()
+    ) -> None:
         """`names` are the company's, which no fact need account for."""
-        self._printed, self.text = query.text, aligned(query.text)
+        self._printed, self.text = question.text, aligned(question.text)
         self._found = list(_WORD.finditer(self.text))
         self.hanzi = self._where(lambda word: word.isalpha() and not word.isascii())
         self.atoms = atoms = tuple(stem(found[0]) if found[0].isascii() else found[0] for found in self._found)
@@ -81,13 +83,13 @@ class Wording:
             if (words := self._phrases(alike))
             for phrase in alike
         ]
-        self.metrics = {metric: self._metric(metric) for metric in query.metrics}
-        self.periods = [(each.period, self._span(*each[:2])) for each in find_periods(query.text, calendar)]
+        self.metrics = {metric: self._metric(metric) for metric in question.metrics}
+        self.periods = [(each.period, self._span(*each[:2])) for each in find_periods(question.text, calendar)]
         self.time = self._phrases(VOCABULARY["time"]) | union(words for _, words in self.periods)
-        if not self.periods and (relative := union(self._span(*each[:2]) for each in spellings(query.text))):
-            self.periods = [(period, relative) for period in query.periods]
-            self.time |= relative if query.periods else 0
-        self.numbers = [self._number(each) for each in find_numbers(query.text)]
+        if not self.periods and (relative := union(self._span(*each[:2]) for each in spellings(question.text))):
+            self.periods = [(period, relative) for period in question.periods]
+            self.time |= relative if question.periods else 0
+        self.numbers = [self._number(each) for each in find_numbers(question.text)]
         self.cues, self.numerals = self._cues()
         self.beyond = self._beyond()
         self.periods = [each for each in self.periods if not self.beyond or not each[1] & self.beyond[1]]

@@ -91,7 +91,7 @@ def describe_shape(scene: Scene, candidate: Candidate) -> dict[str, float]:
         "unsteady": _is_unsteady(candidate),
         "repeats": candidate.repeats,
         "on_sizes": any(part.op == "size" for part in (candidate, *candidate.parts)),
-        "money_as_asked": (1 if candidate.quantity.is_money else -1) if scene.query.unit == "money" else 0,
+        "money_as_asked": (1 if candidate.quantity.is_money else -1) if scene.question.unit == "money" else 0,
         "money_unmet": bool(scene.wording.money & ~candidate.words) and not candidate.quantity.is_money,
         "gives_money": candidate.quantity.is_money,
         "over_whole": candidate.op == "percent" and not 0 <= candidate.quantity.amount < 100,

@@ -202,7 +202,7 @@ def _place(scene: Scene, match: Match) -> dict[str, float]:
     layout, wording = scene.layout, scene.wording
     balances = layout.balances(match)
     leading, trailing = map(read, sides_of(match.fact))
-    before, after, pairs = wording.find(leading.every), wording.find(trailing.every), read(scene.query.text).pairs
+    before, after, pairs = wording.find(leading.every), wording.find(trailing.every), read(scene.question.text).pairs
     return {
         "index": layout.is_index(match),
         "rounds_a_cell": not match.in_table and _rounds_a_cell(scene, match),
@@ -267,6 +267,6 @@ def _history(scene: Scene, match: Match) -> dict[str, float]:
         "carried_over": scene.carried_over(match),
         "carried_cover": 1 - scene.last_left([match]),
         "year_again": bool(
-            scene.conversation and match.years & {each.year for each in scene.conversation.query.periods}
+            scene.conversation and match.years & {each.year for each in scene.conversation.question.periods}
         ),
     }

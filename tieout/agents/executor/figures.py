@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 
-from tieout.agents.planner import sums, verbatim
-from tieout.agents.planner.authority import table_of
-from tieout.agents.planner.labels import is_expense, part_name
-from tieout.agents.planner.lookup import Library, to_date
-from tieout.agents.planner.misfits import is_common
+from tieout.agents.binder import sums, verbatim
+from tieout.agents.binder.authority import table_of
+from tieout.agents.binder.labels import is_expense, part_name
+from tieout.agents.binder.lookup import Library, to_date
+from tieout.agents.binder.misfits import is_common
 from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Note, NoteKind, Program
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Measure, Operation
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation
 from tieout.finance import programs
 from tieout.finance.formulas import AROUND_TAX, FORMULAS
 from tieout.finance.metrics import METRICS
@@ -95,7 +96,7 @@ class Finder:
         key = measure.metric or measure.text
         if key in self.within:
             return [measure if measure.op else None]
-        for definition in reversed(self.library.query.definitions):
+        for definition in reversed(self.library.question.definitions):
             if (definition.metric or definition.text) in (key, measure.text):
                 return [_qualified(definition.args[0], measure) if definition.metric else definition.args[0]]
         if measure.op == "either":
@@ -134,18 +135,18 @@ class Finder:
 
     def _in_unit(self, measure: Measure, way: Measure, program: Program) -> Program:
         """A quotient is a percentage if its formula or the asker says so."""
-        query = self.library.query
+        question = self.library.question
         unit = FORMULAS[measure.metric].unit if measure.metric in FORMULAS else None
         if unit not in (None, PERCENT):
             return programs.in_unit(unit or "", program)
-        wanted = query.unit if measure in query.measures else None
-        is_percent = wanted == "percent" and query.operation is not Operation.GROWTH
+        wanted = question.unit if measure in question.measures else None
+        is_percent = wanted == "percent" and question.operation is not Operation.GROWTH
         is_percent = is_percent or (unit == PERCENT and wanted != "ratio")
         is_quotient = way.op == "divide" or (unit == PERCENT and way.op != "percent")
         return programs.call("as_percent", program) if is_percent and is_quotient else program
 
     def _verbatim(self, measure: Measure, period: Period | None) -> Figure | None:
-        is_asked = not measure.op and measure in self.library.query.measures
+        is_asked = not measure.op and measure in self.library.question.measures
         rows = verbatim.rows(measure, self.library, period, self.scope) if is_asked else []
         if len(rows) == 1:
             fact, notes = verbatim.as_corrected(rows[0], self.library)

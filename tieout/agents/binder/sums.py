@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.agents.planner.authority import table_of
-from tieout.agents.planner.labels import is_cell, is_total, printed
-from tieout.agents.planner.lookup import Library, covers
+from tieout.agents.binder.authority import table_of
+from tieout.agents.binder.labels import is_cell, is_total, printed
+from tieout.agents.binder.lookup import Library, covers
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.query import Measure

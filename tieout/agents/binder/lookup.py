@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from tieout.agents.planner import matching
-from tieout.agents.planner.authority import Authority, Unsettled, has_wrong_sign, same_size, table_of
-from tieout.agents.planner.labels import headings, is_cell, is_dated_row, is_total, mentions, printed, telling
-from tieout.agents.planner.misfits import is_common
+from tieout.agents.binder import matching
+from tieout.agents.binder.authority import Authority, Unsettled, has_wrong_sign, same_size, table_of
+from tieout.agents.binder.labels import headings, is_cell, is_dated_row, is_total, mentions, printed, telling
+from tieout.agents.binder.misfits import is_common
 from tieout.domain.document import Document
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Evidence, Note
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance.formulas import FORMULAS, stand_ins
 from tieout.finance.metrics import METRICS, Metric, identify, label_words
 from tieout.finance.periods import spellings
@@ -35,10 +36,10 @@ class Found(NamedTuple):
 class Library:
     """One company's retrieved facts, as one question sees them."""
 
-    def __init__(self, query: Query, entity: str | None, evidence: Evidence) -> None:
-        self.query = query
+    def __init__(self, question: Question, entity: str | None, evidence: Evidence) -> None:
+        self.question = question
         own = [each for each in evidence.documents if entity in (None, each.profile.company)]
-        own = [each for each in own if each.id in query.document_ids or not query.document_ids]
+        own = [each for each in own if each.id in question.document_ids or not question.document_ids]
         self.authority = Authority({document.id: document for document in own})
         scaled = {
             fact.source.document_id for fact in evidence.facts if fact.statement and fact.quantity.scale is not None
@@ -56,12 +57,12 @@ class Library:
         self._matches: dict[tuple[Measure, Aspect], list[tuple[float, Fact]]] = {}
         self._prints: dict[str, list[Fact]] = {}
 
-    def of_cells(self, query: Query) -> "Library":
+    def of_cells(self, question: Question) -> "Library":
         cells = tuple(fact for fact in self.facts if is_cell(fact))
-        return Library(query, None, Evidence(tuple(self.authority.documents.values()), cells))
+        return Library(question, None, Evidence(tuple(self.authority.documents.values()), cells))
 
     def _is_eligible(self, fact: Fact) -> bool:
-        asked, basis = self.query.basis, fact.basis
+        asked, basis = self.question.basis, fact.basis
         is_all_there_is = basis.sole and asked.consolidation is None and not self._has_group
         return (
             fact.source.document_id in self.authority.documents
@@ -111,7 +112,7 @@ class Library:
         if not prints:
             is_listed = any(map(is_formal, self.prints(metric.id))) or any(map(self.prints, stand_ins(metric.id)))
             return self.phrase(measure, period, scope) if measure.text and not is_listed else None
-        if self.query.basis.restated:
+        if self.question.basis.restated:
             prints = [new for new in prints if any(self.authority.revises(new, old) for old in prints)]
         prints = _preferring(_preferring(prints, is_formal), lambda fact: is_formal(fact) or is_cell(fact))
         pool = self.in_best_report(prints, period, scope)
@@ -144,7 +145,7 @@ class Library:
     def _best_rows(self, pool: list[Fact], measure: Measure, metric: Metric) -> list[Fact]:
         asked = set(label_words(measure.text))
         preferences: tuple[Callable[[Fact], bool], ...] = (
-            lambda fact: fact.statement is (self.query.statement or metric.statement),
+            lambda fact: fact.statement is (self.question.statement or metric.statement),
             lambda fact: fact.statement is metric.statement,
             lambda fact: fact.statement is Statement.HIGHLIGHTS,
             lambda fact: identify(fact.label) == metric.id,  # "Equipment, net" is surer than a bare "Equipment".
@@ -159,11 +160,13 @@ class Library:
 
     def matches(self, measure: Measure, aspect: Aspect = Aspect.LEVEL) -> list[tuple[float, Fact]]:
         if (measure, aspect) not in self._matches:
-            is_asked = self.query.operation is Operation.VALUE and measure in self.query.measures
-            may_adjust = self.query.basis.adjusted or (measure.metric in METRICS and METRICS[measure.metric].non_gaap)
+            is_asked = self.question.operation is Operation.VALUE and measure in self.question.measures
+            may_adjust = self.question.basis.adjusted or (
+                measure.metric in METRICS and METRICS[measure.metric].non_gaap
+            )
             facts = [fact for fact in self.facts if may_adjust or not fact.basis.adjusted]
-            question = self.query.text if self.query.measures == (measure,) else ""
-            ranked = matching.rank(measure, facts, self.query.unit if is_asked else None, aspect, question)
+            question = self.question.text if self.question.measures == (measure,) else ""
+            ranked = matching.rank(measure, facts, self.question.unit if is_asked else None, aspect, question)
             whole = None if measure.qualifiers else METRICS.get(measure.metric or "")
             self._matches[measure, aspect] = [each for each in ranked if not (whole and _is_of_part(each[1], whole))]
         return self._matches[measure, aspect]
@@ -180,11 +183,13 @@ class Library:
         dated = [fact for fact in dated if not is_dated_row(fact) or _is_same_day(fact, period)]
         if not dated and period and _names_deal(measure):
             dated = [fact for _, fact in near if happened_in(fact, period)]
-        if period and not period.is_instant and not mentions(printed(self.query.text), "running"):
+        if period and not period.is_instant and not mentions(printed(self.question.text), "running"):
             dated = _without_totals_to_date(dated, scores)
         # Where the period's own report leaves the name in doubt, a report that prints less does not settle it.
-        chosen = _clear_best(self.in_best_report(dated, period, None), scores, self.query.statement, period)
-        chosen = chosen and _clear_best(self.in_best_report(dated, period, scope), scores, self.query.statement, period)
+        chosen = _clear_best(self.in_best_report(dated, period, None), scores, self.question.statement, period)
+        chosen = chosen and _clear_best(
+            self.in_best_report(dated, period, scope), scores, self.question.statement, period
+        )
         if chosen is None:
             return None
         rows = [fact for fact in dated if telling(fact.label) == telling(chosen.label)]
@@ -198,7 +203,7 @@ class Library:
         return _preferring(own, lambda fact: _is_same_day(fact, period))
 
     def _current(self, chosen: Fact, prints: Sequence[Fact]) -> Found:
-        if self.query.basis.restated is False:
+        if self.question.basis.restated is False:
             return Found(chosen)
         # Tables differ in the sign that they give a cost, but a correction may be of the sign alone.
         turned = [fact for fact in prints if fact is not chosen and fact.quantity.amount == -chosen.quantity.amount]

@@ -7,8 +7,8 @@ look, at facts that say more than it does but name no other kind of figure.
 
 from collections.abc import Sequence
 
-from tieout.agents.planner.authority import table_of
-from tieout.agents.planner.labels import (
+from tieout.agents.binder.authority import table_of
+from tieout.agents.binder.labels import (
     fields,
     headings,
     initials,
@@ -22,9 +22,9 @@ from tieout.agents.planner.labels import (
     spaced,
     telling,
 )
-from tieout.agents.planner.misfits import Misfits, unit_of
-from tieout.agents.planner.readings import readings
-from tieout.agents.planner.wording import Wording, holds, in_full, names_of
+from tieout.agents.binder.misfits import Misfits, unit_of
+from tieout.agents.binder.readings import readings
+from tieout.agents.binder.wording import Wording, holds, in_full, names_of
 from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.query import Measure
 from tieout.finance.metrics import METRICS, identify

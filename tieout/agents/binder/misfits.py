@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.agents.planner.labels import (
+from tieout.agents.binder.labels import (
     fields,
     headings,
     is_cell,
@@ -15,7 +15,7 @@ from tieout.agents.planner.labels import (
     subsidiary_of,
     telling,
 )
-from tieout.agents.planner.wording import Wording, holds, names_of
+from tieout.agents.binder.wording import Wording, holds, names_of
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tieout.agents.planner.labels import is_cell, listed, mentions, printed, short_name, spaced, telling
-from tieout.agents.planner.wording import names_of
+from tieout.agents.binder.labels import is_cell, listed, mentions, printed, short_name, spaced, telling
+from tieout.agents.binder.wording import names_of
 from tieout.domain.fact import Fact
 from tieout.domain.query import Measure
 from tieout.finance.chinese import tagged

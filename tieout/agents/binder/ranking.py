@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from tieout.agents.planner.authority import table_of
-from tieout.agents.planner.labels import headings, is_cell, is_total, mentions, printed
-from tieout.agents.planner.lookup import Library, covers
+from tieout.agents.binder.authority import table_of
+from tieout.agents.binder.labels import headings, is_cell, is_total, mentions, printed
+from tieout.agents.binder.lookup import Library, covers
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import ITEMS, Measure
+from tieout.domain.query import Measure
+from tieout.domain.question import ITEMS
 from tieout.finance.formulas import inputs
 from tieout.finance.metrics import bare, identify, name
 from tieout.finance.vocabulary import load
@@ -93,7 +94,7 @@ def _items(library: Library, metric: str, period: Period | None) -> list[Measure
     for rows in columns.values():
         total = sum(row.quantity.amount for row in rows)
         if len(rows) > 1 and any(abs(total - whole.amount) <= abs(whole.amount) * _ROUNDING for whole in wholes):
-            table = name(metric, library.query.language)
+            table = name(metric, library.question.language)
             return [Measure(f"{table} {bare(row.label)}", qualifiers=(table, bare(row.label))) for row in rows]
     return []
 

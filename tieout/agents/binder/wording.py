@@ -6,7 +6,7 @@ from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from tieout.agents.planner.labels import initials, listed, mentions, printed, spaced, telling
+from tieout.agents.binder.labels import initials, listed, mentions, printed, spaced, telling
 from tieout.domain.fact import Aspect
 from tieout.domain.query import Measure
 from tieout.finance import synonyms

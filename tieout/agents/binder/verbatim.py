@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from tieout.agents.planner.authority import same_size, table_of
-from tieout.agents.planner.labels import is_cell, telling
-from tieout.agents.planner.lookup import Library, covers
+from tieout.agents.binder.authority import same_size, table_of
+from tieout.agents.binder.labels import is_cell, telling
+from tieout.agents.binder.lookup import Library, covers
 from tieout.agents.understanding.tokens import metric_named
 from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Note
-from tieout.domain.query import Measure, Operation, Query
+from tieout.domain.query import Measure
+from tieout.domain.question import Operation, Question
 from tieout.finance import metrics
 from tieout.finance.periods import spellings
 from tieout.finance.spelling import aligned, any_of
@@ -26,18 +27,18 @@ _HALVES = ({"current_assets", "noncurrent_assets"}, {"current_liabilities", "non
 _LONGEST = 200
 
 
-def reworded(query: Query, library: Library) -> Query:
+def reworded(question: Question, library: Library) -> Question:
     """The question as one for a single line, if all that it says besides when and whose is that line's label."""
-    if query.baseline or query.extreme or query.definitions or len(query.topic) > _LONGEST:
-        return query
-    name = _name(query.topic)
+    if question.baseline or question.extreme or question.definitions or len(question.topic) > _LONGEST:
+        return question
+    name = _name(question.topic)
     lines = _lines(name, library.facts)
-    if not lines or metric_named(name) or len(spellings(query.topic)) > len(query.periods):
-        return query
-    if len(query.measures) == 1 and not query.unexplained and query.metrics == (lines[0].metric,):
-        return query
+    if not lines or metric_named(name) or len(spellings(question.topic)) > len(question.periods):
+        return question
+    if len(question.measures) == 1 and not question.unexplained and question.metrics == (lines[0].metric,):
+        return question
     line = Measure(name, qualifiers=(name,))
-    return replace(query, measures=(line,), operation=Operation.VALUE, literal=None)
+    return replace(question, measures=(line,), operation=Operation.VALUE, literal=None)
 
 
 def rows(measure: Measure, library: Library, period: Period | None, scope: str | None) -> list[Fact]:

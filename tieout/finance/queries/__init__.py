@@ -1,0 +1,1 @@
+"""The query language as text: parsing it, printing it, and finding its faults."""
