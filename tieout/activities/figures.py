@@ -163,7 +163,9 @@ def _left_for_a_model(case: Case, is_open: bool) -> tuple[str, ...]:
 
 
 def report_plan(made: Plan, degraded: tuple[str, ...] = ()) -> Report:
-    settled = all(task.program or task.spans or task.support for task in made.tasks) and bool(made.tasks)
+    settled = bool(made.tasks) and all(
+        task.program or task.spans or task.support or task.declined for task in made.tasks
+    )
     handles = tuple(dict.fromkeys(handle for task in made.tasks for handle in task.handles))
     confidence = min((task.confidence for task in made.tasks if task.program or task.spans), default=1.0)
     return Report(made, ("settled" if settled else "open",), confidence, handles, degraded)

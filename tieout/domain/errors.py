@@ -57,6 +57,10 @@ class CalculationError(TieoutError):
     pass
 
 
+class Declined(CalculationError):
+    """A figure could be worked out, but might be wrong. The message says why, in the asker's language."""
+
+
 class UnitMismatch(CalculationError):
     pass
 

@@ -34,6 +34,10 @@ class NoteKind(StrEnum):
     """`Note.facts` print another figure, and rank lower."""
     DERIVED = "derived"
     """Not printed as such, like a quarter worked out from year-to-date figures."""
+    PRINTED = "printed"
+    """No standard defines it, and this is the company's own figure."""
+    BY_FORMULA = "by_formula"
+    """No standard defines it, and no figure of the company's own was found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +62,8 @@ class Task:
     excerpts: tuple[Source, ...] = ()
     confidence: float = 1.0
     notes: tuple[Note, ...] = ()
+    declined: str = ""
+    """Why there is no program, where one could be made but not trusted."""
 
     @property
     def handles(self) -> tuple[str, ...]:

@@ -89,7 +89,7 @@ def _is_complete(found: Plan) -> bool:
 
 
 def _gives_figures(found: Plan) -> bool:
-    return any(task.program or task.support for task in found.tasks)
+    return any(task.program or task.support or task.declined for task in found.tasks)
 
 
 def _or_sentences(found: Plan, question: Question, evidence: Evidence) -> Plan:

@@ -9,6 +9,7 @@ from tieout.agents.binder.authority import Unsettled
 from tieout.agents.binder.lookup import Library, happened_in, to_date
 from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
 from tieout.agents.planner import subjects
+from tieout.domain.errors import Declined
 from tieout.domain.fact import Aspect
 from tieout.domain.period import Period
 from tieout.domain.plan import Task
@@ -75,6 +76,11 @@ class Desk:
             return self._in_periods(measure, periods) if periods else self._in_latest(measure)
         except Unsettled as conflict:
             return [replace(self._missing(measure, conflict.facts[0].period), support=conflict.handles)]
+        except Declined as reason:
+            if len(periods) > 1 and self.question.operation not in (*_MOVEMENTS, *_POOLED, Operation.RATIO):
+                return [task for period in periods for task in self.tasks(measure, [period])]
+            period = next(iter(periods[-1:] or self.latest(measure)), None)
+            return [replace(self._missing(measure, period), declined=str(reason))]
 
     def _in_latest(self, measure: Measure) -> list[Task]:
         for period in self.latest(measure)[:_LATEST_TRIED]:

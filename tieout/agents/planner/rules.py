@@ -9,6 +9,7 @@ from tieout.agents.binder.lookup import Library
 from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
 from tieout.agents.planner import subjects
 from tieout.agents.planner.desk import Desk
+from tieout.domain.errors import Declined
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.quantity import PERCENT, Quantity
@@ -135,6 +136,8 @@ def _across(op: str, question: Question, desks: Sequence[Desk]) -> Task:
         ]
     except Unsettled as conflict:
         return replace(task, support=conflict.handles)
+    except Declined as reason:
+        return replace(task, declined=str(reason))
     if not all(found):
         return task
     if op == "growth" and (first := found[0][0].value()) and first.unit == PERCENT:  # Margins differ by points.

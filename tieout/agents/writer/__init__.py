@@ -107,6 +107,8 @@ def _state(outcome: Outcome, writer: Claims) -> tuple[list[Claim], list[str]]:
         return quoted, [say("excerpts"), *(claim.text for claim in quoted)]
     elif task.support:
         return [], [writer.rivals(task)]
+    elif task.declined:
+        return [], [say("declined", **writer.slots(task), reason=task.declined)]
     else:
         return [], [say("uncalculable" if outcome.error else "missing", **writer.slots(task), reason=outcome.error)]
     return [claim], [say("space").join([claim.text, *map(writer.note, task.notes)])]
