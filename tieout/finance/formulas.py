@@ -10,19 +10,6 @@ from tieout.finance import vocabulary
 from tieout.finance.metrics import METRICS
 from tieout.finance.queries.parsing import parse_measure
 
-OUTLOOK = ("revenue", "net_profit_parent")
-"""The estimates that sum up a broker's view."""
-KEY_FIGURES = (
-    "revenue",
-    "net_profit_parent",
-    "net_profit_recurring",
-    "operating_cash_flow",
-    "gross_margin",
-    "eps_basic",
-    "roe",
-    "total_assets",
-    "debt_ratio",
-)
 # Some reports print the tax charge as negative and others the benefit, and only the lines around it tell which.
 AROUND_TAX = ("pretax_profit", "net_profit", "net_profit_with_minority")
 

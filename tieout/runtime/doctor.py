@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tieout.activities.repair import Repairs
 from tieout.domain.errors import TieoutError
 from tieout.finance import vocabulary
+from tieout.finance.queries import built_in
 from tieout.runtime.folder import cache_folder
 from tieout.runtime.model_check import check_model, check_reranker
 from tieout.runtime.models import language_models
@@ -60,6 +61,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
 async def _vocabulary(_: Settings) -> Finding:
     own = vocabulary.additions()
     import_module("tieout.runtime.workers")  # The agents check their rules and formulas as they load.
+    built_in.queries()
     return Finding("ok", "", f"extended by {', '.join(own)}" if own else "tieout's own")
 
 

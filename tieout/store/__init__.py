@@ -10,6 +10,7 @@ from sqlalchemy import Engine, select, update
 from tieout.domain.access import DEFAULT_WORKSPACE, DEMO_WORKSPACE, Caller, Scope
 from tieout.domain.errors import InvalidInput
 from tieout.domain.request import Policy
+from tieout.domain.saved import CompanyList, StoredQuery
 from tieout.store import schema
 from tieout.store.changes import Changes
 from tieout.store.database import connect, dump, insert_new, load
@@ -19,6 +20,7 @@ from tieout.store.keys import Keys, authenticate
 from tieout.store.ledger import Ledger
 from tieout.store.originals import Originals
 from tieout.store.register import Register
+from tieout.store.saved import Saved
 from tieout.store.scans import Scans
 from tieout.store.shelf import Shelf
 
@@ -34,6 +36,8 @@ class Workspace:
         self.documents = Documents(engine, name, originals, changes)
         self.register = Register(changes)
         self.keys = Keys(engine, name, self.register)
+        self.company_lists = Saved(engine, name, schema.company_lists, CompanyList)
+        self.stored_queries = Saved(engine, name, schema.stored_queries, StoredQuery)
         self.inbox = Inbox(engine, name)
         self.ledger = Ledger(engine, name)
         self._policy = select(schema.workspaces.c.policy).filter_by(name=name)

@@ -47,16 +47,15 @@ class Catalog:
         return Catalog(version, self.everything.changed(gone, documents), effective, register)
 
     def named(self, name: str, among: Holdings | None = None) -> str | None:
-        counts = _is_live if among is None else lambda each: each.id in among.by_id
-        return self._companies(name, counts, self.aliases).named(name)
+        return self._companies(name, _is_among(among), self.aliases).named(name)
 
     def going_by(self, name: str) -> set[str]:
         """Every company with this name, whether in full or for short."""
         return self._companies(name, _is_live, self.aliases).going_by(name)
 
-    def meant_by(self, name: str) -> set[str]:
+    def meant_by(self, name: str, among: Holdings | None = None) -> set[str]:
         """The companies that a filter stands for."""
-        return self._companies(name, _is_live, self.aliases).meant_by(name)
+        return self._companies(name, _is_among(among), self.aliases).meant_by(name)
 
     def is_open_to(self, pin: str, document: Document) -> bool:
         company = self.pinned(pin)
@@ -143,6 +142,10 @@ class Catalog:
 
 def _is_live(document: Document) -> bool:
     return document.state is not State.FAILED
+
+
+def _is_among(holdings: Holdings | None) -> Callable[[Document], bool]:
+    return _is_live if holdings is None else lambda document: document.id in holdings.by_id
 
 
 def _effective(documents: Iterable[Document]) -> list[Document]:

@@ -1,6 +1,7 @@
 """The register of a workspace's companies: listing, renaming, merging, aliases, and what keys are pinned to."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tieout.domain.company import CompanyView, RegisterEntry
@@ -17,6 +18,17 @@ class Register:
     def listed(self) -> list[CompanyView]:
         catalog = self.changes.catalog()
         return [_view(catalog, company) for company in catalog.everything.companies]
+
+    def lasting_names(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Names to save companies under, which outlast any rename or merge. An unknown one is kept as it is."""
+        catalog = self.changes.catalog()
+        first = {each.company: each.known_as for each in catalog.entries.values() if not each.merged_into}
+        return tuple(first.get(company, company) for company in _named(catalog, names))
+
+    def current_names(self, lasting: Iterable[str]) -> tuple[str, ...]:
+        catalog = self.changes.catalog()
+        today = {each.known_as: each.company for each in catalog.entries.values()}
+        return _named(catalog, (today.get(name, name) for name in lasting))
 
     def rename(self, company: str, name: str) -> CompanyView:
         with self.changes.begin() as change:
@@ -70,6 +82,11 @@ class Register:
             else:
                 entry = _entry(change.catalog, company)
             return change.put_entries(entry)[entry.id]
+
+
+def _named(catalog: Catalog, names: Iterable[str]) -> tuple[str, ...]:
+    exact = set(catalog.everything.companies)
+    return tuple(dict.fromkeys(name if name in exact else catalog.named(name) or name for name in names))
 
 
 def _entry(catalog: Catalog, name: str) -> RegisterEntry:

@@ -28,6 +28,8 @@ sessions = Table("sessions", metadata, _key("digest"), _text("key"), Column("exp
 companies = Table(
     "companies", metadata, _key("workspace"), _key("id"), Column("version", BigInteger, nullable=False), _text("body")
 )
+company_lists = Table("company_lists", metadata, _key("workspace"), _key("name"), _text("body"))
+stored_queries = Table("stored_queries", metadata, _key("workspace"), _key("name"), _text("body"))
 documents = Table(
     "documents",
     metadata,

@@ -79,6 +79,10 @@ class Shelf:
         """The one on the shelf that goes by exactly this name."""
         return self._catalog.named(name, among=self.documents)
 
+    def companies_meant(self, name: str) -> set[str]:
+        """Those on the shelf that a name may stand for: its own, or else all whose names begin with it."""
+        return self._catalog.meant_by(name, among=self.documents)
+
     def successors(self) -> dict[str, Document]:
         """By the id of the document each supersedes. A filter on ids does not hide that one has been replaced."""
         return self._catalog.successors(replace(self.scope, document_ids=None))

@@ -4,13 +4,15 @@ from tieout.agents.judgement.cues import Subject
 from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS, inputs
 from tieout.finance.metrics import METRICS
+from tieout.finance.queries import built_in
 
 Choice = tuple[Measure, ...]
 
 
 def choices_for(subject: Subject, named: Choice, said: set[str]) -> tuple[Choice, ...]:
     """A ratio that the asker names decides alone. Other metrics choose among the subject's, or else join them."""
-    choices = [tuple(Measure(metric=key) for key in each) for each in subject.get("rests_on", ())]
+    stored = built_in.alternatives(subject["query"]) if "query" in subject else ()
+    choices = [tuple(Measure(metric=key) for key in each) for each in (*stored, *subject.get("rests_on", ()))]
     if any(each.qualifiers for each in named):
         parts = (_share(each, each.metric) if "sharing" in said and each.qualifiers else each for each in named)
         return () if choices else (tuple(parts),)

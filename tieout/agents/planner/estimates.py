@@ -13,7 +13,7 @@ from tieout.domain.query import Measure
 from tieout.domain.question import Question
 from tieout.finance import attributes as dictionary
 from tieout.finance import programs
-from tieout.finance.formulas import OUTLOOK
+from tieout.finance.queries import built_in
 
 _MOST_PUBLISHERS = 12
 
@@ -24,8 +24,8 @@ def plan(question: Question, evidence: Evidence) -> Plan | None:
     if question.wants_reason or (question.unexplained and not (question.metrics or views)):
         return None
     if not (question.metrics or views):  # "What does it think of the company?"
-        views = dictionary.VIEWS
-        question = replace(question, measures=tuple(Measure(metric=key) for key in OUTLOOK), metrics=OUTLOOK)
+        views, keys = dictionary.VIEWS, built_in.metrics("outlook")
+        question = replace(question, measures=tuple(Measure(metric=key) for key in keys), metrics=keys)
     notes: dict[tuple[str | None, str], list[Document]] = defaultdict(list)
     for note in sorted(evidence.documents, key=recency, reverse=True):
         if note.profile.research:

@@ -16,9 +16,8 @@ from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.query import Measure
 from tieout.domain.question import Operation, Question
 from tieout.finance import programs
-from tieout.finance.formulas import KEY_FIGURES
-from tieout.finance.metrics import METRICS
 from tieout.finance.numbers import find_numbers
+from tieout.finance.queries import built_in
 
 _MOST_TASKS = 60
 
@@ -49,15 +48,15 @@ def plan(question: Question, evidence: Evidence, conversation: Conversation | No
 
 
 def report(question: Question, evidence: Evidence) -> Plan:
-    """The key figures that the documents print, with the growth of those that are flows of money."""
-    tasks = []
+    """The key figures that the documents print, as the stored overview lists them."""
+    tasks, keys = [], built_in.metrics("overview")
     for desk in _desks(replace(question, operation=Operation.VALUE, unit=None), evidence, ()):
         growth = replace(desk, question=replace(desk.question, operation=Operation.GROWTH))
-        periods = desk.question.periods[-1:] or desk.latest(Measure(metric=KEY_FIGURES[0]))[:1]
-        for key in KEY_FIGURES:
-            is_flow = key in METRICS and METRICS[key].unit == "money" and not METRICS[key].instant
+        periods = desk.question.periods[-1:] or desk.latest(Measure(metric=keys[0]))[:1]
+        for key in keys:
+            with_growth = f"growth({key})" in built_in.queries()["overview"].query.measures
             tasks += desk.tasks(Measure(metric=key), periods)
-            tasks += growth.tasks(Measure(metric=key), periods) if is_flow else []
+            tasks += growth.tasks(Measure(metric=key), periods) if with_growth else []
     return Plan(tuple(task for task in tasks if task.program) or tuple(tasks[:1]))
 
 

@@ -19,6 +19,7 @@ from tieout.domain.fact import Attribute, Fact, Passage
 from tieout.domain.plan import Evidence
 from tieout.domain.question import Question, Route
 from tieout.finance import formulas
+from tieout.finance.queries import built_in
 from tieout.search import Index
 from tieout.store.shelf import Shelf
 
@@ -46,8 +47,8 @@ _PROFILES = 12
 
 def retrieve(question: Question, route: Route, shelf: Shelf, index: Index) -> Evidence:
     scope, searching = narrow(question, shelf.documents), Search(shelf, index)
-    metrics = (*question.metrics, *(formulas.KEY_FIGURES if route is Route.REPORT else ()))
-    metrics = metrics or (formulas.OUTLOOK if question.wants_research else ())
+    metrics = (*question.metrics, *(built_in.metrics("overview") if route is Route.REPORT else ()))
+    metrics = metrics or (built_in.metrics("outlook") if question.wants_research else ())
     sought = why_revenue_moved(question) if route is Route.REPORT and not has_own_subject(question) else question
     if whole := _whole(scope, shelf):
         everything = [fact for document in scope.documents for fact in shelf.all_facts(document)]
