@@ -88,7 +88,7 @@ def split(text: str) -> list[Atom]:
 def tokenize(text: str, company: Recogniser = lambda *_: None) -> list[Token]:
     """The longest match wins at each place; of equally long ones, the first below."""
     atoms, tokens, at = split(text), [], 0
-    recognisers = (_metric, _cue, _period_finder(text), company, *([_attributable] if "应占" in aligned(text) else []))
+    recognisers = (find_metric, _cue, _period_finder(text), company, *([_attributable] if "应占" in aligned(text) else []))
     while at < len(atoms):
         found = [match for recognise in recognisers if (match := recognise(atoms, at))]
         match = max(found, key=_strength) if found else _unknown(atoms, at)
@@ -179,7 +179,7 @@ def _cues() -> dict[str, Any]:
     return root
 
 
-def _metric(atoms: Sequence[Atom], at: int) -> Match | None:
+def find_metric(atoms: Sequence[Atom], at: int) -> Match | None:
     names, known = _metric_names()
     best, words = None, []
     if atoms[at].text in _SKIPPED and atoms[at].text != "total":
@@ -242,5 +242,5 @@ def names_figure(word: str) -> bool:
 
 def metric_named(text: str) -> str | None:
     atoms = split(text)
-    match = _metric(atoms, 0) if atoms else None
+    match = find_metric(atoms, 0) if atoms else None
     return match.value if match and match.length == len(atoms) else None
