@@ -204,7 +204,7 @@ class Finder:
         adds_up = metric and metric.unit == "money" and not metric.instant and metric.id not in _NOT_ADDITIVE
         if not (self.derives and period and adds_up):
             return None
-        for added, taken in _compositions(to_date(period)):
+        for added, taken in compositions(to_date(period)):
             parts = _all(self._printed(measure, each) for each in (*added, *taken))
             if parts and all(fact.period and fact.period.months for part in parts for fact in part.facts):
                 figure = combine("add", *parts[: len(added)]) if len(added) > 1 else parts[0]
@@ -299,7 +299,7 @@ def _is_fraction(term: Figure) -> bool:
     return value is not None and value.unit is None
 
 
-def _compositions(period: Period) -> Iterator[tuple[list[Period], list[Period]]]:
+def compositions(period: Period) -> Iterator[tuple[list[Period], list[Period]]]:
     """Periods to add, and one to take away, that come to this one."""
     year, month, months = period.year, period.month, period.months
     if months < month:

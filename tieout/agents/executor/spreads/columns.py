@@ -1,0 +1,179 @@
+"""A line's figure for a period: from the period's own report, or worked out from the year to date."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from tieout.agents.binder.authority import Unsettled
+from tieout.agents.binder.labels import printed
+from tieout.agents.binder.lookup import to_date
+from tieout.agents.executor.figures import Figure, combine, compositions
+from tieout.agents.executor.spreads.matching import Match, match
+from tieout.agents.executor.spreads.reports import Reports
+from tieout.agents.executor.spreads.rows import Printing, Row, Timing, plain, words
+from tieout.domain.fact import Fact, Footing
+from tieout.domain.period import Period
+from tieout.domain.plan import Note, NoteKind
+from tieout.finance import programs
+from tieout.finance.metrics import METRICS, Words
+from tieout.finance.vocabulary import load
+
+_DERIVED = Note(NoteKind.DERIVED)
+
+
+class Columns:
+    """Each column is taken from one report, so that it foots."""
+
+    def __init__(self, printings: Sequence[Printing], periods: Sequence[Period], reports: Reports) -> None:
+        self._reports, self._printings = reports, printings
+        self._ranked: dict[Period, list[Printing]] = {}
+        self._labels: dict[Printing, set[Words]] = {}
+        spans = [span for period in reversed(periods) for span in self._spans(period)]
+        own = [each[0] for span in spans if (each := self._printing(span))]
+        others = [printing for span in spans for printing in self._printing(span)]
+        self.lines = match(list(dict.fromkeys([*own, *others])))
+
+    def figure(self, line: Match, period: Period) -> Figure | None:
+        span, timing = plain(to_date(period)), line.lead.timing
+        if timing is Timing.AT:
+            return self._printed(line, span.at_end())
+        if self._printing(span):
+            return self._printed(line, span)
+        if timing is Timing.CLOSING:
+            return self._printed(line, to_date(span.at_end()))
+        figure = self._opening(line, span) if timing is Timing.OPENING else self._derived(line, span)
+        return figure and replace(figure, notes=(*figure.notes, _DERIVED))
+
+    def _spans(self, period: Period) -> list[Period]:
+        span = plain(to_date(period))
+        added, taken = ([span], []) if self._printing(span) else self._composition(span)
+        return [*added, *taken, span.at_end()]
+
+    def _composition(self, span: Period) -> tuple[list[Period], list[Period]]:
+        return next((way for way in compositions(span) if all(map(self._printing, way[0] + way[1]))), ([], []))
+
+    def _printing(self, period: Period) -> list[Printing]:
+        """The reports that print the period, its own first."""
+        if period not in self._ranked:
+            found = [each for each in self._printings if period in each.periods]
+            replaced, rank = {each.document.supersedes for each in found}, self._reports.authority.rank
+            self._ranked[period] = sorted(found, key=lambda p: (p.document.id in replaced, rank(p.document, period)))
+        return self._ranked[period]
+
+    def _printed(self, line: Match, period: Period) -> Figure | None:
+        found = [line.rows[each].facts.get(period) if each in line.rows else None for each in self._printing(period)]
+        prints = [fact for fact in found if fact and self._reports.is_sound(fact)]
+        if not prints or found[0] is None:
+            return None
+        # Reports differ in the sign that they give a cost, which is no restatement.
+        prints = [prints[0], *(fact for fact in prints[1:] if fact.quantity.amount != -prints[0].quantity.amount)]
+        prints += [fact for fact in self._corrections if self._corrects(fact, line, period)]
+        try:
+            fact, notes = self._reports.authority.current(prints[0], prints)
+        except Unsettled:
+            return None
+        # The same row of a later report restates it, whether or not its table is a statement.
+        later = {each.id for each in prints[1:] if self._is_later(each, fact)}
+        notes = tuple(
+            Note(NoteKind.RESTATED, note.facts) if note.kind is NoteKind.CONFLICT and later >= {*note.facts} else note
+            for note in notes
+        )
+        program = programs.fact(fact)
+        is_cost = fact.metric in METRICS and METRICS[fact.metric or ""].cost
+        if is_cost and prints[0].quantity.amount < 0 < fact.quantity.amount and fact.statement is None:
+            program = programs.call("negate", program)  # A notice gives a cost without the statement's brackets.
+        return Figure(program, (fact,), notes)
+
+    def _is_later(self, one: Fact, other: Fact) -> bool:
+        new, old = (self._reports.authority.of(fact).profile.period for fact in (one, other))
+        return bool(new and old and new.closes > old.closes)
+
+    @cached_property
+    def _corrections(self) -> list[Fact]:
+        reports = self._reports
+        facts = (fact for each in reports.corrections for fact in reports.shelf.all_facts(each))
+        return list(filter(reports.is_sound, reports.cells(facts)))
+
+    def _corrects(self, fact: Fact, line: Match, period: Period) -> bool:
+        """A notice of correction lists some rows out of their places, so it must name one that no other shares."""
+
+        def is_named(each: Match) -> bool:
+            own = each.lead.first
+            if fact.metric and own.metric:
+                return (fact.metric, fact.basis.segment) == (own.metric, own.basis.segment)
+            return words(fact.label) == words(own.label) and fact.statement in (None, own.statement)
+
+        if not (fact.period and plain(fact.period) == period and is_named(line)):
+            return False
+        is_alike = fact.quantity.unit == line.lead.first.quantity.unit
+        return is_alike and bool(fact.metric or line.lead.first.statement) and sum(map(is_named, self.lines)) == 1
+
+    def _opening(self, line: Match, span: Period) -> Figure | None:
+        """A quarter opens with the balance that closed the year to date before it."""
+        before = to_date(span.at_start())
+        later = (each for each in self.lines[self.lines.index(line) :] if each.lead.column == line.lead.column)
+        closing = next((each for each in later if each.lead.timing is Timing.CLOSING), None)
+        return self._printed(closing, before) if closing else None
+
+    def _derived(self, line: Match, span: Period) -> Figure | None:
+        added, taken = self._composition(span)
+        parts = [*added, *taken]
+        if not parts or not self._adds_up(line) or not self._is_alike(line, [self._printing(p)[0] for p in parts]):
+            return None
+        found = [self._printed(line, part) for part in parts]
+        if not any(found) or not all(each or self._is_nil(line, p) for each, p in zip(found, parts, strict=True)):
+            return None
+        terms = [each or Figure(programs.constant(0)) for each in found]
+        if len({fact.metric or fact.label for term in terms for fact in term.facts}) > 1:  # It was renamed.
+            terms = [replace(term, program=programs.formula(line.lead.label, term.program)) for term in terms]
+        figure = combine("add", *terms[: len(added)]) if len(added) > 1 else terms[0]
+        figure = combine("subtract", figure, terms[-1]) if taken else figure
+        return figure if figure.value() else None
+
+    def _adds_up(self, line: Match) -> bool:
+        """Only flows of money add up over time. Below the closing cash, an unknown row may be a part of it."""
+        fact, above = line.lead.first, self.lines[: self.lines.index(line)]
+        if fact.metric in METRICS:
+            return METRICS[fact.metric or ""].unit == "money" and not METRICS[fact.metric or ""].instant
+        is_below_cash = any(each.lead.first.metric in ("net_change_in_cash", "closing_cash") for each in above)
+        return fact.quantity.is_money and not fact.quantity.per and not is_below_cash
+
+    def _is_alike(self, line: Match, printings: Sequence[Printing]) -> bool:
+        """Whether the reports mean the same by the line. "Other" holds whatever a report does not list."""
+        if line.lead.is_total:
+            return True
+        if len({_prints_costs_negative(each.rows) for each in printings} - {None}) > 1:
+            return line.lead.first.metric in METRICS and not METRICS[line.lead.first.metric or ""].cost
+        if not any(printed(word) in printed(line.lead.label) for word in load("spreads")["catch_alls"]):
+            return True
+        return all(
+            self._lists(printing, each) == self._lists(printings[0], each)
+            for each in self._section(line)
+            for printing in printings
+        )
+
+    def _section(self, line: Match) -> list[Match]:
+        at, totals = self.lines.index(line), [n for n, each in enumerate(self.lines) if each.lead.is_total]
+        start = max((n + 1 for n in totals if n < at), default=0)
+        return self.lines[start : min((n for n in totals if n > at), default=len(self.lines))]
+
+    def _is_nil(self, line: Match, period: Period) -> bool:
+        """The report lists the line and leaves it blank, in a column that foots."""
+        own = self._printing(period)[0]
+        footings = {fact.footing for row in own.rows if (fact := row.facts.get(period))}
+        is_blank = own not in line.rows or period not in line.rows[own].facts
+        return is_blank and self._lists(own, line) and Footing.FOOTS in footings and Footing.BROKEN not in footings
+
+    def _lists(self, printing: Printing, line: Match) -> bool:
+        """A row that is blank throughout gave no fact, and is only in the table's text."""
+        if printing not in line.rows and printing not in self._labels:
+            keys = {(printing.document.id, row.first.source.passage) for row in printing.rows}
+            texts = (text for each in self._reports.shelf.passages(keys) for text in each.text.splitlines())
+            headings = {words(each) for row in printing.rows for each in row.parents}
+            self._labels[printing] = {words(text) for text in texts if " | " not in text} - headings
+        return printing in line.rows or words(line.lead.label) in self._labels[printing]
+
+
+def _prints_costs_negative(rows: Sequence[Row]) -> bool | None:
+    costs = [row.first.quantity.amount for row in rows if row.first.metric in load("spreads")["plain_costs"]]
+    return sum(costs) < 0 if any(costs) else None

@@ -1,0 +1,118 @@
+"""Which rows of several reports are one line."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+
+from tieout.agents.binder.authority import same_size
+from tieout.agents.executor.spreads.rows import Printing, Row, words
+from tieout.finance.metrics import Words
+from tieout.finance.words import fold
+
+# Two rows with no word in common agree in this many digits only if they are one line.
+_UNLIKELY_DIGITS = 3
+
+
+@dataclass(eq=False)
+class Match:
+    """One line, and its row in each report that prints it."""
+
+    rows: dict[Printing, Row] = field(default_factory=dict)
+
+    @property
+    def lead(self) -> Row:
+        return next(iter(self.rows.values()))
+
+
+def match(printings: Sequence[Printing]) -> list[Match]:
+    """The first report sets the order and the labels. A row that only another has goes where it stood there."""
+    lines: list[Match] = []
+    for printing in printings:
+        _Pairing(printing, lines).merge()
+    return lines
+
+
+class _Pairing:
+    def __init__(self, printing: Printing, lines: list[Match]) -> None:
+        self._printing, self._lines = printing, lines
+        self._paired: dict[Row, Match] = {}
+        self._tables: dict[Words, Words] = {}
+        self._row_at = {row: at for at, row in enumerate(printing.rows)}
+        self._line_at = {line: at for at, line in enumerate(lines)}
+
+    def merge(self) -> None:
+        """The surest evidence first."""
+        self._by(lambda row: words(row.label), lambda row, line: _agreed_digits(row, line) >= _UNLIKELY_DIGITS)
+        self._tables = {words(row.table): words(line.lead.table) for row, line in reversed(self._paired.items())}
+        self._by(lambda row: (self._table(row), fold(row.label), *map(words, row.parents)))
+        self._by(lambda row: (self._table(row), words(row.label), *map(words, row.parents)))
+        self._by(lambda row: (self._table(row), words(row.label)), self._is_in_place)
+        self._by(lambda row: (self._table(row), _in_any_order(row.label)), self._is_in_place)
+        self._by(self._table, lambda row, line: self._is_in_place(row, line) and _is_renamed(row, line))
+        self._by(lambda row: (self._table(row), row.first.metric), self._is_same_metric)
+        self._place()
+
+    def _table(self, row: Row) -> Words:
+        own = words(row.table)
+        return self._tables.get(own, own) if row in self._row_at else own
+
+    def _by(self, key: Callable[[Row], Hashable], fits: Callable[[Row, Match], bool] = lambda *_: True) -> None:
+        """Rows that fit the same lines are paired in order, if there are as many of each."""
+        taken = set(self._paired.values())
+        free: dict[Hashable, list[Match]] = defaultdict(list)
+        for line in (line for line in self._lines if line not in taken):
+            for each in {(row.kind, key(row)) for row in line.rows.values()}:
+                free[each].append(line)
+        rivals: dict[tuple[Match, ...], list[Row]] = defaultdict(list)
+        for row in (row for row in self._printing.rows if row not in self._paired):
+            rivals[tuple(line for line in free[row.kind, key(row)] if fits(row, line))].append(row)
+        for lines, rows in rivals.items():
+            is_contested = any(line in other for other in rivals if other is not lines for line in lines)
+            if len(lines) == len(rows) and not is_contested:
+                self._paired |= zip(rows, lines, strict=True)
+
+    def _is_in_place(self, row: Row, line: Match) -> bool:
+        """They stand between the same totals: deferred tax among the assets is not that among the liabilities."""
+        return all(
+            (self._row_at[total] < self._row_at[row]) == (self._line_at[its] < self._line_at[line])
+            for total, its in self._paired.items()
+            if total.is_total and (total.table, total.column) == (row.table, row.column)
+        )
+
+    def _is_same_metric(self, row: Row, line: Match) -> bool:
+        is_whole = row.first.metric and not row.first.basis.segment and not line.lead.first.basis.segment
+        return bool(is_whole) and row.is_total == line.lead.is_total and self._is_in_place(row, line)
+
+    def _place(self) -> None:
+        rows, lines, at = self._printing.rows, self._lines, 0
+        for number, row in enumerate(rows):
+            if (line := self._paired.get(row)) is None:
+                total = next((self._paired[r] for r in rows[number:] if r.is_total and r in self._paired), None)
+                is_new_table = lines and all(self._table(row) != self._table(each.lead) for each in lines)
+                at = len(lines) if is_new_table else min(at, lines.index(total)) if total else at
+                lines.insert(at, line := Match())
+            line.rows[self._printing] = row
+            at = lines.index(line) + 1
+
+
+def _in_any_order(label: str) -> frozenset[str]:
+    """ "(Gain) loss on disposal" is "Loss (gain) on disposal, net"."""
+    return frozenset(words(label.replace("(", " ").replace(")", " "))) - {"net"}
+
+
+def _agreed_digits(row: Row, line: Match) -> int:
+    """Of the figures that both print for one period; none, if any of those differ."""
+    best = 0
+    for other in line.rows.values():
+        pairs = [(own, its) for period, own in row.facts.items() if own and (its := other.facts.get(period))]
+        if all(same_size(*pair) for pair in pairs):
+            shown = (
+                min(len(f"{abs(fact.quantity.printed):f}".replace(".", "").strip("0")) for fact in p) for p in pairs
+            )
+            best = max(best, sum(shown))
+    return best
+
+
+def _is_renamed(row: Row, line: Match) -> bool:
+    shares_word = not set(words(row.label)).isdisjoint(words(line.lead.label))
+    return _agreed_digits(row, line) >= (1 if shares_word else _UNLIKELY_DIGITS)
