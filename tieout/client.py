@@ -1,6 +1,7 @@
 """A client of a running tieout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -14,13 +15,16 @@ from tieout.domain import limits
 from tieout.domain.answer import Answer, Calculated, Citation, CitedFact, Status
 from tieout.domain.company import CompanyView
 from tieout.domain.document import DocumentView
-from tieout.domain.errors import HTTP_STATUS, InvalidInput, TieoutError, TooLarge, Unavailable
+from tieout.domain.errors import HTTP_STATUS, Fault, InvalidInput, InvalidQuery, TieoutError, TooLarge, Unavailable
+from tieout.domain.query import QuerySpec
 from tieout.domain.reports import Replay, Review, ReviewSignal
+from tieout.domain.saved import CompanyList, QueryNames, StoredQuery
 
 if TYPE_CHECKING:
     import pandas
 
 T = TypeVar("T")
+Fields = QuerySpec | Mapping[str, Any]
 _FACT_COLUMNS = [
     "id",
     "company",
@@ -59,7 +63,14 @@ class Client:
         """Returns once the question is answered or needs a person."""
         filters = {"company": company, "document_ids": document_ids, "as_of": as_of}
         body = {"text": text, "conversation_id": conversation_id, **filters, **more}
-        answer = self.call(Answer, "POST", "/v1/questions", body, wait=limits.WAIT_SECONDS)
+        return self._answered("/v1/questions", body)
+
+    def query(self, query: Fields | None = None, /, **fields: Any) -> Answer:
+        """`client.query(measures=["revenue"], periods="FY2024").to_pandas()`. Keywords override `query`'s fields."""
+        return self._answered("/v1/queries", _fields(query) | fields)
+
+    def _answered(self, path: str, body: object) -> Answer:
+        answer = self.call(Answer, "POST", path, body, wait=limits.WAIT_SECONDS)
         while answer.status is Status.RUNNING:
             answer = self.answer(answer.id, wait=limits.WAIT_SECONDS)
         return answer
@@ -160,6 +171,31 @@ class Client:
     def split_company(self, company: str) -> CompanyView:
         return self.call(CompanyView, "POST", "/v1/companies/split", {"company": company})
 
+    def query_names(self) -> QueryNames:
+        return self.call(QueryNames, "GET", "/v1/queries/names")
+
+    def company_lists(self) -> list[CompanyList]:
+        return self._field(list[CompanyList], "company_lists", "GET", "/v1/company-lists")
+
+    def save_list(self, name: str, companies: Sequence[str]) -> CompanyList:
+        return self.call(CompanyList, "PUT", f"/v1/company-lists/{_segment(name)}", {"companies": companies})
+
+    def delete_list(self, name: str) -> CompanyList:
+        return self.call(CompanyList, "DELETE", f"/v1/company-lists/{_segment(name)}")
+
+    def stored_queries(self) -> list[StoredQuery]:
+        return self._field(list[StoredQuery], "stored_queries", "GET", "/v1/stored-queries")
+
+    def stored_query(self, name: str) -> StoredQuery:
+        return self.call(StoredQuery, "GET", f"/v1/stored-queries/{_segment(name)}")
+
+    def save_query(self, name: str, query: Fields | None = None, /, **fields: Any) -> StoredQuery:
+        """It takes what `query` does, and a `title`."""
+        return self.call(StoredQuery, "PUT", f"/v1/stored-queries/{_segment(name)}", _fields(query) | fields)
+
+    def delete_query(self, name: str) -> StoredQuery:
+        return self.call(StoredQuery, "DELETE", f"/v1/stored-queries/{_segment(name)}")
+
     def reviews(self) -> list[Review]:
         return self._field(list[Review], "reviews", "GET", "/v1/reviews")
 
@@ -191,11 +227,15 @@ class Client:
             raise Unavailable(f"tieout at {self.url} did not answer. Check that it is running.") from error
         if response.status < 300:
             return response.data
-        explained = "problem+json" in response.headers.get("Content-Type", "")
-        detail = (
-            response.json()["detail"] if explained else f"{self.url} answered {response.status}. Check the address."
-        )
-        raise _ERRORS.get(response.status, TieoutError)(detail)
+        if "problem+json" not in response.headers.get("Content-Type", ""):
+            problem = {"detail": f"{self.url} answered {response.status}. Check the address."}
+        elif faults := (problem := response.json()).get("faults"):
+            raise InvalidQuery(*msgspec.convert(faults, list[Fault]))
+        raise _ERRORS.get(response.status, TieoutError)(problem["detail"])
+
+
+def _fields(query: Fields | None) -> dict[str, Any]:
+    return asdict(query) if isinstance(query, QuerySpec) else dict(query or {})
 
 
 def _segment(text: str) -> str:

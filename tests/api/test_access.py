@@ -13,7 +13,7 @@ from tests.harness import SAMPLES, Team, report
 from tieout.domain.errors import NotFound
 
 REVENUE = "What was Norvale Energy's revenue in 2024?"
-SECRETS = ("8,472", "8472", "guaranteed", "secret-alias", "secret-holder", "norvale_energy")
+SECRETS = ("8,472", "8472", "guaranteed", "secret-alias", "secret-holder", "secret-saved", "norvale_energy")
 
 
 def everything_in(team):
@@ -22,6 +22,8 @@ def everything_in(team):
         *with_ids[:2],
         [each for each in with_ids[2] if each.request.caller.company is None],
         team.workspace.policy(),
+        team.client.company_lists(),
+        team.client.stored_queries(),
     ]
 
 
@@ -33,6 +35,8 @@ def test_no_route_gives_anything_to_another_workspace_a_pinned_key_a_revoked_key
     answer, held = team.client.ask(REVENUE), team.client.ask("What does Harlowe Freight say the fund offers?")
     team.http.post("/v1/aliases", json={"name": "secret-alias", "company": "Norvale Energy"})
     team.http.post(f"/v1/questions/{answer.id}/feedback")
+    team.client.save_list("ours", ["secret-saved", "Harlowe Freight"])
+    team.client.save_query("ours", measures="revenue", title="secret-saved")
     revoked, revoked_secret = team.workspace.keys.create("admin", name="secret-holder")
     team.workspace.keys.revoke(revoked.caller.id)
     other, fact = Team.new(team.stack), answer.citations[0].fact_id
@@ -40,12 +44,15 @@ def test_no_route_gives_anything_to_another_workspace_a_pinned_key_a_revoked_key
     keys += [team.key(role, "Harlowe Freight") for role in ("admin", "reviewer")]
     bodies = {
         "/v1/questions": {"text": REVENUE, "document_ids": [document.id]},
+        "/v1/queries": {"measures": ["revenue"], "document_ids": [document.id]},
         "/v1/search": {"query": "revenue fund"},
         "/v1/facts": {"query": "revenue 2024"},
         "/v1/calculate": {"expression": "a * 1", "facts": {"a": fact}},
         "/v1/reviews/{question_id}": {"decision": "approve"},
         "/v1/reviews/{question_id}/proof": {"decision": "approve"},
         "/v1/documents/{document_id}/corrections": {"fact_id": fact, "printed": "1"},
+        "/v1/company-lists/{name}": {"companies": ["Harlowe Freight"]},
+        "/v1/stored-queries/{name}": {"measures": ["cash"]},
         "/v1/keys": {"role": "admin"},
         "/v1/rollout": {"version": "other", "percent": 0},
         "/v1/rollout/trial": {"version": "base"},
@@ -61,13 +68,18 @@ def test_no_route_gives_anything_to_another_workspace_a_pinned_key_a_revoked_key
         http = team.http_with(key)
         for path, methods in paths.items():
             for method, question in ((method, question) for method in methods for question in (answer, held)):
-                url = path.format(question_id=question.id, document_id=document.id, key_id=revoked.caller.id, page=1)
+                ids = {"question_id": question.id, "document_id": document.id, "key_id": revoked.caller.id}
+                url = path.format(**ids, page=1, name="ours")
                 response = http.request(
                     method, url, params={"wait": 10}, json=None if method == "get" else bodies.get(path, {})
                 )
                 assert response.status_code < 500, (method, url)
                 assert response.status_code == 401 or key not in (revoked_secret, None), (method, url)
-                assert response.status_code in (401, 403, 404) or "{" not in path, (method, url)
+                assert (
+                    response.status_code in (401, 403, 404)
+                    or "{" not in path
+                    or (method, key) == ("put", other.admin_key)
+                ), (method, url)
                 assert not any(word in response.text for word in SECRETS), (method, url)
 
     assert len(paths) > 25

@@ -26,7 +26,7 @@ def over_http(team, key, session):
 def test_the_official_client_gets_a_right_cited_answer_and_can_calculate(samples):
     async def session(client):
         tools = (await client.list_tools()).tools
-        assert {tool.name for tool in tools} == {"ask", "search", "get_facts", "calculate"}
+        assert {tool.name for tool in tools} == {"ask", "query", "list_names", "search", "get_facts", "calculate"}
         assert all(tool.annotations.read_only_hint and tool.output_schema["type"] == "object" for tool in tools)
 
         async def call(name, **arguments):

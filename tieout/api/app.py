@@ -9,7 +9,7 @@ from starlette.routing import Route
 from tieout.api import console
 from tieout.api.desk import Desk
 from tieout.api.mcp.endpoint import McpEndpoint
-from tieout.api.rest import admin, companies, documents, library, questions, reviews
+from tieout.api.rest import admin, companies, documents, library, queries, questions, reviews
 from tieout.api.rest.body_limit import BodyLimit
 from tieout.api.rest.fields import reply
 from tieout.api.rest.problems import Problem, explain_errors
@@ -24,7 +24,7 @@ _LOOK_SECONDS = 2
 def create_app(desk: Desk, wecom: Channel | None, public_url: str | None = None) -> FastAPI:
     app = create_probes(desk)
     app.state.desk = desk
-    for module in (questions, library, documents, companies, reviews, admin):
+    for module in (questions, queries, library, documents, companies, reviews, admin):
         app.include_router(module.router, prefix="/v1", responses={"4XX": {"model": Problem}})
     app.router.routes.append(Route("/mcp", McpEndpoint(app, desk, public_url)))
     if wecom:

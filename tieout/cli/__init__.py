@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tieout.cli import asking, companies, demo, documents, keys, mcp, operating, serving, vocabulary
+from tieout.cli import asking, companies, demo, documents, keys, lists, mcp, operating, queries, serving, vocabulary
 from tieout.domain.errors import TieoutError
 
 
@@ -47,6 +47,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its pool spins after each small product.
 
 
-for module in (serving, demo, asking, documents, companies, keys, mcp, vocabulary, operating):
+for module in (serving, demo, asking, queries, documents, companies, lists, keys, mcp, vocabulary, operating):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -15,10 +15,10 @@ def mcp(workspace: str | None) -> None:
 
     with connected(workspace, "asker") as client:
 
-        async def post(path: str, body: bytes, _: Mapping[str, str]) -> bytes:
-            return await asyncio.to_thread(client.send, "POST", path, body)
+        async def send(method: str, path: str, body: bytes | None, _: Mapping[str, str]) -> bytes:
+            return await asyncio.to_thread(client.send, method, path, body)
 
-        create_server(post).run("stdio")
+        create_server(send).run("stdio")
 
 
 COMMANDS = [mcp]

@@ -1,7 +1,10 @@
 """Answers and tables on a terminal."""
 
+import csv
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +13,7 @@ if TYPE_CHECKING:
     from tieout.domain.answer import Answer, Citation
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@＝＋－＠])')
 _QUOTE_CHARACTERS = 200
 
 
@@ -27,18 +31,50 @@ def show_json(value: object) -> None:
 def show_answer(answer: "Answer") -> None:
     click.echo(plain(answer.text))
     for citation in answer.citations:
-        show_citation(citation)
+        if not answer.table or f"[{citation.n}]" in answer.text:
+            show_citation(citation)
+    if answer.table:
+        from tieout.cli.grids import show_grid
+
+        click.echo()
+        show_grid(answer.grid())
     for note in answer.degraded:
         click.secho(f"  ! {plain(note)}", fg="yellow")
     if answer.status == "pending_review":
         click.secho(f"  {answer.id}", dim=True)
 
 
+def show_csv(answer: "Answer") -> None:
+    """The notes go to standard error, so that the output is the table alone."""
+    from tieout.domain.grid import remarks
+    from tieout.domain.records import CellRecord, records
+
+    table, titles = answer.as_table(), {each.document_id: each.title for each in answer.citations}
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(CellRecord._fields)
+    for *fields, notes, citations in records(table):
+        cited = "; ".join(f"{_place(titles[each.document_id], each.page)}: {each.quote}" for each in citations)
+        writer.writerow(map(_csv_field, (*fields, " ".join(notes), cited)))
+    said = () if answer.table and answer.status == "answered" else (answer.text,)
+    for note in (*said, *remarks(table), *answer.degraded):
+        click.secho(plain(note), fg="yellow", err=True)
+
+
+def _csv_field(value: object) -> str:
+    """A spreadsheet would run text that opens as a formula does, even after a semicolon where that is its separator."""
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return _FORMULA.sub(r"\1'", " ".join(plain(str(value or "")).split()))
+
+
 def show_citation(citation: "Citation") -> None:
-    page = f", p. {citation.page}" if citation.page else ""
     quote = " ".join(citation.quote.split())
     quote = quote[:_QUOTE_CHARACTERS] + "…" * (len(quote) > _QUOTE_CHARACTERS)
-    click.secho(plain(f"  [{citation.n}] {citation.title}{page}: {quote}"), dim=True)
+    click.secho(plain(f"  [{citation.n}] {_place(citation.title, citation.page)}: {quote}"), dim=True)
+
+
+def _place(title: str, page: int | None) -> str:
+    return f"{title}, p. {page}" if page else title
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,15 +6,10 @@ from tieout.cli.output import show_table
 @click.command()
 @click.argument("word", default="")
 def metrics(word: str) -> None:
-    """List the metrics and formulas, with the ids that your own formulas use. WORD keeps those that contain it."""
-    from tieout.finance.metrics import METRICS, name
-    from tieout.finance.vocabulary import load
+    """List the ids that queries and your own formulas use. WORD keeps those that contain it."""
+    from tieout.finance.queries import names
 
-    formulas = load("formulas")
-    rows = (
-        (key, name(key, "en"), name(key, "zh"), " or ".join(formulas.get(key, {}).get("is", ())))
-        for key in sorted(METRICS.keys() | formulas.keys())
-    )
+    rows = ((each.id, each.en, each.zh, each.formula) for each in names.listed())
     wanted = (row for row in rows if word.casefold() in " ".join(row[:3]).casefold())
     show_table(("id", "English", "Chinese", "formula"), wanted)
 

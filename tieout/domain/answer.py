@@ -1,16 +1,23 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 from html import escape
+from typing import TYPE_CHECKING
 
 from tieout.domain.blocks import Box
 from tieout.domain.fact import Aspect, Basis, Doubt, Footing, Standing
+from tieout.domain.grid import Grid, lay_out
 from tieout.domain.plan import Program, Shape
 from tieout.domain.query import QuerySpec
 from tieout.domain.question import Route
-from tieout.domain.table import ResultTable
+from tieout.domain.records import as_frame
+from tieout.domain.table import Reference, ResultCell, ResultColumn, ResultRow, ResultTable
 from tieout.domain.value import Input, Value
+
+if TYPE_CHECKING:
+    import pandas
 
 BASE_VERSION = "base"
 
@@ -111,11 +118,52 @@ class Answer:
     table: ResultTable | None = None
     """Set when it gives several figures."""
 
+    def as_table(self) -> ResultTable:
+        """Its `table`; or, with none, its figures in the same form."""
+        if self.table:
+            return self.table
+        claims = [claim for claim in self.claims if claim.value]
+        asked = self.query.measures if self.query and len(self.query.measures) == len(claims) == 1 else ()
+        measures = asked or [each.subject for each in claims]
+        columns = tuple(ResultColumn(measures[at], each.period, label=each.subject) for at, each in enumerate(claims))
+        rows = (
+            ResultRow(company, tuple(self._cell(each) if each.company == company else ResultCell() for each in claims))
+            for company in dict.fromkeys(claim.company for claim in claims)
+        )
+        return ResultTable(columns, tuple(rows))
+
+    def _cell(self, claim: Claim) -> ResultCell:
+        cited = (self.citations[n - 1] for n in claim.citations)
+        references = tuple(Reference(each.n, each.document_id, each.page, each.quote) for each in cited)
+        return ResultCell(claim.value, references, figure=claim.figure)
+
+    def grid(self) -> Grid:
+        return lay_out(self.as_table(), {cited.document_id: cited.title for cited in self.citations})
+
+    def to_pandas(self, *, long: bool = False) -> "pandas.DataFrame":
+        """Exact `Decimal`s by company, under measure, period and unit; `attrs` has `left_out`, `totals` and `notes`.
+
+        `long` gives a row for each cell, with its citations or why it is missing, and for each company left out.
+        """
+        return as_frame(self.as_table(), long)
+
     def _repr_html_(self) -> str:
         """How a notebook shows it."""
-        rows = ((f"[{cited.n}]", cited.title, cited.page or "", cited.quote) for cited in self.citations)
-        table = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
-        return f'<p style="white-space: pre-line">{escape(self.text)}</p><table>{table}</table>'
+        if not self.table:
+            cited = ((f"[{each.n}]", each.title, each.page or "", each.quote) for each in self.citations)
+            return _paragraph(self.text) + _html_table(cited)
+        grid = self.grid()
+        rows = ((name, *entries) for name, entries in ((grid.corner, grid.headings), *grid.lines))
+        return _paragraph(self.text) + _html_table(rows) + _paragraph(*grid.totals, *grid.notes, *grid.sources)
+
+
+def _paragraph(*lines: str) -> str:
+    return f'<p style="white-space: pre-line">{escape(chr(10).join(lines))}</p>'
+
+
+def _html_table(rows: Iterable[Iterable[object]]) -> str:
+    lines = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in rows)
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 
 @dataclass(frozen=True, slots=True)

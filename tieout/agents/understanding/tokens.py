@@ -88,7 +88,13 @@ def split(text: str) -> list[Atom]:
 def tokenize(text: str, company: Recogniser = lambda *_: None) -> list[Token]:
     """The longest match wins at each place; of equally long ones, the first below."""
     atoms, tokens, at = split(text), [], 0
-    recognisers = (find_metric, _cue, _period_finder(text), company, *([_attributable] if "应占" in aligned(text) else []))
+    recognisers = (
+        find_metric,
+        _cue,
+        _period_finder(text),
+        company,
+        *([_attributable] if "应占" in aligned(text) else []),
+    )
     while at < len(atoms):
         found = [match for recognise in recognisers if (match := recognise(atoms, at))]
         match = max(found, key=_strength) if found else _unknown(atoms, at)

@@ -4,8 +4,9 @@ from tieout.api.desk.audits import Audits
 from tieout.api.desk.counter import Counter, Desk
 from tieout.api.desk.documents import Documents
 from tieout.api.desk.library import Library
+from tieout.api.desk.queries import Queries
 from tieout.api.desk.questions import Questions
 from tieout.api.desk.reviews import Reviews
 from tieout.api.desk.rollouts import Rollouts
 
-__all__ = ["Audits", "Counter", "Desk", "Documents", "Library", "Questions", "Reviews", "Rollouts"]
+__all__ = ["Audits", "Counter", "Desk", "Documents", "Library", "Queries", "Questions", "Reviews", "Rollouts"]

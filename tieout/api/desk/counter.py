@@ -8,8 +8,8 @@ from tieout.activities.turns import Turns
 from tieout.api.desk.admission import Admission
 from tieout.api.watch import Watch
 from tieout.api.workflow_client import WorkflowClient
-from tieout.domain.access import Caller, Role, Scope
-from tieout.domain.errors import Forbidden, Unauthorized
+from tieout.domain.access import DEFAULT_WORKSPACE, Caller, Role, Scope
+from tieout.domain.errors import Forbidden, NotFound, Unauthorized
 from tieout.reading.processes import Processes
 from tieout.sandbox import Sandbox
 from tieout.search import Index
@@ -58,6 +58,11 @@ class Counter:
             raise Forbidden(
                 f"This needs a key with the role {' or '.join(roles)} and no company pin. Ask an admin for one."
             )
+
+    def require_workspace(self) -> None:
+        """Only an operator can name one that is not there."""
+        if self.caller.id == OPERATOR and self.workspace.name != DEFAULT_WORKSPACE and not self.workspace.exists():
+            raise NotFound(f"There is no workspace “{self.workspace.name}”. Check its name, or ingest files into it.")
 
     def shelf(self, scope: Scope = Scope()) -> Shelf:
         return self.workspace.shelf(self.caller.narrow(scope, datetime.now(UTC)))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from tieout.agents.embargo import Embargo
-from tieout.api.desk.counter import OPERATOR, Counter
+from tieout.api.desk.counter import Counter
 from tieout.api.desk.traces import as_seen
 from tieout.domain import limits
-from tieout.domain.access import DEFAULT_WORKSPACE, Role, Scope
+from tieout.domain.access import Role, Scope
 from tieout.domain.answer import BASE_VERSION, Answer, Citation, Status
 from tieout.domain.document import Document, State
 from tieout.domain.errors import Forbidden, InvalidInput, NotFound, TooLarge
@@ -41,10 +41,22 @@ class Questions(Counter):
         wait: float = 0,
     ) -> Answer:
         text = checked_question(text)
-        if self.caller.id == OPERATOR and self.workspace.name != DEFAULT_WORKSPACE and not self.workspace.exists():
-            raise NotFound(f"There is no workspace “{self.workspace.name}”. Check its name, or ingest files into it.")
         if route or not abstain:
             self.require(Role.ADMIN)
+        request = self.admitted(text, scope, conversation_id, idempotency_key, budget)
+        fingerprint = digest(text, scope, conversation_id, budget, route, abstain)
+        return await self.submit(replace(request, route=route, abstain=abstain, fingerprint=fingerprint), wait)
+
+    def admitted(
+        self,
+        text: str,
+        scope: Scope,
+        conversation_id: str | None,
+        idempotency_key: str | None,
+        budget: Mapping[str, float] | None,
+    ) -> Request:
+        """What a question and a query have in common."""
+        self.require_workspace()
         self.desk.admission.check_questions(
             self.workspace.ledger.running() + self.desk.turns.waiting(self.workspace.name)
         )
@@ -52,7 +64,7 @@ class Questions(Counter):
         question_id = "q_" + (
             digest(caller.workspace, caller.id, idempotency_key) if idempotency_key else secrets.token_hex(10)
         )
-        request = Request(
+        return Request(
             id=question_id,
             text=text,
             caller=caller,
@@ -60,12 +72,8 @@ class Questions(Counter):
             accepted_at=now,
             conversation_id=conversation_id or question_id,
             budget=policy.budget.lowered(budget or {}),
-            route=route,
-            abstain=abstain,
             version=policy.rollout.version_for(f"{caller.id}/{conversation_id or question_id}"),
-            fingerprint=digest(text, scope, conversation_id, budget, route, abstain),
         )
-        return await self._submit(request, wait)
 
     async def retry(self, past: Request, conversation_id: str | None, version: str) -> Answer:
         """A past question as a trial of a version, in its own scope and as of its own time."""
@@ -75,9 +83,9 @@ class Questions(Counter):
         request = replace(
             past, id=question_id, caller=caller, accepted_at=datetime.now(UTC), version=version, trial=True
         )
-        return await self._submit(replace(request, conversation_id=conversation_id or question_id), limits.WAIT_SECONDS)
+        return await self.submit(replace(request, conversation_id=conversation_id or question_id), limits.WAIT_SECONDS)
 
-    async def _submit(self, request: Request, wait: float) -> Answer:
+    async def submit(self, request: Request, wait: float) -> Answer:
         async def start() -> bool:
             entered = await asyncio.to_thread(self.workspace.ledger.open, request)
             return await self.desk.workflows.start_question(entered) and entered.version == BASE_VERSION

@@ -45,14 +45,14 @@ class McpEndpoint:
 
         rest = httpx.AsyncClient(transport=httpx.ASGITransport(self._rest), base_url="http://tieout", timeout=None)
 
-        async def post(path: str, body: bytes, headers: Mapping[str, str]) -> bytes:
+        async def send(method: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> bytes:
             forwarded = {"authorization": headers.get("authorization", ""), "content-type": "application/json"}
-            response = await rest.post(path, content=body, headers=forwarded)
+            response = await rest.request(method, path, content=body, headers=forwarded)
             if response.is_error:
                 raise TieoutError(response.json()["detail"])
             return response.content
 
-        server = create_server(post)
+        server = create_server(send)
         # Origin has been checked already, and the server may go by any host name.
         any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
         app = server.streamable_http_app(json_response=True, stateless_http=True, transport_security=any_host)

@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from tieout.api.metrics import PROBLEMS
-from tieout.domain.errors import TieoutError, Unavailable, status_of
+from tieout.domain.errors import Fault, InvalidQuery, TieoutError, Unavailable, status_of
 
 logger = logging.getLogger(__name__)
 _DISK_FULL = "The server's disk is full, so nothing was stored. Free some space and try again."
@@ -25,12 +25,16 @@ class Problem:
     status: int
     detail: str
     type: str = "about:blank"
+    faults: tuple[Fault, ...] = ()
+    """All that is wrong with an invalid query."""
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, faults: tuple[Fault, ...] = ()
+) -> Response:
     usual = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
     PROBLEMS.labels(status).inc()
-    body = msgspec.json.encode(Problem(HTTPStatus(status).phrase, status, detail))
+    body = msgspec.json.encode(Problem(HTTPStatus(status).phrase, status, detail, faults=faults))
     return Response(body, status, {**usual.get(status, {}), **(headers or {})}, "application/problem+json")
 
 
@@ -55,6 +59,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         return problem(507, _DISK_FULL)
     if isinstance(error, Unavailable):
         return problem(status_of(error), str(error), {"Retry-After": str(error.retry_after)})
+    if isinstance(error, InvalidQuery):
+        return problem(status_of(error), str(error), faults=error.faults)
     if isinstance(error, TieoutError):
         return problem(status_of(error), str(error))
     if isinstance(error, HTTPException):

@@ -18,7 +18,7 @@ from tieout.domain.reports import Replay
 from tieout.domain.request import Feedback
 
 router = APIRouter(tags=["questions"])
-_STILL_RUNNING: dict[int | str, dict[str, object]] = {202: {"model": Answer, "description": "Still running: poll"}}
+STILL_RUNNING: dict[int | str, dict[str, object]] = {202: {"model": Answer, "description": "Still running: poll"}}
 
 
 class BudgetFields(Body):
@@ -56,7 +56,7 @@ class Trace:
     temporal_url: str | None
 
 
-@router.post("/questions", response_model=Answer, responses=_STILL_RUNNING)
+@router.post("/questions", response_model=Answer, responses=STILL_RUNNING)
 async def ask(
     visitor: Visitor, question: Question, wait: Wait = 0, idempotency_key: Annotated[Name | None, Header()] = None
 ) -> Response:
@@ -84,7 +84,7 @@ def list_questions(
     return reply(Answers(Questions(*visitor).recent(conversation_id, citing, everyone, limit)))
 
 
-@router.get("/questions/{question_id}", response_model=Answer, responses=_STILL_RUNNING)
+@router.get("/questions/{question_id}", response_model=Answer, responses=STILL_RUNNING)
 async def get_answer(visitor: Visitor, question_id: Id, wait: Wait = 0) -> Response:
     answer = await Questions(*visitor).answer(question_id, wait)
     return reply(answer, bool(wait) and answer.status is Status.RUNNING)
@@ -132,7 +132,7 @@ def stream_events(visitor: Visitor, question_id: Id) -> Response:
     return StreamingResponse(lines(), media_type="text/event-stream")
 
 
-@router.post("/questions/{question_id}/cancel", response_model=Answer, responses=_STILL_RUNNING)
+@router.post("/questions/{question_id}/cancel", response_model=Answer, responses=STILL_RUNNING)
 async def cancel(visitor: Visitor, question_id: Id, wait: Wait = 0) -> Response:
     answer = await Questions(*visitor).cancel(question_id, wait)
     return reply(answer, not answer.status.is_final)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 
-from tieout.finance import attributes, vocabulary
+from tieout.domain.saved import MetricName
+from tieout.finance import attributes, metrics, vocabulary
 from tieout.finance.metrics import METRICS
 
 _NEAREST = 3
@@ -13,6 +14,17 @@ _NEAREST = 3
 def identify(name: str) -> str | None:
     """By its id in any case, or by what answers call it."""
     return _known()[0].get(name.casefold())
+
+
+@cache
+def listed() -> tuple[MetricName, ...]:
+    formulas = {key: " or ".join(entry.get("is", ())) for key, entry in vocabulary.load("formulas").items()}
+    figures = (
+        MetricName(key, metrics.name(key, "en"), metrics.name(key, "zh"), formulas.get(key, ""))
+        for key in sorted(METRICS.keys() | formulas.keys())
+    )
+    in_words = (MetricName(key, attributes.name(key, "en"), attributes.name(key, "zh")) for key in attributes.IDS)
+    return (*figures, *in_words)
 
 
 def nearest_ids(name: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 import { post } from "./api.js";
 import { charts } from "./charts.js";
 import { badge, button, field, form, h, openPanel, table, toast } from "./dom.js";
+import { grid } from "./grid.js";
 import { amountOf, place, showSource } from "./source.js";
 import { t } from "./words.js";
 
@@ -77,7 +78,7 @@ export function answerCard(answer, send) {
     answer.status !== "answered" && badge(answer.status),
     answerText(answer),
     answer.choices.length > 0 && h("div", { class: "row" }, answer.choices.map((choice) => button(choice, () => send(choice)))),
-    charts(answer, (claim) => figure(answer, claim)),
+    answer.table && !answer.curves.length ? grid(answer) : charts(answer, (claim) => figure(answer, claim)),
     answer.degraded.map((note) => h("p", { class: "warning" }, note)),
     sources(answer),
     h("div", { class: "row actions" },

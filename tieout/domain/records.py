@@ -1,0 +1,81 @@
+"""A result table as data, with exact values: for CSV and pandas."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple
+
+from tieout.domain.grid import remarks
+from tieout.domain.table import Reference, ResultCell, ResultColumn, ResultTable
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class CellRecord(NamedTuple):
+    kind: str
+    """ "cell", "total" or "left_out"."""
+    company: str | None
+    measure: str | None = None
+    label: str | None = None
+    period: str | None = None
+    ends: str | None = None
+    value: Decimal | None = None
+    upper: Decimal | None = None
+    unit: str | None = None
+    text: str | None = None
+    missing: str | None = None
+    notes: tuple[str, ...] = ()
+    citations: tuple[Reference, ...] = ()
+
+
+def records(table: ResultTable) -> Iterator[CellRecord]:
+    for row in table.rows:
+        yield from (_record("cell", row.company, *each) for each in zip(table.columns, row.cells, strict=True))
+    yield from (_record("total", None, total.column, total.cell) for total in table.totals)
+    yield from (CellRecord("left_out", each.company, missing=each.reason) for each in table.left_out)
+
+
+def as_frame(table: ResultTable, long: bool) -> "pandas.DataFrame":
+    import pandas
+
+    frame = pandas.DataFrame(list(records(table)), columns=CellRecord._fields, dtype=object) if long else _wide(table)
+    frame.attrs = {
+        "left_out": {each.company: each.reason for each in table.left_out},
+        "totals": {(each.column.measure, each.column.period): _held(each.cell) for each in table.totals},
+        "notes": list(remarks(table)),
+    }
+    return frame
+
+
+def _wide(table: ResultTable) -> "pandas.DataFrame":
+    """Each unit has a column of its own, so that no sum or sort can mix currencies."""
+    import pandas
+
+    names, values = [], []
+    for at, column in enumerate(table.columns):
+        cells = [row.cells[at] for row in table.rows]
+        for unit in dict.fromkeys(_unit(cell) for cell in cells if cell.value) or [column.unit]:
+            names.append((column.measure, column.period or "", unit or ""))
+            values.append([_held(cell) if not cell.value or _unit(cell) == unit else None for cell in cells])
+    columns = pandas.MultiIndex.from_tuples(names, names=["measure", "period", "unit"])
+    index = pandas.Index([row.company for row in table.rows], name="company")
+    return pandas.DataFrame(list(zip(*values, strict=True)), index, columns, dtype=object)
+
+
+def _held(cell: ResultCell) -> Decimal | tuple[Decimal, Decimal] | str | None:
+    """A range is a pair, since its low end alone would pass for the figure."""
+    if cell.value is None:
+        return cell.text
+    amount = Decimal(cell.value.amount)
+    return amount if cell.value.upper is None else (amount, Decimal(cell.value.upper))
+
+
+def _unit(cell: ResultCell) -> str | None:
+    return "/".join(filter(None, (cell.value.unit, cell.value.per))) or None if cell.value else None
+
+
+def _record(kind: str, company: str | None, column: ResultColumn, cell: ResultCell) -> CellRecord:
+    amounts = (cell.value.amount, cell.value.upper) if cell.value else (None, None)
+    value, upper = (None if each is None else Decimal(each) for each in amounts)
+    place = (company, column.measure, column.label, column.period, cell.ends)
+    return CellRecord(kind, *place, value, upper, _unit(cell), cell.text, cell.missing, cell.notes, cell.citations)
