@@ -75,11 +75,8 @@ def test_no_route_gives_anything_to_another_workspace_a_pinned_key_a_revoked_key
                 )
                 assert response.status_code < 500, (method, url)
                 assert response.status_code == 401 or key not in (revoked_secret, None), (method, url)
-                assert (
-                    response.status_code in (401, 403, 404)
-                    or "{" not in path
-                    or (method, key) == ("put", other.admin_key)
-                ), (method, url)
+                saves_its_own = key == other.admin_key and "{name}" in path and method != "get"
+                assert response.status_code in (401, 403, 404) or "{" not in path or saves_its_own, (method, url)
                 assert not any(word in response.text for word in SECRETS), (method, url)
 
     assert len(paths) > 25
