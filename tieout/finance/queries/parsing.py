@@ -18,6 +18,7 @@ _SIGNS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "d
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "=", ast.NotEq: "!=", ast.GtE: ">=", ast.Gt: ">"}
 _LABEL = re.compile(r"(.*) (?i:as) (_\d+_)")
 _FAULTY = Measure(op="constant")
+_FAULTS_WITH_NEAREST = 5  # In one expression: each search takes milliseconds.
 
 
 def parse_measure(text: str, field: str = "measure") -> Measure:
@@ -165,7 +166,8 @@ class _Parser:
         if key := names.identify(name):
             return Measure(key, op="attribute") if key in attributes.IDS else Measure(metric=key)
         remedy = "`tieout metrics` lists the ids; put a line in your own words in quotes."
-        return self._fault(f"“{name}” is not a metric, a formula or an attribute. {remedy}", names.nearest_ids(name))
+        nearest = names.nearest_ids(name) if len(self._faults) < _FAULTS_WITH_NEAREST else ()
+        return self._fault(f"“{name}” is not a metric, a formula or an attribute. {remedy}", nearest)
 
     def _placed(self, inner: Measure, place: ast.expr) -> Measure:
         if company := self._words(place):
