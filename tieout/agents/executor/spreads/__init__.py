@@ -12,6 +12,7 @@ from tieout.agents.executor.spreads.rows import Printing
 from tieout.domain.errors import NotFound
 from tieout.domain.period import Period
 from tieout.domain.query import Measure
+from tieout.finance.metrics import METRICS
 from tieout.finance.queries.periods import spell_one
 from tieout.search import Index
 from tieout.store.shelf import Shelf
@@ -55,7 +56,7 @@ def expand(measure: Measure, company: str, periods: Sequence[Period], shelf: She
 def _printings(measure: Measure, company: str, reports: Reports, index: Index) -> list[Printing]:
     if measure.op == "segments":
         metric = measure.args[0].metric
-        if metric and (found := list(segments.printings(metric, reports))):
+        if metric in METRICS and (found := list(segments.printings(metric or "", reports))):
             return found
         raise NotFound(f"No report of {company} for those periods breaks that down. Ask for the note, with rows(…).")
     if statement := statements.named(measure.text):

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from tieout.agents.binder.authority import Unsettled
-from tieout.agents.binder.labels import printed
 from tieout.agents.binder.lookup import to_date
 from tieout.agents.executor.figures import Figure, combine, compositions
+from tieout.agents.executor.spreads.labels import says, words
 from tieout.agents.executor.spreads.matching import Match, match
 from tieout.agents.executor.spreads.reports import Reports
-from tieout.agents.executor.spreads.rows import Printing, Row, Timing, plain, words
-from tieout.domain.fact import Fact, Footing
+from tieout.agents.executor.spreads.rows import Printing, Row, Timing, as_printed, is_turned, plain
+from tieout.domain.fact import Fact, Footing, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Note, NoteKind
 from tieout.finance import programs
@@ -35,14 +36,19 @@ class Columns:
 
     def figure(self, line: Match, period: Period) -> Figure | None:
         span, timing = plain(to_date(period)), line.lead.timing
-        if timing is Timing.AT:
-            return self._printed(line, span.at_end())
-        if self._printing(span):
-            return self._printed(line, span)
+        if timing is Timing.AT or self._printing(span):
+            span = span.at_end() if timing is Timing.AT else span
+            return self._signed(self._printed(line, span), line, [span])
         if timing is Timing.CLOSING:
             return self._printed(line, to_date(span.at_end()))
         figure = self._opening(line, span) if timing is Timing.OPENING else self._derived(line, span)
         return figure and replace(figure, notes=(*figure.notes, _DERIVED))
+
+    def _signed(self, figure: Figure | None, line: Match, periods: Sequence[Period]) -> Figure | None:
+        """Costs were made positive as they were read. They get their printed sign back, so that the column foots."""
+        rows = (row for period in periods for own in self._printing(period)[:1] if (row := line.rows.get(own)))
+        turns = any(is_turned(fact) for row in islice(rows, 1) for fact in row.facts.values() if fact)
+        return replace(figure, program=programs.call("negate", figure.program)) if figure and turns else figure
 
     def _spans(self, period: Period) -> list[Period]:
         span = plain(to_date(period))
@@ -78,11 +84,7 @@ class Columns:
             Note(NoteKind.RESTATED, note.facts) if note.kind is NoteKind.CONFLICT and later >= {*note.facts} else note
             for note in notes
         )
-        program = programs.fact(fact)
-        is_cost = fact.metric in METRICS and METRICS[fact.metric or ""].cost
-        if is_cost and prints[0].quantity.amount < 0 < fact.quantity.amount and fact.statement is None:
-            program = programs.call("negate", program)  # A notice gives a cost without the statement's brackets.
-        return Figure(program, (fact,), notes)
+        return Figure(programs.fact(fact), (fact,), notes)
 
     def _is_later(self, one: Fact, other: Fact) -> bool:
         new, old = (self._reports.authority.of(fact).profile.period for fact in (one, other))
@@ -112,8 +114,9 @@ class Columns:
         """A quarter opens with the balance that closed the year to date before it."""
         before = to_date(span.at_start())
         later = (each for each in self.lines[self.lines.index(line) :] if each.lead.column == line.lead.column)
-        closing = next((each for each in later if each.lead.timing is Timing.CLOSING), None)
-        return self._printed(closing, before) if closing else None
+        closing = [each for each in later if each.lead.timing is Timing.CLOSING and each.lead.table == line.lead.table]
+        closing = [each for each in closing if each.lead.first.metric and line.lead.first.metric] or closing
+        return self._printed(closing[0], before) if len(closing) == 1 else None
 
     def _derived(self, line: Match, span: Period) -> Figure | None:
         added, taken = self._composition(span)
@@ -128,7 +131,7 @@ class Columns:
             terms = [replace(term, program=programs.formula(line.lead.label, term.program)) for term in terms]
         figure = combine("add", *terms[: len(added)]) if len(added) > 1 else terms[0]
         figure = combine("subtract", figure, terms[-1]) if taken else figure
-        return figure if figure.value() else None
+        return self._signed(figure, line, parts) if figure.value() else None
 
     def _adds_up(self, line: Match) -> bool:
         """Only flows of money add up over time. Below the closing cash, an unknown row may be a part of it."""
@@ -140,15 +143,16 @@ class Columns:
 
     def _is_alike(self, line: Match, printings: Sequence[Printing]) -> bool:
         """Whether the reports mean the same by the line. "Other" holds whatever a report does not list."""
-        if line.lead.is_total:
-            return True
+        own = line.lead.first
         if len({_prints_costs_negative(each.rows) for each in printings} - {None}) > 1:
-            return line.lead.first.metric in METRICS and not METRICS[line.lead.first.metric or ""].cost
-        if not any(printed(word) in printed(line.lead.label) for word in load("spreads")["catch_alls"]):
+            return own.metric is not None and (line.lead.is_total or own.statement is Statement.INCOME)
+        name = own.metric.replace("_", " ") if own.metric and not own.basis.segment else own.label
+        if line.lead.is_total or not says(name, "catch_alls"):
             return True
         return all(
-            self._lists(printing, each) == self._lists(printings[0], each)
-            for each in self._section(line)
+            self._lists(printing, other)
+            for other in self._section(line)
+            if any(_is_used(other.rows[each]) for each in printings if each in other.rows)
             for printing in printings
         )
 
@@ -174,6 +178,12 @@ class Columns:
         return printing in line.rows or words(line.lead.label) in self._labels[printing]
 
 
+def _is_used(row: Row) -> bool:
+    latest = max((period.closes for period in row.facts), default=0)
+    return any(fact and fact.quantity.amount for period, fact in row.facts.items() if period.closes == latest)
+
+
 def _prints_costs_negative(rows: Sequence[Row]) -> bool | None:
-    costs = [row.first.quantity.amount for row in rows if row.first.metric in load("spreads")["plain_costs"]]
-    return sum(costs) < 0 if any(costs) else None
+    costs = [row.first for row in rows if row.first.metric in load("spreads")["plain_costs"]]
+    total = sum(map(as_printed, costs))
+    return total < 0 if total else None

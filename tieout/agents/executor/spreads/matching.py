@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 
 from tieout.agents.binder.authority import same_size
-from tieout.agents.executor.spreads.rows import Printing, Row, words
+from tieout.agents.executor.spreads.labels import words
+from tieout.agents.executor.spreads.rows import Printing, Row, Timing, digits
 from tieout.finance.metrics import Words
 from tieout.finance.words import fold
 
@@ -50,6 +52,7 @@ class _Pairing:
         self._by(lambda row: (self._table(row), _in_any_order(row.label)), self._is_in_place)
         self._by(self._table, lambda row, line: self._is_in_place(row, line) and _is_renamed(row, line))
         self._by(lambda row: (self._table(row), row.first.metric), self._is_same_metric)
+        self._by(self._table, lambda row, _: row.timing in (Timing.OPENING, Timing.CLOSING))
         self._place()
 
     def _table(self, row: Row) -> Words:
@@ -84,15 +87,17 @@ class _Pairing:
         return bool(is_whole) and row.is_total == line.lead.is_total and self._is_in_place(row, line)
 
     def _place(self) -> None:
-        rows, lines, at = self._printing.rows, self._lines, 0
-        for number, row in enumerate(rows):
-            if (line := self._paired.get(row)) is None:
-                total = next((self._paired[r] for r in rows[number:] if r.is_total and r in self._paired), None)
-                is_new_table = lines and all(self._table(row) != self._table(each.lead) for each in lines)
-                at = len(lines) if is_new_table else min(at, lines.index(total)) if total else at
-                lines.insert(at, line := Match())
-            line.rows[self._printing] = row
-            at = lines.index(line) + 1
+        lines = self._lines
+        for part, group in groupby(self._printing.rows, lambda row: (self._table(row), words(row.column))):
+            rows = list(group)
+            known = [at for at, line in enumerate(lines) if (words(line.lead.table), words(line.lead.column)) == part]
+            at = known[0] if known else len(lines)
+            for number, row in enumerate(rows):
+                if (line := self._paired.get(row)) is None:
+                    totals = (self._paired[each] for each in rows[number:] if each.is_total and each in self._paired)
+                    lines.insert(min([at, *map(lines.index, islice(totals, 1))]), line := Match())
+                line.rows[self._printing] = row
+                at = lines.index(line) + 1
 
 
 def _in_any_order(label: str) -> frozenset[str]:
@@ -106,10 +111,7 @@ def _agreed_digits(row: Row, line: Match) -> int:
     for other in line.rows.values():
         pairs = [(own, its) for period, own in row.facts.items() if own and (its := other.facts.get(period))]
         if all(same_size(*pair) for pair in pairs):
-            shown = (
-                min(len(f"{abs(fact.quantity.printed):f}".replace(".", "").strip("0")) for fact in p) for p in pairs
-            )
-            best = max(best, sum(shown))
+            best = max(best, sum(min(map(digits, pair)) for pair in pairs))
     return best
 
 

@@ -5,22 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tieout.agents.executor.spreads import rows
+from tieout.agents.executor.spreads.labels import says, table_title, words
 from tieout.agents.executor.spreads.reports import Reports
-from tieout.agents.executor.spreads.rows import Printing, Row, undated, words
+from tieout.agents.executor.spreads.rows import Printing, Row
 from tieout.domain.document import Document
 from tieout.domain.fact import Fact, Passage
 from tieout.finance.metrics import bare, identify
 from tieout.finance.queries.names import nearest
-from tieout.finance.spelling import any_of
-from tieout.finance.vocabulary import load
-from tieout.finance.words import fold, terms
+from tieout.finance.words import terms
 from tieout.search import Index
 
 Path = tuple[str, ...]
 _NUMBER = re.compile(r"^\W*(?:(?:note|附注)\s*)?\d{1,2}(?:\.\d{1,2})*[a-z]?(?!\d)[\s.:、—–-]+", re.IGNORECASE)
-_IN_NOTES = re.compile(any_of(load("spreads")["notes"]))
 _NEAREST, _HITS = 3, 20
-_LONGEST_TITLE = 80
 _SAME, _SAME_LINE, _WITHIN = range(3)
 
 
@@ -77,7 +74,7 @@ def _best(
     merits = []
     for (likeness, path), numbers in candidates.items():
         if facts := reports.cells(reports.shelf.facts_in_passages((document.id, number) for number in numbers)):
-            is_note = any(_IN_NOTES.search(fold(heading)) for heading in path) or bool(facts[0].statement)
+            is_note = any(says(heading, "notes") for heading in path) or bool(facts[0].statement)
             merits.append(((is_note, -likeness, -len(path), len(facts)), path, facts))
     return max(merits, key=lambda each: each[0])[1:] if merits else None
 
@@ -88,5 +85,4 @@ def _rows(path: Path, facts: Sequence[Fact]) -> list[Row]:
 
 
 def _table_title(fact: Fact, path: Path) -> str:
-    title = undated(_title(fact.caption or (fact.source.section[len(path) :] or path)[-1]))
-    return title if len(title) <= _LONGEST_TITLE else f"{title[:_LONGEST_TITLE].rpartition(' ')[0] or title[:40]}…"
+    return table_title(_title(fact.caption or (fact.source.section[len(path) :] or path)[-1]))

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tieout.agents.binder.authority import Authority
+from tieout.agents.binder.labels import is_cell
 from tieout.agents.retriever.books import on_books_asked
 from tieout.agents.retriever.scales import in_agreed_scales
 from tieout.agents.retriever.standing import of_standing_asked
-from tieout.domain.document import Document, Kind
+from tieout.domain.document import PERIODIC, Document, Kind
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing
 from tieout.domain.holdings import Holdings
 from tieout.domain.period import Period
@@ -34,7 +35,7 @@ class Reports:
         cells = [
             fact
             for fact in facts
-            if fact.source.column is not None and fact.period and fact.aspect is Aspect.LEVEL and self._is_group(fact)
+            if is_cell(fact) and fact.aspect is Aspect.LEVEL and self._is_past(fact) and self._is_group(fact)
         ]
         reported = of_standing_asked(self._question, cells, list(self.authority.documents.values()))
         return on_books_asked(self._question, reported)
@@ -44,6 +45,12 @@ class Reports:
         return (
             fact.doubt is None and fact.footing is not Footing.BROKEN and not (is_misscaled and not fact.quantity.per)
         )
+
+    def _is_past(self, fact: Fact) -> bool:
+        """A column for a year after the report's own is a maturity or a commitment."""
+        own = self.authority.of(fact).profile.period
+        is_dated = own and self.authority.of(fact).profile.kind in PERIODIC
+        return fact.period is not None and not (own and is_dated and fact.period.closes > own.closes)
 
     def _is_group(self, fact: Fact) -> bool:
         return fact.basis.consolidation is not Consolidation.PARENT or (fact.basis.sole and not self._has_group)

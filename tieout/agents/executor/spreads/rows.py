@@ -1,28 +1,28 @@
 """A report's tables as rows, each with its figures by period."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 
 from tieout.agents.binder.authority import same_size
-from tieout.agents.binder.labels import is_total, telling
+from tieout.agents.executor.spreads import labels
+from tieout.agents.executor.spreads.labels import words
 from tieout.domain.document import Document
-from tieout.domain.fact import Fact
+from tieout.domain.fact import Fact, Statement
 from tieout.domain.period import Period
-from tieout.finance import periods
-from tieout.finance.metrics import METRICS, Words, label_words
-from tieout.finance.spelling import any_of
+from tieout.domain.quantity import PERCENT
+from tieout.finance.metrics import METRICS
+from tieout.finance.numbers import parse_number
 from tieout.finance.vocabulary import load
-from tieout.finance.words import fold
 
 _MOST_PARTS = 40
-_AMOUNT = re.compile(r"\d[\d,]*\.\d+|\d+(?:,\d{3})+")
-_DATE = re.compile(r"[\d〇零]")
-_NO_NAME = re.compile(any_of(load("spreads")["column_fillers"]))
+# Figures with fewer digits than this between them may add up by chance.
+_UNLIKELY_DIGITS = 4
+_RESULTS = {metric for family in load("signs")["metrics"].values() for metric in family}
 _SUMS = {*load("spreads")["sums"], *(metric for listed in load("tables")["sums"].values() for metric in listed)}
 
 
@@ -51,14 +51,15 @@ class Row:
 
     @cached_property
     def label(self) -> str:
-        """A balance's label is without its date, so that it holds for every period."""
+        """Empty for a row with none of its own, and for a balance that is known by its date."""
         label = self.first.label
-        has_date = any(_DATE.search(label[start:end]) for start, end, _ in periods.spellings(label))
-        return (undated(label) or label) if has_date and self.timing is not Timing.OVER else label
+        if self.timing in (Timing.OPENING, Timing.CLOSING) and labels.has_date(label):
+            return "" if labels.is_period(label) else labels.undated(label)
+        return "" if self.is_sum and words(label) and label.rstrip(":：") in self.first.caption else label
 
     @cached_property
     def parents(self) -> tuple[str, ...]:
-        return tuple(each for each in self.first.parents if telling(each)[1] or not periods.spellings(each))
+        return tuple(each for each in self.first.parents if not labels.is_period(each))
 
     @cached_property
     def kind(self) -> object:
@@ -66,11 +67,15 @@ class Row:
         quantity = self.first.quantity
         return self.timing, quantity.per, None if quantity.is_money else quantity.unit, words(self.column)
 
-    @cached_property
+    @property
     def is_total(self) -> bool:
+        return self.is_sum or self._is_named_total
+
+    @cached_property
+    def _is_named_total(self) -> bool:
         own = self.first
         is_known = own.metric in _SUMS and METRICS[own.metric or ""].statement is own.statement
-        return self.is_sum or is_total(own) or self.timing is Timing.CLOSING or (is_known and not own.basis.segment)
+        return labels.says_total(own.label) or self.timing is Timing.CLOSING or (is_known and not own.basis.segment)
 
 
 @dataclass(eq=False)
@@ -87,47 +92,61 @@ class Printing:
 
 def plain(period: Period) -> Period:
     """Without its day, which reports of one period need not all give."""
-    return replace(period, end=None)
+    return Period(period.year, period.month, period.months)
 
 
-@lru_cache(maxsize=20_000)
-def undated(text: str) -> str:
-    for start, end, _ in reversed(periods.spellings(text)):
-        text = f"{text[:start]} {text[end:]}"
-    return " ".join(text.split()).strip(" ,:：") if label_words(text) else ""
+def digits(fact: Fact) -> int:
+    return len(f"{abs(fact.quantity.printed):f}".replace(".", "").strip("0"))
 
 
-@lru_cache(maxsize=20_000)
-def words(text: str) -> Words:
-    """What stays the same in a label from one report to the next."""
-    return label_words(_AMOUNT.sub(" ", undated(text) or text))
+def is_turned(fact: Fact) -> bool:
+    """A loss that is printed without its minus is not turned back: it may share its line with a profit."""
+    shown = parse_number(fact.source.quote.rpartition(" | ")[2])
+    if shown is None or shown.amount * fact.quantity.amount >= 0:
+        return False
+    return shown.amount < 0 or (fact.statement is Statement.INCOME and fact.metric not in _RESULTS)
+
+
+def as_printed(fact: Fact) -> Decimal:
+    return -fact.quantity.amount if is_turned(fact) else fact.quantity.amount
 
 
 def by_table(facts: Iterable[Fact]) -> list[list[Fact]]:
-    ordered = sorted(facts, key=_place)
-    return [list(table) for _, table in groupby(ordered, lambda fact: fact.source.block)]
+    return [list(table) for _, table in groupby(sorted(facts, key=_place), lambda fact: fact.source.block)]
 
 
 def of_statement(table: Sequence[Fact]) -> list[Row]:
     """One row for each that is printed. Of several columns for a period, it takes the total."""
-    return _with_sums([of_cells(list(cells)) for _, cells in groupby(table, lambda fact: fact.source.row)])
+    spans = {_place(fact)[::2]: fact.period for fact in reversed(table) if fact.period and fact.period.months}
+    rows: list[Row] = []
+    for _, group in groupby(table, lambda fact: (fact.source.block, fact.source.row)):
+        cells = list(group)
+        if timing := _as_cash_balance(cells[0], rows):
+            rows.append(Row(cells[0], timing, facts=_by_period(cells, [spans.get(_place(f)[::2]) for f in cells])))
+        else:
+            rows.append(of_cells(cells))
+    return _with_sums(rows)
 
 
 def of_cells(cells: Sequence[Fact], label: str = "") -> Row:
-    facts = {period: _one_of(alike) for period, alike in _by_period(cells).items()}
-    return Row(replace(cells[0], label=label or cells[0].label), _timing(cells[0]), facts=facts)
+    first = next((fact for fact in cells if fact.quantity.unit != PERCENT), cells[0])
+    alike = [fact for fact in cells if (fact.quantity.unit == PERCENT) == (first.quantity.unit == PERCENT)]
+    timing = Timing.AT if first.period and first.period.is_instant else Timing.OVER
+    return Row(replace(first, label=label or first.label), timing, facts=_by_period(alike, [f.period for f in alike]))
 
 
 def of_grid(table: Sequence[Fact], title: str = "") -> list[Row]:
     """A table whose columns are more than periods, column after column."""
-    columns: dict[str, list[Fact]] = defaultdict(list)
+    columns: dict[tuple[str, ...], list[Fact]] = defaultdict(list)
     for fact in sorted(table, key=lambda fact: (fact.source.column, fact.source.row)):
         if fact.basis.restated is not False:
-            columns[_column_name(fact.headers)].append(fact)
+            columns[labels.column_names(fact.headers)].append(fact)
+    lasts = Counter(names[-1:] for names in columns)
+    flows = {(fact.source.row, plain(fact.period)) for fact in table if fact.period and fact.period.months}
     return [
-        replace(row, table=title, column=name if len(columns) > 1 else "")
-        for name, column in columns.items()
-        for row in _with_sums(list(_of_column(sorted(column, key=_place))))
+        replace(row, table=title, column=" ".join(names if lasts[names[-1:]] > 1 else names[-1:]) * (len(columns) > 1))
+        for names, column in columns.items()
+        for row in _with_sums(list(_of_column(sorted(column, key=_place), flows)))
     ]
 
 
@@ -148,26 +167,37 @@ def stacked(rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def _of_column(column: Sequence[Fact]) -> Iterator[Row]:
+def _as_cash_balance(fact: Fact, above: Sequence[Row]) -> Timing | None:
+    if fact.statement is not Statement.CASH_FLOW:
+        return None
+    is_at_foot = any(row.first.metric in ("financing_cash_flow", "net_change_in_cash") for row in above)
+    for timing, name in ((Timing.OPENING, "opening"), (Timing.CLOSING, "closing")):
+        if fact.metric == f"{name}_cash" or (is_at_foot and not fact.metric and labels.says(fact.label, name)):
+            return timing
+    return None
+
+
+def _of_column(column: Sequence[Fact], flows: set[tuple[int, Period]]) -> Iterator[Row]:
     """In a table of movements, a balance opens the period below it and closes the one above."""
-    flows = [(fact.source.row, plain(fact.period)) for fact in column if fact.period and fact.period.months]
-    for number, cells in groupby(column, lambda fact: fact.source.row):
+    for number, group in groupby(column, lambda fact: fact.source.row):
+        cells = list(group)
         rows: dict[Timing, Row] = {}
-        for period, alike in _by_period(list(cells)).items():
-            closed = {span for at, span in flows if at < number and span.closes == period.closes}
-            opened = {span for at, span in flows if at > number and span.opens == period.closes}
-            places = [(Timing.CLOSING, span) for span in closed] + [(Timing.OPENING, span) for span in opened]
-            for timing, span in (period.is_instant and places) or [(_timing(alike[0]), period)]:
-                rows.setdefault(timing, Row(alike[0], timing)).facts[span] = _one_of(alike)
+        for period, fact in _by_period(cells, [each.period for each in cells]).items():
+            places = [(Timing.CLOSING, span) for at, span in flows if at < number and span.closes == period.closes]
+            places += [(Timing.OPENING, span) for at, span in flows if at > number and span.opens == period.closes]
+            is_among_flows = period.is_instant and places and all(at != number for at, _ in flows)
+            for timing, span in places if is_among_flows else [(Timing.OVER if period.months else Timing.AT, period)]:
+                rows.setdefault(timing, Row(fact or cells[0], timing)).facts[span] = fact
         yield from rows.values()
 
 
 def _with_sums(rows: list[Row]) -> list[Row]:
     for at, row in enumerate(rows):
-        left = {period: fact.quantity.amount for period, fact in row.facts.items() if fact}
-        parts = 0
-        for above in reversed(rows[max(at - _MOST_PARTS, 0) : at] if any(left.values()) else ()):
-            amounts = {period: fact.quantity.amount for period, fact in above.facts.items() if fact}
+        own = {period: fact for period, fact in row.facts.items() if fact and fact.quantity.unit != PERCENT}
+        left, parts = {period: as_printed(fact) for period, fact in own.items()}, 0
+        is_telling = sum(map(digits, own.values())) >= _UNLIKELY_DIGITS
+        for above in reversed(rows[max(at - _MOST_PARTS, 0) : at] if is_telling else ()):
+            amounts = {period: as_printed(fact) for period, fact in above.facts.items() if fact}
             left = {period: amount - amounts.get(period, 0) for period, amount in left.items()}
             parts += any(amounts.values())
             row.is_sum = parts > 1 and not any(left.values())
@@ -180,32 +210,17 @@ def _place(fact: Fact) -> tuple[int, int, int]:
     return fact.source.block, fact.source.row, fact.source.column or 0
 
 
-def _by_period(facts: Sequence[Fact]) -> dict[Period, list[Fact]]:
+def _by_period(facts: Sequence[Fact], periods: Sequence[Period | None]) -> dict[Period, Fact | None]:
     found = defaultdict(list)
-    for fact in facts:
-        if fact.period:
-            found[plain(fact.period)].append(fact)
-    return found
-
-
-def _timing(fact: Fact) -> Timing:
-    if fact.period and fact.period.is_instant:
-        return Timing.AT
-    return {"opening_cash": Timing.OPENING, "closing_cash": Timing.CLOSING}.get(fact.metric or "", Timing.OVER)
+    for fact, period in zip(facts, periods, strict=True):
+        if period:
+            found[plain(period)].append(fact)
+    return {period: _one_of(alike) for period, alike in found.items()}
 
 
 def _one_of(facts: list[Fact]) -> Fact | None:
-    facts = [fact for fact in facts if fact.basis.restated is not False] or facts
-    facts = [fact for fact in facts if fact.basis.restated] or facts
-    facts = [fact for fact in facts if fact.headers and is_total(replace(fact, label=fact.headers[-1]))] or facts
+    if len(facts) > 1:
+        facts = [fact for fact in facts if fact.basis.restated is not False] or facts
+        facts = [fact for fact in facts if fact.basis.restated] or facts
+        facts = [fact for fact in facts if any(map(labels.says_total, fact.headers))] or facts
     return facts[0] if all(same_size(fact, facts[0]) for fact in facts) else None
-
-
-@lru_cache(maxsize=20_000)
-def _column_name(headers: tuple[str, ...]) -> str:
-    names = (undated(header) for header in headers)
-    return " ".join(name for name in names if telling(_NO_NAME.sub(" ", fold(name)))[1] or _is_sum(name))
-
-
-def _is_sum(name: str) -> bool:
-    return any(word in fold(name) for word in load("matching")["totals"])

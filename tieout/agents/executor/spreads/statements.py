@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from tieout.agents.executor.spreads import rows
+from tieout.agents.executor.spreads.labels import says, table_title, words
 from tieout.agents.executor.spreads.reports import Reports
-from tieout.agents.executor.spreads.rows import Printing, words
+from tieout.agents.executor.spreads.rows import Printing
 from tieout.domain.fact import Fact, Footing, Statement
+from tieout.domain.period import Period
 from tieout.finance.vocabulary import load
 
 Table = list[Fact]
@@ -23,18 +25,23 @@ def named(name: str) -> Statement | None:
 
     names = ((each, (*spreads["statements"][each], *load("tables")["titles"][each])) for each in _STATEMENTS)
     found = next((each for each, usual in names if core(name) in map(core, usual)), None)
-    return None if "comprehensive" in name.lower() else found
+    return None if says(name, "comprehensive") else found
 
 
 def printings(statement: Statement, reports: Reports) -> Iterator[Printing]:
+    """A report gives several where it prints the quarter and the year to date as statements of their own."""
     for document in reports.documents:
         cells = reports.cells(reports.shelf.facts_in_statements([document], [statement]))
-        if runs := _runs(rows.by_table(fact for fact in cells if not fact.basis.adjusted), statement):
-            tables = max(runs, key=lambda run: _merit(run, statement))
+        runs = sorted(_runs(rows.by_table(cells), statement), key=lambda run: _merit(run, statement), reverse=True)
+        covered: set[Period] = set()
+        for run in (run for run in runs if _is_titled_alike(run[0], runs[0][0])):
             if statement is Statement.EQUITY:
-                yield Printing(document, _by_component(rows.stacked(row for t in tables for row in rows.of_grid(t))))
+                found = _by_component(rows.stacked(row for table in run for row in rows.of_grid(table)))
             else:
-                yield Printing(document, [row for table in tables for row in rows.of_statement(table)])
+                found = rows.of_statement([fact for table in run for fact in table])
+            if covered.isdisjoint((printing := Printing(document, found)).periods):
+                covered |= printing.periods
+                yield printing
 
 
 def _by_component(found: list[rows.Row]) -> list[rows.Row]:
@@ -56,7 +63,12 @@ def _runs(tables: Sequence[Table], statement: Statement) -> list[list[Table]]:
 def _goes_on(table: Table, run: list[Table], statement: Statement) -> bool:
     repeated = _anchors([table], statement) & _anchors(run, statement)
     is_near = (table[0].source.page or 0) - (run[-1][-1].source.page or 0) <= 1 + (statement is Statement.EQUITY)
-    return is_near and len(repeated) <= (words(table[0].caption) == words(run[0][0].caption))
+    is_another = says(table[0].caption, "comprehensive") and not says(run[0][0].caption, "comprehensive")
+    return is_near and not is_another and len(repeated) <= _is_titled_alike(table, run[0])
+
+
+def _is_titled_alike(one: Table, other: Table) -> bool:
+    return words(table_title(one[0].caption)) == words(table_title(other[0].caption))
 
 
 def _anchors(run: Sequence[Table], statement: Statement) -> set[str | None]:
@@ -64,9 +76,16 @@ def _anchors(run: Sequence[Table], statement: Statement) -> set[str | None]:
     return metrics & set(load("tables")["anchors"].get(statement, ()))
 
 
-def _merit(run: list[Table], statement: Statement) -> tuple[int, bool, bool, int]:
+def _merit(run: list[Table], statement: Statement) -> tuple[int, ...]:
+    """Of equals the later, since the commentary comes first."""
     facts = [fact for table in run for fact in table]
     is_proven = any(fact.footing is Footing.FOOTS for fact in facts)
     is_current = any(fact.basis.restated is not False for fact in facts)
     size = len({(fact.source.block, fact.source.row) for fact in facts})
-    return min(len(_anchors(run, statement) - {"comprehensive_income"}), 3), is_current, is_proven, size
+    return (
+        min(len(_anchors(run, statement) - {"comprehensive_income"}), 3),
+        is_current,
+        is_proven,
+        size,
+        facts[0].source.block,
+    )
