@@ -8,7 +8,10 @@ from tieout.agents import analyst, deliberation, risk, router, understanding, wr
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Sector
 from tieout.domain.plan import Conversation
+from tieout.domain.query import QuerySpec
 from tieout.domain.question import Question, Route, Routing
+from tieout.finance.formulas import FORMULAS
+from tieout.finance.queries.validation import read
 from tieout.store import Shelf
 
 
@@ -37,6 +40,8 @@ def blank_answer(case: Case) -> Answer:
 @step("intake", Sector.SUPERVISOR, Question)
 def intake(case: Case) -> Report:
     request, shelf = case.request, case.shelf
+    if request.query:
+        return Report(Question(request.text, request.language or "en", query=request.query), case.services.abilities)
     now = request.scope.as_of or request.accepted_at
     known, chosen = (shelf.documents, shelf.aliases), request.scope.document_ids is not None
     question = understanding.understand(request.text, *known, now, conversation_of(case), are_chosen=chosen)
@@ -46,12 +51,28 @@ def intake(case: Case) -> Report:
 @step("router", Sector.SUPERVISOR, Routing)
 def route(case: Case) -> Report:
     question, forced = case.input(Question), case.request.route
+    if question.query:
+        routing = Routing(_route_of(question.query), "query")
+        return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", "flow=query"))
     routing = Routing(forced, "forced") if forced else router.route(question, case.services.index.encoder)
     flow = "" if forced else _flow(case, question, routing)
     if flow:
         routing = replace(routing, route=Route.CALCULATION if flow == "analysis" else Route.REPORT, reason=None)
     degraded = ("embedding model",) if (encoder := case.services.index.encoder) and encoder.has_failed else ()
     return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", f"flow={flow}"), degraded=degraded)
+
+
+def _route_of(spec: QuerySpec) -> Route:
+    query = read(spec)
+    if len(query.companies) != 1 and (query.companies or query.where or query.order_by or not query.periods):
+        return Route.COMPARISON
+    if query.periods[1:] or any(each.first != each.last or each.count not in (None, 1) for each in query.periods):
+        return Route.TREND
+    return (
+        Route.FACT
+        if all(each.op is None and each.metric not in FORMULAS for each in query.measures)
+        else Route.CALCULATION
+    )
 
 
 def _flow(case: Case, question: Question, routing: Routing) -> str:

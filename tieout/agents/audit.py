@@ -27,6 +27,13 @@ def differences(answer: Answer, shelf: Shelf) -> Iterator[str]:
             yield f"[{cited.n}] now reads “{facts[cited.fact_id].source.quote}”, not “{cited.quote}”."
     for claim in answer.claims:
         yield from _recomputed(claim, facts)
+    if table := answer.table:
+        named = [
+            (f"{row.company} ", *each) for row in table.rows for each in zip(table.columns, row.cells, strict=True)
+        ]
+        for who, column, cell in (*named, *(("", each.column, each.cell) for each in table.totals)):
+            subject = f"{who}{column.label} {column.period or ''}".strip()
+            yield from _recomputed(Claim("", subject=subject, value=cell.value, program=cell.program), facts)
 
 
 def analysis_differences(analysis: Analysis, sandbox: Sandbox | None) -> Iterator[str]:

@@ -10,10 +10,10 @@ from tieout.finance.programs import evaluate
 
 
 def calculate(plan: Plan, facts: Mapping[str, Fact]) -> tuple[Outcome, ...]:
-    return tuple(_run(task, facts) for task in plan.tasks)
+    return tuple(run(task, facts) for task in plan.tasks)
 
 
-def _run(task: Task, facts: Mapping[str, Fact]) -> Outcome:
+def run(task: Task, facts: Mapping[str, Fact]) -> Outcome:
     if task.program is None:
         return Outcome(task)
     try:

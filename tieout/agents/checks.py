@@ -12,9 +12,12 @@ from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Standing
 from tieout.domain.plan import NoteKind, Outcome
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.question import Question
+from tieout.domain.table import ResultCell
+from tieout.domain.value import Value
 from tieout.finance.doubts import decisive_doubt
 from tieout.finance.numbers import find_numbers
 from tieout.finance.programs import evaluate
+from tieout.finance.queries.validation import read
 from tieout.finance.vocabulary import load
 from tieout.store import Shelf
 
@@ -36,17 +39,36 @@ class Draft:
         handles += [handle for outcome in self.outcomes if outcome.quantity for handle in outcome.task.handles]
         return {fact.id: fact for fact in self.shelf.facts(handles)}
 
+    @cached_property
+    def cells(self) -> list[ResultCell]:
+        table = self.answer.table
+        return (
+            [*(cell for row in table.rows for cell in row.cells), *(each.cell for each in table.totals)]
+            if table
+            else []
+        )
+
     def figures(self) -> Iterator[tuple[Outcome, Quantity, list[Fact]]]:
         for outcome in self.outcomes:
-            if outcome.task.program and outcome.quantity:
+            if outcome.task.program and outcome.quantity and not _is_of_totals(outcome):
                 handles = outcome.task.program.handles
                 yield outcome, outcome.quantity, [self.facts[handle] for handle in handles if handle in self.facts]
+
+
+def _is_of_totals(outcome: Outcome) -> bool:
+    """Arithmetic over aggregates, each of which is checked by itself."""
+    task = outcome.task
+    return bool(task.program and not task.program.handles and task.support)
 
 
 def well_formed(draft: Draft) -> bool:
     answer = draft.answer
     numbered = [citation.n for citation in answer.citations] == list(range(1, len(answer.citations) + 1))
-    in_text = {int(n) for n in _MARK.findall(answer.text)} >= {citation.n for citation in answer.citations}
+    marked = {
+        int(n) for text in (answer.text, *(n for cell in draft.cells for n in cell.notes)) for n in _MARK.findall(text)
+    }
+    marked |= {cited.n for cell in draft.cells for cited in cell.citations}
+    in_text = marked >= {citation.n for citation in answer.citations}
     gives = bool(answer.value or answer.spans or any(claim.value for claim in answer.claims))
     return bool(answer.text) and numbered and in_text and (answer.status is Status.ANSWERED or not gives)
 
@@ -72,7 +94,7 @@ def quotes_in_sources(draft: Draft) -> bool:
             text = texts.get((citation.document_id, citation.passage), "")
             if not all(_SPACE.sub("", part) in text for part in citation.quote.splitlines()):
                 return False
-    return all(claim.citations for claim in draft.answer.claims)
+    return bool(draft.question.query) or all(claim.citations for claim in draft.answer.claims)
 
 
 def right_company(draft: Draft) -> bool:
@@ -105,7 +127,9 @@ def right_standing(draft: Draft) -> bool:
     facts = [fact for _, _, used in draft.figures() for fact in used]
     standings = {draft.shelf.document(fact.source.document_id).standing_of(fact) for fact in facts}
     is_owned = not (question.entities or question.unknown_entities) or all(fact.entity for fact in facts)
-    return is_owned and (question.wants_research or standings.isdisjoint((Standing.ESTIMATED, Standing.COPIED)))
+    asked = read(question.query).all_measures if question.query else ()
+    is_asked = question.wants_research or any(n.op in ("estimate", "cell") for each in asked for n in each.nodes)
+    return is_owned and (is_asked or standings.isdisjoint((Standing.ESTIMATED, Standing.COPIED)))
 
 
 def right_unit(draft: Draft) -> bool:
@@ -119,6 +143,8 @@ def right_unit(draft: Draft) -> bool:
 def shown_equals_computed(draft: Draft) -> bool:
     """Runs each program again, and reads the figure back out of the text."""
     claims = [claim for claim in draft.answer.claims if claim.value]
+    if draft.question.query:  # Its figures are cells, and a claim only repeats one.
+        return all(claim.value in (cell.value for cell in draft.cells) for claim in claims)
     computed = [outcome for outcome in draft.outcomes if outcome.quantity]
     if len(claims) != len(computed):
         return False
@@ -133,6 +159,21 @@ def shown_equals_computed(draft: Draft) -> bool:
             return False
         if not _reads_as(claim.figure, again):
             return False
+    return True
+
+
+def cells_equal_computed(draft: Draft) -> bool:
+    """Runs each cell's program again, over the very facts that the cell cites."""
+    facts = {each.n: fact for each in draft.answer.citations if (fact := draft.facts.get(each.fact_id or ""))}
+    for cell in draft.cells:
+        if cell.value and cell.program:
+            cited = {facts[each.n].id: facts[each.n] for each in cell.citations if each.n in facts}
+            try:
+                again = evaluate(cell.program, cited)
+            except CalculationError:
+                return False
+            if Value.of(again) != cell.value or not _reads_as(cell.figure or "", again):
+                return False
     return True
 
 
@@ -178,6 +219,7 @@ CHECKS: tuple[Callable[[Draft], bool], ...] = (
     right_standing,
     right_unit,
     shown_equals_computed,
+    cells_equal_computed,
     enough_evidence,
     within_scope,
     correction_noted,

@@ -16,6 +16,7 @@ Filing = Callable[[Document], Iterable[Key]]
 Filed = Mapping[Key, tuple[Document, ...]]
 
 _FEW_COMPANIES = 100
+_DERIVED_KEPT = 64
 
 
 def age(document: Document) -> tuple[datetime, datetime, str]:
@@ -54,6 +55,18 @@ class Holdings(tuple[Document, ...]):
         if filing not in self._filed:
             self._filed[filing] = {key: tuple(each) for key, each in grouped(self, filing).items()}
         return self._filed[filing]
+
+    @cached_property
+    def _derived(self) -> dict[Hashable, Any]:
+        return {}
+
+    def derived(self, key: Hashable, derive: Callable[[], Item]) -> Item:
+        """Something that follows from these documents alone, kept for as long as they stand."""
+        if (found := self._derived.get(key)) is None:
+            if len(self._derived) >= _DERIVED_KEPT:
+                self._derived.clear()
+            found = self._derived[key] = derive()
+        return found
 
     def about(self, *companies: str | None) -> list[Document]:
         """None stands for the documents that state no company."""

@@ -6,6 +6,7 @@ from tieout.domain.document import Document
 from tieout.domain.fact import Attribute, Fact, Passage, Source
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
+from tieout.domain.query import Measure
 from tieout.domain.question import Question
 
 
@@ -64,11 +65,38 @@ class Task:
     notes: tuple[Note, ...] = ()
     declined: str = ""
     """Why there is no program, where one could be made but not trusted."""
+    measure: Measure | None = None
+    """What the executor was asked for."""
 
     @property
     def handles(self) -> tuple[str, ...]:
         noted = (handle for note in self.notes for handle in note.facts)
         return (*(self.program.handles if self.program else ()), *self.support, *noted)
+
+
+class Reason(StrEnum):
+    UNKNOWN_COMPANY = "unknown_company"
+    NO_REPORT = "no_report"
+    NOT_REPORTED = "not_reported"
+    NOT_FOUND = "not_found"
+    NO_INPUT = "no_input"
+    DISAGREE = "disagree"
+    SCALE = "scale"
+    SCAN = "scan"
+    RANGE = "range"
+    OTHER_UNIT = "other_unit"
+    UNLIKE_GROUPS = "unlike_groups"
+    UNCALCULABLE = "uncalculable"
+    DECLINED = "declined"
+    EMBARGOED = "embargoed"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Why a query has no figure for a company."""
+
+    reason: Reason
+    detail: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +106,7 @@ class Outcome:
     error: str | None = None
     doubted: str | None = None
     """The id of the fact whose doubt keeps the figure from being claimed."""
+    gap: Gap | None = None
 
 
 class Shape(StrEnum):

@@ -7,7 +7,7 @@ from tieout.domain.period import Period
 
 ARITHMETIC = ("add", "subtract", "multiply", "divide", "percent", "negate", "abs")
 AGGREGATES = ("sum", "mean", "median", "min", "max", "count")
-"""Over `Measure.periods` where it has them, and otherwise over the companies or a dataset's rows."""
+"""Over its periods or its several arguments; and with neither, over the companies or a dataset's rows."""
 MOVEMENTS = ("growth", "difference", "qoq", "cagr")
 BASES = ("parent", "adjusted", "restated", "first_reported", "guidance", "estimate", "draft", "books")
 EXPANSIONS = ("rows", "segments")
@@ -62,7 +62,7 @@ class Measure:
     @property
     def is_aggregate(self) -> bool:
         """Whether it makes one figure of all the companies."""
-        return self.op in AGGREGATES and not self.periods
+        return self.op in AGGREGATES and not self.periods and len(self.args) < 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +103,12 @@ class Query:
     """Each defines its `metric`, or else its `text`, as its one argument."""
     dataset: str | None = None
     group_by: tuple[Measure, ...] = ()
+
+    @property
+    def all_measures(self) -> tuple[Measure, ...]:
+        """With those that it filters and orders by."""
+        compared = (side for each in comparisons(self.where) for side in (each.left, each.right))
+        return (*self.measures, *compared, *(order.measure for order in self.order_by))
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ class Route(StrEnum):
 class Routing:
     route: Route
     layer: str = "rules"
-    """Who decided: "rules", "examples", "classifier" or "forced"."""
+    """Who decided: "rules", "examples", "classifier", "forced" or "query"."""
     reason: str | None = None
     """For a refusal or chat, which one: the key of its wording."""
     confidence: float = 1.0

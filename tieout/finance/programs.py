@@ -102,7 +102,8 @@ def _run(program: Program, facts: Mapping[str, Fact]) -> tuple[Number, Origin]:
             raise CalculationError(f"There is no fact {program.ref}. Use the handle of a retrieved fact.")
         return facts[program.ref].quantity, Origin.of(facts[program.ref])
     if program.op == "constant" and program.value is not None:
-        return (Quantity(program.value, program.ref) if program.ref else program.value), Origin()
+        unit, _, per = (program.ref or "").partition("/")
+        return (Quantity(program.value, unit, per=per or None) if unit else program.value), Origin()
 
     numbers, origins = zip(*(_run(arg, facts) for arg in program.args), strict=True) if program.args else ((), ())
     used = tuple(source for origin in origins for source in origin.facts)

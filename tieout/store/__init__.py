@@ -15,6 +15,7 @@ from tieout.store import schema
 from tieout.store.changes import Changes
 from tieout.store.database import connect, dump, insert_new, load
 from tieout.store.documents import Documents
+from tieout.store.figures import Figures
 from tieout.store.inbox import Inbox
 from tieout.store.keys import Keys, authenticate
 from tieout.store.ledger import Ledger
@@ -35,6 +36,7 @@ class Workspace:
         changes = Changes(engine, name)
         self.documents = Documents(engine, name, originals, changes)
         self.register = Register(changes)
+        self.figures = Figures(engine, name, changes)
         self.keys = Keys(engine, name, self.register)
         self.company_lists = Saved(engine, name, schema.company_lists, CompanyList)
         self.stored_queries = Saved(engine, name, schema.stored_queries, StoredQuery)
@@ -73,6 +75,7 @@ class Workspace:
             self.ledger.unname(document, self.documents.get(document.supersedes))
         self.documents.erase(document_id)
         self.scans(document_id).discard()
+        self.figures.clear()
         self.ledger.erase(document_id)
         if self._engine.name == "sqlite":  # Its log would still hold the old pages.
             with self._engine.connect() as connection:

@@ -83,8 +83,9 @@ figures = Table(
     _text("sources"),
     Column("amount", Text),  # A decimal, which SQLite could only round.
     Column("unit", Text),
-    Column("per", Text),
-    Column("missing", Text),
+    Column("text", Text),
+    Column("reason", Text),
+    Column("detail", Text),
 )
 passages = Table(
     "passages",

@@ -12,6 +12,7 @@ from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, FootingCheck, Reading, State
 from tieout.domain.errors import NotFound
 from tieout.domain.fact import Attribute, Fact, Passage, Statement
+from tieout.domain.period import Period
 from tieout.store import recent, schema
 from tieout.store.catalog import Catalog
 from tieout.store.database import load
@@ -53,6 +54,12 @@ def _where(table: Table, column: str) -> Select[Any, Any]:
 
 
 _FACTS_BY = {column: _where(schema.facts, column) for column in ("number", "metric", "line", "passage", "statement")}
+_facts = schema.facts.c
+_PERIODS = (
+    select(_facts.closes, _facts.months, _facts.statement.is_not(None).label("stated"))
+    .where(_facts.reading == bindparam("reading"), _facts.metric.is_not(None), _facts.closes.is_not(None))
+    .distinct()
+)
 _PASSAGES_BY_NUMBER = _where(schema.passages, "number")
 
 
@@ -170,6 +177,13 @@ class Shelf:
         if not (known := recent.recall(place, [reading])):
             recent.keep(place, known := {reading: (self._value(schema.readings.c.facts, document) or 0,)})
         return int(known[reading][0])
+
+    def periods(self, document: Document) -> list[Period]:
+        """Those that it prints a metric for: in its statements, if it has any."""
+        with self._engine.connect() as connection:
+            found = connection.execute(_PERIODS, {"reading": reading_of(document)}).all()
+        found = [row for row in found if row.stated] or found
+        return [Period.closing(row.closes, row.months) for row in found if self.holds(document.id)]
 
     def vectors(self, document: Document) -> bytes | None:
         return self._value(schema.vectors.c.data, document)

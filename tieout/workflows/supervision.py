@@ -87,13 +87,15 @@ class Supervision:
                 raise OverBudget("time_to_live") from error
             raise StepFailed(next(iter(details), step.name)) from error
 
-    async def relay(self, steps: Sequence[Step], *inputs: Receipt, option: str = "") -> list[Receipt]:
+    async def relay(
+        self, steps: Sequence[Step], *inputs: Receipt, option: str = "", seconds: float | None = None
+    ) -> list[Receipt]:
         """Quick steps in turn, each from the last one's report. They share an activity, which costs more than they do.
 
         The first gets the inputs and the option. Any that the activity did not take is asked for alone.
         """
         free = takewhile(lambda step: not step.specialist and self.may_return_to(step), steps[1:])
-        first = await self.ask(steps[0], *inputs, option=option, then=tuple(free))
+        first = await self.ask(steps[0], *inputs, option=option, seconds=seconds, then=tuple(free))
         receipts = [first, *first.then]
         self._visits.update((step.name, 0) for step in steps[1 : len(receipts)])
         for step in steps[len(receipts) :]:

@@ -20,11 +20,13 @@ from tieout.workflows.deliberation import deliberation
 from tieout.workflows.flow import Brief, Drafted
 from tieout.workflows.ordinary import ordinary
 from tieout.workflows.policies import ROUTE, STATUS
+from tieout.workflows.query import query
 from tieout.workflows.recheck import recheck
 from tieout.workflows.review import Review
 from tieout.workflows.supervision import OverBudget, StepFailed, Supervision, Ticket
 
 FLOWS: dict[str, Callable[[Brief], Awaitable[Drafted]]] = {
+    "query": query,
     "analysis": analysis,
     "recheck": recheck,
     "deliberation": deliberation,

@@ -1,22 +1,20 @@
-"""A question's operation over time, for one company: a value, a change, a growth rate, an average or a sum."""
+"""A question's operation over time, for one company, as a measure for the executor and a name for the answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from tieout.agents.binder import ranking
 from tieout.agents.binder.authority import Unsettled
 from tieout.agents.binder.lookup import Library, happened_in, to_date
-from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
+from tieout.agents.executor.figures import Figure, is_balance
+from tieout.agents.executor.measures import Evaluator, View, negated
 from tieout.agents.planner import subjects
-from tieout.domain.errors import Declined
-from tieout.domain.fact import Aspect
+from tieout.agents.planner.lowering import LibrarySource, on_basis
+from tieout.domain.errors import Declined, PeriodMismatch
 from tieout.domain.period import Period
 from tieout.domain.plan import Task
-from tieout.domain.quantity import PERCENT
-from tieout.domain.query import Measure
+from tieout.domain.query import Measure, Periods
 from tieout.domain.question import Baseline, Operation, Question
-from tieout.finance import programs
 from tieout.finance.formulas import inputs
 from tieout.finance.metrics import METRICS
 
@@ -33,6 +31,10 @@ class Desk:
     library: Library
     given: tuple[Figure, ...] = ()
     """The conversation's figures, the newest first."""
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(LibrarySource({self.entity: self.library}, self.given), View(self.entity))
 
     def answer(self, periods: Sequence[Period]) -> list[Task]:
         question = self.question
@@ -76,6 +78,8 @@ class Desk:
             return self._in_periods(measure, periods) if periods else self._in_latest(measure)
         except Unsettled as conflict:
             return [replace(self._missing(measure, conflict.facts[0].period), support=conflict.handles)]
+        except PeriodMismatch:
+            return [self._missing(measure, periods[-1] if periods else None)]
         except Declined as reason:
             if len(periods) > 1 and self.question.operation not in (*_MOVEMENTS, *_POOLED, Operation.RATIO):
                 return [task for period in periods for task in self.tasks(measure, [period])]
@@ -109,7 +113,7 @@ class Desk:
         return [self._missing(measure, periods[-1])] if operation is Operation.CAGR else self._values(measure, periods)
 
     def _values(self, measure: Measure, periods: Sequence[Period | None]) -> list[Task]:
-        figures = series(self.library, measure, periods, self.given)
+        figures = self.evaluator.series(measure, periods)
         value = figures[0].value() if figures and self.question.unit in ("ratio", "count") else None
         if figures and figures[0].facts and not (value and value.is_money and not value.per):
             return [self._task(figure, measure, period) for figure, period in zip(figures, periods, strict=True)]
@@ -127,60 +131,45 @@ class Desk:
         return period.shifted(-12)
 
     def _movement(self, measure: Measure, earlier: Period, later: Period) -> Task:
-        as_rate = self.question.operation is Operation.GROWTH
-        figures = series(self.library, measure, [earlier, later], self.given)
-        if not figures:
-            is_rate = measure.metric in METRICS and METRICS[measure.metric].unit == "percent"
-            printed = self._printed_rate(measure, earlier, later) if as_rate or is_rate else None
-            key = "growth" if as_rate and not is_rate else "change"
-            if printed and key == "growth":
-                key, printed = self._as_asked(printed)
-            return self._worded(self._task(printed, measure, later) if printed else self._missing(measure, later), key)
-        old, new = alike(figures, measure)
-        key, figure = "change", combine("subtract", new, old)
-        moved = figure.value()
-        if as_rate and not (moved and moved.unit == PERCENT):  # A margin moves by points.
-            key, figure = self._as_asked(combine("growth", new, old))
-        elif self._is_fall(figure):
-            key, figure = "fall", combine("subtract", old, new)
-        task = self._worded(self._task(new, measure, later), key)
+        as_rate, is_on_year = self.question.operation is Operation.GROWTH, later.closes - earlier.closes == 12
+        moved = Measure(op="growth" if as_rate else "difference", args=(measure,), periods=(Periods.of(earlier),))
+        figure = self.evaluator.figure(moved, later)
+        moved = replace(moved, periods=()) if is_on_year else moved
+        is_rate = measure.metric in METRICS and METRICS[measure.metric].unit == "percent"
+        key = "growth" if as_rate and not is_rate else "change"
+        if figure is None:
+            return replace(self._worded(self._missing(measure, later), key), measure=self._as_asked(moved))
+        key = {"subtract": "change", "growth": "growth"}.get(figure.program.op, key)
+        task = self._task(_part_in(later, figure), measure, later)
+        if self._is_fall(figure) and (figure.program.op != "fact" or key == "growth"):
+            key = "fall_rate" if key == "growth" else "fall"
+            figure, moved = negated(figure), Measure(op="negate", args=(moved,))
+        task = self._worded(task, key)
         task = self._worded(task, "since", earlier.year) if later.year - earlier.year > 1 else task
-        return replace(task, program=figure.program, notes=figure.notes)
+        return replace(task, program=figure.program, notes=figure.notes, measure=self._as_asked(moved))
 
     def _is_fall(self, movement: Figure) -> bool:
         """Asked by how much something fell, a fall is a positive figure."""
         value = movement.value() if self.question.falling and not self.question.extreme else None
         return value is not None and value.amount < 0
 
-    def _as_asked(self, rate: Figure) -> tuple[str, Figure]:
-        return ("fall_rate", combine("negate", rate)) if self._is_fall(rate) else ("growth", rate)
-
-    def _printed_rate(self, measure: Measure, earlier: Period, later: Period) -> Figure | None:
-        """Reports often give a segment's growth on the year, and not last year's figure."""
-        if measure.op or later.closes - earlier.closes != 12:
-            return None
-        found = self.library.phrase(measure, later, None, Aspect.CHANGE)
-        return found and Figure(programs.fact(found.fact), (found.fact,), found.notes)
-
     def _pooled(self, key: str, measure: Measure, periods: Sequence[Period]) -> Task:
         first, last = periods[0], periods[-1]
-        figures = series(self.library, measure, [first, last] if key == "cagr" else periods, self.given)
-        at = 0 if key == "portion" and first.months < last.months else -1
-        task = self._task(figures[at], measure, periods[at]) if figures else self._missing(measure, periods[at])
-        task = self._worded(task, key)
-        task = self._worded(task, "span", first.year, last.year) if first.year != last.year else task
-        if not figures or (key == "sum" and figures[0].program.op in ("divide", "percent")):  # Ratios do not add up.
-            return replace(task, program=None)
-        if key == "cagr":
-            years = Figure(programs.constant(Decimal(last.closes - first.closes) / 12))
-            figure = combine("cagr", *figures[::-1], years)
-        elif key == "multiple":
-            figure = combine("divide", *figures[::-1])
-        elif key == "portion":
-            figure = combine("percent", *(figures if first.months < last.months else figures[::-1]))
+        named = first if key == "portion" and first.months < last.months else last
+        if key in ("multiple", "portion"):
+            whole = Measure(op="at", args=(measure,), periods=(Periods.of(first if named is last else last),))
+            pooled = Measure(op="divide" if key == "multiple" else "percent", args=(measure, whole))
         else:
-            figure = combine("average" if key == "mean" else "add", *figures)
-        return replace(task, program=figure.program, notes=figure.notes)
+            pooled = Measure(
+                op=key, args=(measure,), periods=tuple(map(Periods.of, [first] if key == "cagr" else periods))
+            )
+        figure = self.evaluator.figure(pooled, named)
+        if figure:
+            task = self._task(_part_in(named, figure), measure, named)
+            task = replace(task, program=figure.program, notes=figure.notes)
+        task = self._worded(task if figure else self._missing(measure, named), key)
+        task = self._worded(task, "span", first.year, last.year) if first.year != last.year else task
+        return replace(task, measure=self._as_asked(pooled))
 
     def _task(self, figure: Figure, measure: Measure, period: Period | None) -> Task:
         own = [fact.period for fact in figure.facts if fact.period and period and fact.period.closes == period.closes]
@@ -195,10 +184,21 @@ class Desk:
             subject = subjects.of_measure(figure.measure or measure, self.question.language)
         else:
             subject = subjects.of_figure(figure, measure, self.question.language)
-        return self._on_basis(Task(subject, self.entity, period, figure.program, notes=figure.notes))
+        task = Task(subject, self.entity, period, figure.program, notes=figure.notes, measure=self._as_asked(measure))
+        return self._on_basis(task)
+
+    def _as_asked(self, measure: Measure) -> Measure:
+        return on_basis(measure, self.question)
 
     def _missing(self, measure: Measure, period: Period | None) -> Task:
-        return self._on_basis(Task(subjects.of_measure(measure, self.question.language), self.entity, period))
+        return self._on_basis(
+            Task(
+                subjects.of_measure(measure, self.question.language),
+                self.entity,
+                period,
+                measure=self._as_asked(measure),
+            )
+        )
 
     def _on_basis(self, task: Task) -> Task:
         return (
@@ -209,3 +209,9 @@ class Desk:
 
     def _worded(self, task: Task, key: str, *years: int) -> Task:
         return replace(task, subject=subjects.worded(key, self.question.language, task.subject, *map(str, years)))
+
+
+def _part_in(period: Period, figure: Figure) -> Figure:
+    """What an answer is named after: the cells of its own period."""
+    own = tuple(fact for fact in figure.facts if fact.period and fact.period.closes == period.closes)
+    return replace(figure, facts=own or figure.facts[:1])

@@ -6,20 +6,20 @@ from dataclasses import replace
 from tieout.agents.binder import verbatim
 from tieout.agents.binder.authority import Unsettled
 from tieout.agents.binder.lookup import Library
-from tieout.agents.executor.figures import Figure, alike, combine, is_balance, series
+from tieout.agents.executor.figures import Figure, is_balance
+from tieout.agents.executor.measures import Evaluator, View
 from tieout.agents.planner import subjects
 from tieout.agents.planner.desk import Desk
+from tieout.agents.planner.lowering import LibrarySource, on_basis
 from tieout.domain.errors import Declined
 from tieout.domain.period import Period
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.quantity import PERCENT, Quantity
-from tieout.domain.query import Measure
+from tieout.domain.query import Measure, Periods
 from tieout.domain.question import Operation, Question
 from tieout.finance import programs
 from tieout.finance.numbers import find_numbers
 from tieout.finance.queries import built_in
-
-_MOST_TASKS = 60
 
 
 def plan(question: Question, evidence: Evidence, conversation: Conversation | None) -> Plan:
@@ -44,7 +44,7 @@ def plan(question: Question, evidence: Evidence, conversation: Conversation | No
     tasks += [Task(task.subject, name, task.period) for task in tasks[:1] for name in question.unknown_entities]
     if not _is_whole(question, tasks):
         tasks = [Task(task.subject, task.entity, task.period) for task in tasks[:1]]
-    return Plan(tuple(tasks[:_MOST_TASKS]), _shape(question))
+    return Plan(tuple(tasks), _shape(question))
 
 
 def report(question: Question, evidence: Evidence) -> Plan:
@@ -127,25 +127,30 @@ def _op_across(question: Question, desks: Sequence[Desk]) -> str | None:
 def _across(op: str, question: Question, desks: Sequence[Desk]) -> Task:
     period = next(iter(question.periods or _periods(desks[0], desks)), None)
     task = Task(subjects.across(op, question), desks[0].entity if len(desks) == 1 else None, period)
+    evaluator = Evaluator(LibrarySource({desk.entity: desk.library for desk in desks}), View(desks[0].entity))
+    operands = tuple(_placed(each, desk, desks, period) for desk in desks for each in question.measures)
     try:
-        found = [
-            series(desk.library, each, _periods(desk, desks) or [period])
-            for desk in desks
-            for each in question.measures
-        ]
+        first = evaluator.figure(operands[0], period)
+        if op == "growth" and first and (value := first.value()) and value.unit == PERCENT:  # Margins differ by points.
+            op, task = "subtract", replace(task, subject=subjects.across("subtract", question))
+        measure = Measure(op={"add": "sum", "average": "mean"}.get(op, op), args=operands)
+        figure = first and evaluator.figure(measure, period)
+        if figure and op == "subtract" and question.falling and (gap := figure.value()) and gap.amount < 0:
+            measure, task = Measure(op="abs", args=(measure,)), replace(task, subject=subjects.across("gap", question))
+            figure = evaluator.figure(measure, period)
     except Unsettled as conflict:
         return replace(task, support=conflict.handles)
     except Declined as reason:
         return replace(task, declined=str(reason))
-    if not all(found):
-        return task
-    if op == "growth" and (first := found[0][0].value()) and first.unit == PERCENT:  # Margins differ by points.
-        op, task = "subtract", replace(task, subject=subjects.across("subtract", question))
-    figures = [figures[0] for figures in found]
-    figure = combine(op, *(alike(figures, question.measures[0]) if len(desks) == len(figures) == 2 else figures))
-    if op == "subtract" and question.falling and (gap := figure.value()) and gap.amount < 0:
-        figure, task = combine("abs", figure), replace(task, subject=subjects.across("gap", question))
-    return replace(task, program=figure.program, notes=figure.notes)
+    task = replace(task, measure=on_basis(measure, question))
+    return replace(task, program=figure.program, notes=figure.notes) if figure else task
+
+
+def _placed(measure: Measure, desk: Desk, desks: Sequence[Desk], period: Period | None) -> Measure:
+    """With its company, and its period where that is not the others'."""
+    own = next(iter(_periods(desk, desks)), period)
+    measure = Measure(op="at", args=(measure,), periods=(Periods.of(own),)) if own and own != period else measure
+    return Measure(desk.entity, op="of", args=(measure,)) if desk.entity and desks[1:] else measure
 
 
 def _against_guidance(question: Question, evidence: Evidence) -> Plan:

@@ -28,6 +28,7 @@ __all__ = [
     "attributes",
     "best_passages",
     "best_sentences",
+    "by_metric",
     "commentary",
     "excerpts",
     "has_own_subject",
@@ -73,6 +74,12 @@ def retrieve(question: Question, route: Route, shelf: Shelf, index: Index) -> Ev
     passages += _of_parts(question, found, scope, shelf) if wanted_by(question).is_breakdown else statements
     passages += introduced
     return _evidence(question, scope, found, [*passages, *tables.earlier_parts(passages, shelf)], searching)
+
+
+def by_metric(question: Question, shelf: Shelf, index: Index) -> Evidence:
+    """Only what the dictionary knows, with no search."""
+    scope = narrow(question, shelf.documents)
+    return _evidence(question, scope, facts.by_metric(question.metrics, scope, shelf), (), Search(shelf, index))
 
 
 def search(question: Question, shelf: Shelf, index: Index, limit: int) -> list[Passage]:

@@ -37,7 +37,6 @@ from tieout.finance.words import language_of
 
 _Item = TypeVar("_Item")
 
-_MOST_PARTS = 6
 _DRAFT = re.compile(
     rf"(?P<not>{any_of(load('questions')['not_the'])} ?(?:the |a )?)?{any_of(load('documents')['marks']['draft'])}"
 )
@@ -103,7 +102,7 @@ def _read(
     if conversation and (compared := follow_ups.comparison(Question(text, language), tokens, conversation)):
         return _summarised(compared)
     parts: list[Question] = []
-    questions = setting.reading.questions[:_MOST_PARTS]
+    questions = setting.reading.questions
     if not any(has(each, "metric", "figure") for each in questions):  # "…, and who is the trustee?" needs its subject.
         questions = [[token for each in questions for token in each]]
     for worded in questions:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tieout.agents.writer.claims import Claims
 from tieout.agents.writer.phrases import Phrases
+from tieout.agents.writer.queries import query_of, table_of
 from tieout.agents.writer.verdicts import Verdict, judge
 from tieout.domain.answer import Answer, Claim, Status
 from tieout.domain.document import Document
@@ -79,6 +80,7 @@ def write(
         else _searched(searched, question, phrases)
     )
 
+    table = table_of(outcomes, writer)
     only = claims[0] if len(outcomes) == 1 and claims and not question.parts else None
     spans = verdict.spans or tuple(span for outcome in outcomes for span in outcome.task.spans)
     return replace(
@@ -91,6 +93,8 @@ def write(
         calculation=only.calculation if only else None,
         claims=tuple(claims),
         shape=shape,
+        query=query_of(question, outcomes),
+        table=table,
     )
 
 

@@ -27,7 +27,7 @@ class Claims:
     def __init__(self, question: Question, facts: Mapping[str, Fact], documents: Mapping[str, Document]) -> None:
         self.phrases = Phrases(question.language)
         self.references = References(documents, self.phrases)
-        self._query = question
+        self._question = question
         self._facts = facts
         self._documents = documents
         self._of_company = {document.profile.company: document for document in documents.values()}
@@ -36,17 +36,8 @@ class Claims:
         say = self.phrases.say
         used = [self._facts[handle] for handle in program.handles]
         cited = self._cite(used)
-        unit = "points" if quantity.unit == PERCENT and _outermost(program) == "subtract" else None
-        decimals = self._query.decimals
-        if (
-            decimals is None
-            and not quantity.is_money
-            and _outermost(program) in _RATIOS
-            and abs(quantity.amount) >= 0.1
-        ):
-            decimals = 2
-        shown = self.phrases.figure(quantity, self._query.scale, decimals, unit)
-        rounded = None if self._query.scale else self.phrases.rounded(quantity)
+        shown = self.shown(program, quantity)
+        rounded = None if self._question.scale else self.phrases.rounded(quantity)
         basis = self._basis(used, quantity)
         text = say(
             "claim",
@@ -63,6 +54,43 @@ class Claims:
             calculation=calculation,
             program=program,
         )
+
+    def shown(self, program: Program | None, quantity: Quantity) -> str:
+        op, decimals = _outermost(program) if program else "", self._question.decimals
+        if decimals is None and not quantity.is_money and op in _RATIOS and abs(quantity.amount) >= 0.1:
+            decimals = 2
+        unit = "points" if quantity.unit == PERCENT and op == "subtract" else None
+        return self.phrases.figure(quantity, self._question.scale, decimals, unit)
+
+    def as_printed(self, task: Task) -> Task:
+        """A figure that was asked for by its id goes by its own row, company and period."""
+        fact = self._facts[task.handles[0]]
+        return replace(task, subject=_name_of(fact), entity=fact.entity, period=fact.period)
+
+    def inputs(self, handles: Sequence[str]) -> list[Input]:
+        facts = [self._facts[handle] for handle in dict.fromkeys(handles)]
+        named = ((fact, self.period(fact.period, fact.entity, dated=False)) for fact in facts)
+        return [
+            Input(" ".join(filter(None, (fact.entity, when, _name_of(fact)))), Value.of(fact.quantity), n, fact.id)
+            for (fact, when), n in zip(named, self._cite(facts), strict=True)
+        ]
+
+    def remarks(self, task: Task, quantity: Quantity) -> list[str]:
+        """What sets a cell apart from the company's own consolidated figures."""
+        used = [self._facts[handle] for handle in task.program.handles] if task.program else []
+        usual = [self.phrases.say(f"basis.{word}") for word in ("consolidated", "no_basis")]
+        notes = (self._documents[fact.source.document_id] for fact in used)
+        publishers = dict.fromkeys(self.phrases.title(each) for each in notes if each.profile.research)
+        return [*(each for each in self._basis(used, quantity) if used and each not in usual), *publishers]
+
+    def last_day(self, task: Task) -> str | None:
+        used = (self._facts[handle] for handle in task.handles)
+        fact = next(
+            (each for each in used if each.period and task.period and each.period.closes == task.period.closes), None
+        )
+        if fact is None or fact.period is None:
+            return None
+        return self._documents[fact.source.document_id].profile.calendar.end_of(fact.period).isoformat()
 
     def spans(self, task: Task) -> Claim:
         cited = self._cite([self._facts[handle] for handle in task.support])

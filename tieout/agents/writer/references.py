@@ -13,10 +13,15 @@ class References:
         self._documents = documents
         self._phrases = phrases
         self._cited: dict[Source, Citation] = {}
+        self._numbered: list[Citation] = []
+        self._titles: dict[str, str] = {}
 
     @property
     def citations(self) -> tuple[Citation, ...]:
-        return tuple(self._cited.values())
+        return tuple(self._numbered)
+
+    def numbered(self, n: int) -> Citation:
+        return self._numbered[n - 1]
 
     def cite(self, source: Source, fact_id: str | None = None) -> int:
         if source not in self._cited:
@@ -27,7 +32,8 @@ class References:
                 document_id=source.document_id,
                 page=source.page,
                 quote=source.quote,
-                title=self._phrases.title(document),
+                title=self._titles.get(document.id)
+                or self._titles.setdefault(document.id, self._phrases.title(document)),
                 company=document.profile.company,
                 section=source.section,
                 box=source.box,
@@ -35,6 +41,7 @@ class References:
                 passage=source.passage,
                 publisher=(research.publisher or document.filename) if research else None,
             )
+            self._numbered.append(self._cited[source])
         return self._cited[source].n
 
     def cite_passage(self, passage: Passage) -> int:
@@ -42,7 +49,7 @@ class References:
             Source(passage.document_id, passage.text, passage.page, passage.section, passage.box, passage.number)
         )
 
-    def line(self) -> str:
+    def line(self, most: int | None = None) -> str:
         """The reports and pages that the answer rests on."""
         pages: dict[str, set[int]] = {}
         for citation in self.citations:
@@ -51,6 +58,8 @@ class References:
             self._phrases.say("source", title=title, pages=", ".join(map(str, sorted(numbers)))) if numbers else title
             for title, numbers in pages.items()
         ]
+        if most and sources[most:]:
+            sources[most:] = [self._phrases.say("more", count=len(sources) - most)]
         return self._phrases.say("sources", sources=self._phrases.listed(sources, "and")) if sources else ""
 
 

@@ -10,19 +10,22 @@ class Function(NamedTuple):
 
 
 FUNCTIONS = {
-    "growth": Function(("m", "mp"), "growth(revenue), or growth(revenue, FY2020)"),
+    "growth": Function(("m", "mp", "mm"), "growth(revenue), or growth(revenue, FY2020)"),
     "difference": Function(("m", "mp"), "difference(revenue), or difference(revenue, FY2020)"),
     "qoq": Function(("m",), "qoq(revenue)"),
-    "cagr": Function(("mn", "mp"), "cagr(revenue, 3), or cagr(revenue, FY2020)"),
+    "cagr": Function(("mn", "mp", "mmm"), "cagr(revenue, 3), or cagr(revenue, FY2020)"),
     "ttm": Function(("m",), "ttm(revenue)"),
     "prior": Function(("m",), "prior(revenue)"),
     "change": Function(("m",), "change(inventory)"),
     "average": Function(("m",), "average(total_assets); for several companies or periods, use mean"),
     **{
-        name: Function(("m", "mp+"), f"{name}(revenue), or {name}(revenue, FY2022..FY2024)")
+        name: Function(("m", "mp+", "mm+"), f"{name}(revenue), or {name}(revenue, FY2022..FY2024)")
         for name in ("sum", "mean", "median", "min", "max")
     },
-    "count": Function(("", "m"), "count()"),
+    "count": Function(("", "m", "mm+"), "count()"),
+    **{
+        name: Function(("mm+",), f"{name}(0, net_profit, prior(net_profit))") for name in ("count_above", "count_below")
+    },
     "rank": Function(("m",), "rank(revenue)"),
     "percent": Function(("mm",), "percent(capex, revenue)"),
     "abs": Function(("m",), "abs(net_profit)"),

@@ -80,17 +80,17 @@ def _spell(measure: Measure) -> tuple[str, int]:
         sign, binding = _SIGNS[op]
         return f" {sign} ".join(_operand(arg, binding + (at > 0)) for at, arg in enumerate(measure.args)), binding
     match op:
-        case None if measure.metric:
+        case None | "words" if measure.metric:
             is_narrowed = measure.qualifiers == (text,)
             named = f"{measure.metric}({quoted(text)})" if is_narrowed else quoted(text)
             return named if measure.qualifiers else measure.metric, _WHOLE
-        case None | "text":
+        case None | "words" | "text":
             return quoted(text), _WHOLE
         case "constant":
             unit = {None: "", PERCENT: PERCENT}.get(measure.unit, f" {measure.unit}")
             return f"{measure.value:f}{unit}", _SIGNED if (measure.value or 0) < 0 else _WHOLE
         case "attribute" | "days":
-            return text, _WHOLE
+            return text if op == "attribute" else op, _WHOLE
         case "period":
             return periods.spell(measure.periods[0]), _WHOLE
         case "negate":

@@ -14,6 +14,7 @@ from tieout.finance.queries import parsing, periods
 from tieout.finance.queries.printing import spell
 
 T = TypeVar("T")
+_IN_WORDS = "An attribute is in words, and ranks nothing. Order by a figure."
 _OF_DATASETS = ("year", "quarter", "month", "week", "period")
 _SAME_UNIT = (
     *("at", "of", "prior", "ttm", "abs", "negate", "either", "mean", "median", "min", "max", "lower", "upper"),
@@ -57,6 +58,7 @@ def read(spec: QuerySpec) -> Query:
         faults += (Fault(field, why) for field, measure in measures.items() for why in _of_measure(measure, True))
         faults += (Fault("where", why) for each in comparisons(query.where) for why in _of_comparison(each))
         faults += (Fault("order_by", why) for order in query.order_by for why in _of_measure(order.measure))
+        faults += (Fault("order_by", _IN_WORDS) for order in query.order_by if order.measure.op == "attribute")
         faults += (Fault("define", why) for defined in query.define for why in _of_definition(defined.args[0]))
     if faults:
         raise InvalidQuery(*dict.fromkeys(faults))

@@ -19,7 +19,7 @@ def upgrade() -> None:
         "figures",
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("workspace", "measure", "period", "company")),
         sa.Column("sources", sa.Text(), nullable=False),
-        *(sa.Column(name, sa.Text(), nullable=True) for name in ("amount", "unit", "per", "missing")),
+        *(sa.Column(name, sa.Text(), nullable=True) for name in ("amount", "unit", "text", "reason", "detail")),
         sa.PrimaryKeyConstraint("workspace", "measure", "period", "company"),
     )
     # Within a JSON string a quotation mark is escaped, so these match only the envelope and the key.

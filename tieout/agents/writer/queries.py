@@ -1,0 +1,73 @@
+"""What the answer to a question in words says of the query behind it, and its figures as a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import reduce
+
+from tieout.agents.writer.claims import Claims
+from tieout.agents.writer.tables import Tabulator
+from tieout.domain.period import Period
+from tieout.domain.plan import Outcome, Program, Task
+from tieout.domain.query import Measure, Periods, Query, QuerySpec
+from tieout.domain.question import Question
+from tieout.domain.selection import Heading
+from tieout.domain.table import ResultTable
+from tieout.finance.queries.parsing import line
+from tieout.finance.queries.printing import as_spec
+
+_ONE = Measure(op="constant", value=Decimal(1))
+
+
+def query_of(question: Question, outcomes: Sequence[Outcome]) -> QuerySpec:
+    tasks = [outcome.task for outcome in outcomes]
+    query = Query(
+        measures=tuple(map(_measure_of, tasks)),
+        companies=tuple(dict.fromkeys(task.entity for task in tasks if task.entity)),
+        periods=tuple(Periods.of(task.period) for task in tasks if task.period),
+        define=tuple(dict.fromkeys(each for part in question.parts or (question,) for each in part.definitions)),
+    )
+    spec = as_spec(query)
+    return replace(spec, measures=tuple(dict.fromkeys(spec.measures)), periods=tuple(dict.fromkeys(spec.periods)))
+
+
+def table_of(outcomes: Sequence[Outcome], claims: Claims) -> ResultTable | None:
+    """None unless it gives several figures."""
+    figures = [each for each in outcomes if each.quantity or not (each.task.excerpts or each.task.spans)]
+    if sum(each.quantity is not None for each in figures) < 2:
+        return None
+    headings: dict[object, Heading] = {}
+    rows: dict[str | None, dict[object, Outcome]] = {}
+    for outcome in figures:
+        task, row = outcome.task, rows.setdefault(outcome.task.entity, {})
+        measure, own = _measure_of(task), task.period
+        period = own and (own if own.month % 3 or own.months else Period(own.year, own.month, own.month))
+        key: object = (measure, period and (period.closes, period.months))
+        while key in row:  # Several brokers' estimates, say.
+            key = (key, task.subject)
+        headings.setdefault(key, Heading(measure, period, task.subject))
+        row[key] = outcome
+    cells = [[row.get(key, Outcome(Task(""))) for key in headings] for row in rows.values()]
+    return Tabulator(claims).table(list(headings.values()), list(rows), cells)
+
+
+def _measure_of(task: Task) -> Measure:
+    if task.measure and not any(node.op == "last" for node in task.measure.nodes):
+        return task.measure
+    return _over_cells(task.program) if task.program else line(task.subject or "?")
+
+
+def _over_cells(program: Program) -> Measure:
+    """For a figure that was picked, and not bound by its name."""
+    op, args = program.op, tuple(map(_over_cells, program.args))
+    if op == "fact":
+        return Measure(program.ref or "", op="cell")
+    if op == "constant":
+        return Measure(op=op, value=program.value, unit=program.ref)
+    if op == "as_percent":
+        return replace(args[0], op="percent") if args[0].op == "divide" else Measure(op="percent", args=(*args, _ONE))
+    if op in ("formula", "unit") or (op in ("add", "average", "min", "max") and len(args) == 1):
+        return args[0]
+    if op == "add":
+        return reduce(lambda one, other: Measure(op="add", args=(one, other)), args)
+    return Measure(op={"end": program.ref, "average": "mean"}.get(op, op), args=args)
