@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import tieout
 from tieout.agents.executor.cells import Cells
 from tieout.agents.executor.measures import WORDS
 from tieout.domain.document import Document
@@ -129,7 +128,7 @@ def _sources(documents: Sequence[Document]) -> str:
 @cache
 def _release() -> str:
     """Another release, or an operator's own formulas, may bind a name to another cell."""
-    package = Path(tieout.__file__).parent
+    package = Path(__file__).parents[2]
     files = sorted(path for folder in ("agents", "finance") for path in (package / folder).rglob("*.*"))
     own = (hashlib.sha256(path.read_bytes()).digest() for path in files if path.suffix in (".py", ".toml"))
     return _digest([vocabulary.additions(), *own])

@@ -1,7 +1,5 @@
 """Which companies and periods a query's table has."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +12,7 @@ from tieout.agents.executor.reported import calendar_of
 from tieout.agents.executor.resolving import Resolved
 from tieout.agents.executor.screen import Screen
 from tieout.domain.period import Period
-from tieout.domain.query import EXPANSIONS, comparisons
+from tieout.domain.query import EXPANSIONS
 from tieout.domain.selection import Selection
 from tieout.store import Shelf
 
@@ -79,5 +77,6 @@ def _year_ends(companies: tuple[str | None, ...], among: Mask, shelf: Shelf) -> 
     found, counts = np.unique(ends[among], return_counts=True)
     others = found[np.lexsort((found != 12, -counts))][1:].tolist()
     return tuple(
-        ((end - 1) % 12 + 1, tuple(companies[at] or "" for at in np.flatnonzero(among & (ends == end)))) for end in others
+        ((end - 1) % 12 + 1, tuple(companies[at] or "" for at in np.flatnonzero(among & (ends == end))))
+        for end in others
     )

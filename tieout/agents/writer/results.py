@@ -198,7 +198,10 @@ class _Result:
         currencies = [unit for unit in units if len(unit) == 3 and unit.isupper()]
         yield say("currencies", units=self._phrases.listed(currencies)) if currencies[1:] else ""
         if selection.year_ends:
-            ends = [say("year_end", month=month, name=month_name[month], companies=self._names(own)) for month, own in selection.year_ends]
+            ends = [
+                say("year_end", month=month, name=month_name[month], companies=self._names(own))
+                for month, own in selection.year_ends
+            ]
             yield say("year_ends", companies=self._phrases.listed(ends, "and"))
         nameless = self._shelf.documents.about(None) if not self._query.companies and any(selection.companies) else ()
         yield say("nameless", count=len(nameless)) if nameless else ""
