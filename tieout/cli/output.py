@@ -29,11 +29,11 @@ def show_json(value: object) -> None:
 
 
 def show_answer(answer: "Answer") -> None:
-    click.echo(plain(answer.text))
+    click.echo(plain(answer.caption))
     for citation in answer.citations:
-        if not answer.table or f"[{citation.n}]" in answer.text:
+        if not answer.is_tabular or f"[{citation.n}]" in answer.caption:
             show_citation(citation)
-    if answer.table:
+    if answer.is_tabular:
         from tieout.cli.grids import show_grid
 
         click.echo()
@@ -55,8 +55,7 @@ def show_csv(answer: "Answer") -> None:
     for *fields, notes, citations in records(table):
         cited = "; ".join(f"{_place(titles[each.document_id], each.page)}: {each.quote}" for each in citations)
         writer.writerow(map(_csv_field, (*fields, " ".join(notes), cited)))
-    said = () if answer.table and answer.status == "answered" else (answer.text,)
-    for note in (*said, *remarks(table), *answer.degraded):
+    for note in (answer.caption, *(remarks(table) if table.caption else ()), *answer.degraded):
         click.secho(plain(note), fg="yellow", err=True)
 
 

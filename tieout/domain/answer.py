@@ -118,6 +118,16 @@ class Answer:
     table: ResultTable | None = None
     """Set when it gives several figures."""
 
+    @property
+    def caption(self) -> str:
+        """What to show above its table."""
+        return (self.table and self.table.caption) or self.text
+
+    @property
+    def is_tabular(self) -> bool:
+        """Whether it reads best as a table."""
+        return self.table is not None and self.status is Status.ANSWERED and self.value is None
+
     def as_table(self) -> ResultTable:
         """Its `table`; or, with none, its figures in the same form."""
         if self.table:
@@ -126,11 +136,11 @@ class Answer:
         asked = self.query.measures if self.query and len(self.query.measures) == len(claims) == 1 else ()
         measures = asked or [each.subject for each in claims]
         columns = tuple(ResultColumn(measures[at], each.period, label=each.subject) for at, each in enumerate(claims))
-        rows = (
+        rows = tuple(
             ResultRow(company, tuple(self._cell(each) if each.company == company else ResultCell() for each in claims))
             for company in dict.fromkeys(claim.company for claim in claims)
         )
-        return ResultTable(columns, tuple(rows))
+        return ResultTable(columns, rows, matched=len(rows))
 
     def _cell(self, claim: Claim) -> ResultCell:
         cited = (self.citations[n - 1] for n in claim.citations)
@@ -149,12 +159,12 @@ class Answer:
 
     def _repr_html_(self) -> str:
         """How a notebook shows it."""
-        if not self.table:
+        if not self.is_tabular:
             cited = ((f"[{each.n}]", each.title, each.page or "", each.quote) for each in self.citations)
             return _paragraph(self.text) + _html_table(cited)
         grid = self.grid()
         rows = ((name, *entries) for name, entries in ((grid.corner, grid.headings), *grid.lines))
-        return _paragraph(self.text) + _html_table(rows) + _paragraph(*grid.totals, *grid.notes, *grid.sources)
+        return _paragraph(self.caption) + _html_table(rows) + _paragraph(*grid.totals, *grid.notes, *grid.sources)
 
 
 def _paragraph(*lines: str) -> str:

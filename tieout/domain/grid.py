@@ -57,8 +57,6 @@ def lay_out(table: ResultTable, titles: Mapping[str, str]) -> Grid:
 
 def remarks(table: ResultTable) -> Iterator[str]:
     """What must go with the rows wherever they are shown."""
-    if table.matched > len(table.rows) > 0:
-        yield f"These are {len(table.rows):,} of {table.matched:,} rows."
     yield from table.notes
     by_reason: dict[str, list[str]] = {}
     for each in table.left_out:

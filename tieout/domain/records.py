@@ -42,6 +42,7 @@ def as_frame(table: ResultTable, long: bool) -> "pandas.DataFrame":
     frame.attrs = {
         "left_out": {each.company: each.reason for each in table.left_out},
         "totals": {(each.column.measure, each.column.period): _held(each.cell) for each in table.totals},
+        "matched": table.matched,
         "notes": list(remarks(table)),
     }
     return frame

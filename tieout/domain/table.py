@@ -79,3 +79,5 @@ class ResultTable:
     notes: tuple[str, ...] = ()
     inputs: tuple[Input, ...] = ()
     """Each printed figure that a cell rests on."""
+    caption: str = ""
+    """Set if the answer's text only spells the table out: whoever draws the table shows this in its place."""

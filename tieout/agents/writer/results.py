@@ -63,9 +63,9 @@ class _Result:
         )
         is_answered = is_judged and (is_screen or any(not cell.missing for cell in cells))
         names = tuple(row.company for row in table.rows if row.company) if is_screen else ()
+        caption = "\n".join((self._words.query(self._query, self._selection.periods), *self._counts()))
         lines = [
-            self._words.query(self._query, self._selection.periods),
-            *self._counts(),
+            caption,
             only.text if only and table.columns else "",
             *(claim.text for claim in rows),
             *self._totals(table),
@@ -85,7 +85,7 @@ class _Result:
             citations=self._claims.references.citations,
             calculation=only.calculation if only else None,
             claims=((only,) if only and is_answered else ()) + tuple(rows),
-            table=table,
+            table=replace(table, caption=caption) if is_answered and not only else table,
         )
 
     def _table(self) -> ResultTable:

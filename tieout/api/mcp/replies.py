@@ -13,6 +13,7 @@ _MOST_NAMES = 300
 class Tabled(BaseModel):
     id: str
     status: str
+    text: str
     table: list[str] = Field(description="The headings, then the rows. [A23 *1] is page 23 of source A, and note 1.")
     notes: list[str] = Field(description="Pass these on: they name what is missing, left out or not alike.")
     sources: list[str]
@@ -29,8 +30,10 @@ def tabled(answer: Answer) -> Tabled:
         raise ToolError(f"The table has {cells:,} cells. Ask for {_MOST_CELLS:,} at most: add `limit` or `where`.")
     lines = [(grid.corner, grid.headings), *grid.lines] if grid.lines else []
     table = [" | ".join(map(str, (name, *entries))) for name, entries in lines] + list(grid.totals)
-    notes = [*([] if answer.table and table else [answer.text]), *grid.notes, *answer.degraded]
-    return Tabled(id=answer.id, status=answer.status, table=table, notes=notes, sources=list(grid.sources))
+    notes = [*grid.notes, *answer.degraded]
+    return Tabled(
+        id=answer.id, status=answer.status, text=answer.caption, table=table, notes=notes, sources=list(grid.sources)
+    )
 
 
 def named(names: QueryNames, kind: str, containing: str) -> Named:

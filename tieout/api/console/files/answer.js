@@ -76,9 +76,9 @@ function markWrong(answer) {
 export function answerCard(answer, send) {
   return h("article", { class: "card" },
     answer.status !== "answered" && badge(answer.status),
-    answerText(answer),
+    answer.table?.caption ? h("div", { class: "text" }, answer.table.caption) : answerText(answer),
     answer.choices.length > 0 && h("div", { class: "row" }, answer.choices.map((choice) => button(choice, () => send(choice)))),
-    answer.table && !answer.curves.length ? grid(answer) : charts(answer, (claim) => figure(answer, claim)),
+    (!answer.table?.caption && charts(answer, (claim) => figure(answer, claim))) || (answer.table && answer.status === "answered" && !answer.value && grid(answer)),
     answer.degraded.map((note) => h("p", { class: "warning" }, note)),
     sources(answer),
     h("div", { class: "row actions" },

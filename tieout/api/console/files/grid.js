@@ -44,13 +44,12 @@ function byCompany(answer, { columns, rows }) {
 }
 
 export function grid(answer) {
-  const { rows, matched, totals, notes, left_out: leftOut } = answer.table;
+  const { rows, totals, notes, left_out: leftOut } = answer.table;
   const [headings, lines] = (rows.length === 1 ? byLine : byCompany)(answer, answer.table);
   return h("figure", { class: "result" },
     lines.length > 0 && table(headings.map((heading) => h("span", {}, heading)), lines),
     totals.map(({ column, cell, companies }) => h("p", {}, `${dated(column)} (n=${companies}): `, entry(answer, null, column, cell))),
-    rows.length > 0 && matched > rows.length && h("p", { class: "muted" }, `${t("rows")}: ${rows.length} / ${matched}`),
-    notes.filter((note) => !answer.text.includes(note)).map((note) => h("p", { class: "warning" }, note)),
+    notes.map((note) => h("p", { class: "warning" }, note)),
     leftOut.length > 0 && h("details", { open: leftOut.length <= 10 }, h("summary", {}, `${t("left out")} (${leftOut.length})`),
       h("ul", {}, leftOut.map(({ company, reason }) => h("li", {}, `${company}: ${reason}`)))),
   );

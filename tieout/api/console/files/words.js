@@ -15,7 +15,7 @@ const CHINESE = new Map(Object.entries({
   route: "路由", purpose: "用途", model: "模型", tokens: "词元", name: "名称", role: "角色", expires: "到期", aliases: "别名",
   median: "中位耗时", p95: "P95 耗时", "marked wrong": "被标记错误",
   companies: "公司名录", tickers: "证券代码", rename: "改名", "new name": "新名称", merge: "合并", into: "并入", "split off": "拆分出",
-  rows: "行数", "left out": "未纳入", kind: "类型", standing: "性质", draft: "草稿", final: "定稿", "in doubt": "待确认", "published (assumed)": "发布日期（推定）",
+  "left out": "未纳入", kind: "类型", standing: "性质", draft: "草稿", final: "定稿", "in doubt": "待确认", "published (assumed)": "发布日期（推定）",
   // Kinds of document
   annual: "年度报告", interim: "半年度报告", quarterly: "季度报告", summary: "摘要", earnings: "业绩公告", correction: "更正公告",
   announcement: "公告", prospectus: "招股说明书", transcript: "电话会议纪要", research: "研究报告", qa: "问答记录", other: "其他",
