@@ -39,29 +39,38 @@ class _Pairing:
         self._printing, self._lines = printing, lines
         self._paired: dict[Row, Match] = {}
         self._tables: dict[Words, Words] = {}
-        self._row_at = {row: at for at, row in enumerate(printing.rows)}
-        self._line_at = {line: at for at, line in enumerate(lines)}
+        self._totals: dict[Row | Match, Match | None] = {}
+        self._own = set(printing.rows)
 
     def merge(self) -> None:
         """The surest evidence first."""
         self._by(lambda row: words(row.label), lambda row, line: _agreed_digits(row, line) >= _UNLIKELY_DIGITS)
         self._tables = {words(row.table): words(line.lead.table) for row, line in reversed(self._paired.items())}
-        self._by(lambda row: (self._table(row), fold(row.label), *map(words, row.parents)))
-        self._by(lambda row: (self._table(row), words(row.label), *map(words, row.parents)))
-        self._by(lambda row: (self._table(row), words(row.label)), self._is_in_place)
+        for only_totals in (True, False):
+            self._by_label(only_totals)
         self._by(lambda row: (self._table(row), _in_any_order(row.label)), self._is_in_place)
         self._by(self._table, lambda row, line: self._is_in_place(row, line) and _is_renamed(row, line))
         self._by(lambda row: (self._table(row), row.first.metric), self._is_same_metric)
         self._by(self._table, lambda row, _: row.timing in (Timing.OPENING, Timing.CLOSING))
         self._place()
 
+    def _by_label(self, only_totals: bool) -> None:
+        """Totals are paired first, since they say where the other rows stand."""
+
+        def fits(row: Row, line: Match) -> bool:
+            return row.is_total and line.lead.is_total if only_totals else self._is_in_place(row, line)
+
+        self._by(lambda row: (self._table(row), fold(row.label), *map(words, row.parents)), fits)
+        self._by(lambda row: (self._table(row), words(row.label), *map(words, row.parents)), fits)
+        self._by(lambda row: (self._table(row), words(row.label)), fits)
+
     def _table(self, row: Row) -> Words:
         own = words(row.table)
-        return self._tables.get(own, own) if row in self._row_at else own
+        return self._tables.get(own, own) if row in self._own else own
 
     def _by(self, key: Callable[[Row], Hashable], fits: Callable[[Row, Match], bool] = lambda *_: True) -> None:
         """Rows that fit the same lines are paired in order, if there are as many of each."""
-        taken = set(self._paired.values())
+        taken, self._totals = set(self._paired.values()), self._next_totals()
         free: dict[Hashable, list[Match]] = defaultdict(list)
         for line in (line for line in self._lines if line not in taken):
             for each in {(row.kind, key(row)) for row in line.rows.values()}:
@@ -75,12 +84,20 @@ class _Pairing:
                 self._paired |= zip(rows, lines, strict=True)
 
     def _is_in_place(self, row: Row, line: Match) -> bool:
-        """They stand between the same totals: deferred tax among the assets is not that among the liabilities."""
-        return all(
-            (self._row_at[total] < self._row_at[row]) == (self._line_at[its] < self._line_at[line])
-            for total, its in self._paired.items()
-            if total.is_total and (total.table, total.column) == (row.table, row.column)
-        )
+        """They come under the same total: deferred tax among the assets is not that among the liabilities."""
+        return self._totals[row] is self._totals[line]
+
+    def _next_totals(self) -> dict[Row | Match, Match | None]:
+        """Of those that both have, the total that each row and line comes before."""
+        shared = {line for row, line in self._paired.items() if row.is_total}
+        found: dict[Row | Match, Match | None] = {}
+        orders: tuple[Sequence[Row | Match], ...] = (self._printing.rows, self._lines)
+        for order in orders:
+            total = None
+            for each in reversed(order):
+                line = self._paired.get(each) if isinstance(each, Row) else each
+                found[each], total = total, line if line in shared else total
+        return found
 
     def _is_same_metric(self, row: Row, line: Match) -> bool:
         is_whole = row.first.metric and not row.first.basis.segment and not line.lead.first.basis.segment
