@@ -5,12 +5,18 @@ from datetime import UTC, datetime
 from itertools import count
 from textwrap import dedent
 
+import msgspec
+
 from tieout.agents import calculator, compliance, planner, retriever, router, understanding, writer
 from tieout.agents.checks import Draft, failed_checks
+from tieout.agents.executor.running import Executor
+from tieout.agents.writer.results import outcomes_of, write_result
 from tieout.domain.access import Scope
 from tieout.domain.answer import Answer, Status
-from tieout.domain.question import Route
+from tieout.domain.query import QuerySpec
+from tieout.domain.question import Question, Route
 from tieout.domain.request import Upload
+from tieout.finance.queries.validation import read
 from tieout.reading.interpreter import interpret
 from tieout.reading.readers import read_blocks
 from tieout.search import Index
@@ -45,6 +51,15 @@ class Folder:
         assert failed_checks(Draft(answer, question, outcomes, shelf)) == ()
         assert compliance.comply(answer, question.language).clearance != "veto"
         return replace(answer, route=routing.route)
+
+    def query(self, language="en", scope=Scope(), **fields):
+        shelf, spec = self.workspace.shelf(scope), msgspec.convert(fields, QuerySpec)
+        executor = Executor(read(spec), shelf, self.index, self.workspace.figures, language)
+        question, selection = Question("", language, query=spec), executor.select()
+        executed = executor.fill(selection)
+        answer = write_result(Answer("q", Status.RUNNING), question, selection, executed, shelf)
+        assert failed_checks(Draft(answer, question, outcomes_of(selection, executed), shelf)) == ()
+        return answer
 
     def amount(self, text):
         value = self.ask(text).value

@@ -90,8 +90,10 @@ class Descriptions:
         return self.say(f"conditions.{condition.op}", parts[0], self._periods(condition.periods))
 
     def gap(self, gap: Gap) -> str:
-        key, details = str(gap.reason), [gap.detail.rstrip(".。")]
-        if gap.reason is Reason.NO_INPUT:
+        key, details = str(gap.reason), [gap.detail]
+        if gap.reason in (Reason.UNCALCULABLE, Reason.DECLINED):
+            details = [gap.detail.rstrip(".。")]
+        elif gap.reason is Reason.NO_INPUT:
             details = [metrics.name(gap.detail, self.phrases.language)]
         elif gap.reason is Reason.OTHER_UNIT:
             details = gap.detail.split()

@@ -1,0 +1,1 @@
+"""Screens of thousands of companies, beside DuckDB."""
