@@ -88,6 +88,11 @@ class Encoder:
             vectors[row] = vector / np.linalg.norm(vector)
         return vectors
 
+    def pieces(self) -> list[str]:
+        """All that its tokenizer cuts text into, the commonest first."""
+        tokenizer, _ = self._load()
+        return [tokenizer.id_to_piece(at) for at in range(tokenizer.get_piece_size())]
+
     def __reduce__(self) -> tuple[Callable[[Path], "Encoder"], tuple[Path]]:
         """Sent to another process, it loads there, once."""
         return _in_this_process, (self._folder.parent,)

@@ -128,7 +128,7 @@ def is_cell(fact: Fact) -> bool:
 
 def subsidiary_of(fact: Fact) -> str | None:
     """The subsidiary that a sentence is about, if it names one and not the company itself."""
-    found = None if is_cell(fact) else _SUBSIDIARY.search("".join(_clauses(fact)))
+    found = None if is_cell(fact) else _SUBSIDIARY.search("".join(clauses(fact)))
     return found[1] if found else None
 
 
@@ -144,7 +144,7 @@ def headings(fact: Fact) -> tuple[str, ...]:
 
 @lru_cache(maxsize=20_000)
 def fields(fact: Fact) -> Fields:
-    *earlier, clause = [""] if is_cell(fact) else _clauses(fact)
+    *earlier, clause = [""] if is_cell(fact) else clauses(fact)
     earlier = [each for each in earlier if not _is_of_several(printed(each))]
     units = load("matching")["units"]
     implied = (*units.get(fact.quantity.unit, ()), *units.get(fact.quantity.per, ()), "adjusted" * fact.basis.adjusted)
@@ -162,7 +162,7 @@ def fields(fact: Fact) -> Fields:
 
 def of_other_figures(fact: Fact) -> list[str]:
     """The earlier clauses of its sentence that have an amount of their own."""
-    earlier = _clauses(fact)[:-1]
+    earlier = clauses(fact)[:-1]
     return [printed(each) for each in earlier if any(found.quantity.unit for found in find_numbers(each))]
 
 
@@ -170,10 +170,10 @@ def _is_of_several(clause: str) -> bool:
     return mentions(clause, "conjunctions") and not mentions(clause, "dealings")
 
 
-def _clauses(fact: Fact) -> list[str]:
+def clauses(fact: Fact) -> list[str]:
     """Its sentence, as far as the clause that holds the figure."""
-    clauses = _CLAUSE_END.split(fact.source.quote)
-    for at, clause in enumerate(clauses):
+    parts = _CLAUSE_END.split(fact.source.quote)
+    for at, clause in enumerate(parts):
         if any(abs(mention.quantity.amount) == abs(fact.quantity.amount) for mention in find_numbers(clause)):
-            return clauses[: at + 1]
-    return [*clauses, ""]
+            return parts[: at + 1]
+    return [*parts, ""]
