@@ -1,6 +1,8 @@
 """Which companies and periods a query's table has."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +39,7 @@ def select(resolved: Resolved, columns: Columns) -> Selection:
         if query.limit is None:
             order, selection = ranked + others, replace(selection, unranked=why)
         else:
-            tied = (at for at in ranked[query.limit :] if level(at, ranked[query.limit - 1]))
+            tied = takewhile(partial(level, ranked[: query.limit][-1]), ranked[query.limit :]) if ranked else ()
             order, left_out = ranked, [*left_out, *why]
             selection = replace(selection, matched=len(ranked), tied=tuple(companies[at] or "" for at in tied))
     is_pooled = any(node.is_aggregate or node.op == "rank" for measure in query.measures for node in measure.nodes)
