@@ -11,6 +11,7 @@ from tieout.domain.errors import CalculationError
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Standing
 from tieout.domain.plan import NoteKind, Outcome
 from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.query import EXPANSIONS
 from tieout.domain.question import Question
 from tieout.domain.table import ResultCell
 from tieout.domain.value import Value
@@ -164,10 +165,11 @@ def shown_equals_computed(draft: Draft) -> bool:
 
 def cells_equal_computed(draft: Draft) -> bool:
     """Runs each cell's program again, over the very facts that the cell cites."""
-    facts = {each.n: fact for each in draft.answer.citations if (fact := draft.facts.get(each.fact_id or ""))}
     for cell in draft.cells:
         if cell.value and cell.program:
-            cited = {facts[each.n].id: facts[each.n] for each in cell.citations if each.n in facts}
+            quoted = {(each.document_id, each.page, each.quote) for each in cell.citations}
+            used = (draft.facts[handle] for handle in cell.program.handles if handle in draft.facts)
+            cited = {f.id: f for f in used if (f.source.document_id, f.source.page, f.source.quote) in quoted}
             try:
                 again = evaluate(cell.program, cited)
             except CalculationError:
@@ -187,9 +189,15 @@ def enough_evidence(draft: Draft) -> bool:
         used
         and all(fact.footing is not Footing.BROKEN for fact in used)
         and not (outcome.task.program and decisive_doubt(outcome.task.program, draft.facts))
-        and _plausible(outcome, quantity, used)
+        and (_is_spread(draft) or _plausible(outcome, quantity, used))
         for outcome, quantity, used in draft.figures()
     )
+
+
+def _is_spread(draft: Draft) -> bool:
+    """Its cells keep the report's own signs, and some print liabilities as a deduction."""
+    asked = read(draft.question.query).measures if draft.question.query else ()
+    return any(node.op in EXPANSIONS for measure in asked for node in measure.nodes)
 
 
 def _plausible(outcome: Outcome, quantity: Quantity, used: list[Fact]) -> bool:

@@ -66,10 +66,12 @@ def _check_lengths(op: str, left: Origin, right: Origin) -> None:
 
 
 def _covered(part: Origin, whole: Origin) -> bool:
-    """Each period of `part` is one of `whole`'s, or a balance at the start or end of one."""
+    """Each period of `part` is one of `whole`'s, a balance at the start or end of one, or what two of them make."""
     periods = [fact.period for fact in whole.facts if fact.period]
+    bounds = {end for period in periods if period.months for end in (period.opens, period.closes)}
     return not periods or all(
-        any(
+        {own.opens, own.closes} <= bounds
+        or any(
             (own.closes, own.months) == (period.closes, period.months)
             or (own.is_instant and own.closes in (period.opens, period.closes))
             for period in periods

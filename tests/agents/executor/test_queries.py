@@ -185,3 +185,16 @@ def test_a_question_in_words_loses_no_company_figure_or_part(tmp_path):
     assert sum(bool(cell.value) for row in answer.table.rows for cell in row.cells) == len(answer.claims) == 64
     parts = " ".join(f"What was the net income of {each.name} in 2024?" for each in market[:8])
     assert len(folder.ask(parts).table.rows) == 8
+
+
+def test_no_word_of_a_line_goes_unread(folder):
+    own = {"companies": ["Harlowe Freight"]}
+    assert [folder.query(measures=[f'"{words}"'], **own).value for words in ("print revenue", "Kestrel revenue")] == [
+        None
+    ] * 2
+
+
+def test_a_sentence_with_two_figures_and_a_headcount_in_prose_can_be_queried(tmp_path):
+    folder, prose = Folder(tmp_path), "At the end of 2024 we had 1,850 employees, against 1,480 at the end of 2023."
+    folder.add(report(more=prose))
+    assert amounts(folder.query(measures=["employees", "growth(employees)"])) == {"Harlowe": [1850, 25]}

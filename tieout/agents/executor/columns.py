@@ -72,7 +72,9 @@ class Columns:
             return Values([_settled(self.cells.outcome(measure, each, period), "") for each in self.companies])
         source = self.cells.source
         key = _digest([measure, source.define, source.language]), spell_one(period) if period else ""
-        return source.shelf.documents.derived((key, self.companies), lambda: Values(self._settle(key, measure, period)))
+        derived, place = source.shelf.documents.derived, (key, self.companies)
+        values = derived(place, lambda: None) or Values(self._settle(key, measure, period))
+        return values if source.degraded else derived(place, lambda: values)
 
     def lacking(
         self, heading: Heading, values: Values, wanted: Sequence[str | None], among: Mask
@@ -92,7 +94,8 @@ class Columns:
         stale = (each for each in self.companies if each not in found or found[each].sources != sources[each])
         while batch := list(islice(stale, _COMPANIES_A_BATCH)):
             fresh = {each: _settled(self.cells.outcome(measure, each, period), sources[each]) for each in batch}
-            self.kept.write(*key, fresh, shelf)
+            if not self.cells.source.degraded:  # What a search missed while it was down may yet be there.
+                self.kept.write(*key, fresh, shelf)
             found |= fresh
         return [found[each] for each in self.companies]
 

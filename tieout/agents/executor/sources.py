@@ -1,13 +1,12 @@
 """Binds a query's names in the documents on a shelf. What it finds depends only on the company, name and periods."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
-from tieout.agents import retriever, understanding
+from tieout.agents import retriever
 from tieout.agents.binder.lookup import Library
-from tieout.agents.executor import figures
+from tieout.agents.executor import figures, lines
 from tieout.agents.executor.figures import Figure
 from tieout.agents.executor.measures import WORDS, View
 from tieout.agents.executor.reported import calendar_of
@@ -17,16 +16,13 @@ from tieout.domain.holdings import recency
 from tieout.domain.period import Period
 from tieout.domain.plan import Evidence
 from tieout.domain.query import Measure
-from tieout.domain.question import Operation, Question, Route
-from tieout.finance import metrics, programs
-from tieout.finance.queries.parsing import line
+from tieout.domain.question import Question, Route
+from tieout.finance import programs
 from tieout.finance.standards import standards_in
 from tieout.search import Index
 from tieout.store import Shelf
 
 _WEEK = timedelta(days=7)
-_IN_SENTENCES = ("guidance", "adjusted")
-"""Figures on these bases are often printed where the dictionary does not know them."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,8 @@ class ShelfSource:
     index: Index
     define: tuple[Measure, ...] = ()
     language: str = "en"
+    degraded: set[str] = field(default_factory=set)
+    """The stages that its searches have gone without."""
 
     def dated(self, period: Period, view: View) -> Period:
         is_day = period.is_instant and period.end
@@ -43,9 +41,8 @@ class ShelfSource:
     def series(self, measure: Measure, view: View, periods: Sequence[Period | None]) -> list[Figure]:
         if measure.op == "cell":
             return self._cell(measure.text, view) * len(periods)
-        question = self._question(measure, view, tuple(filter(None, periods)))
-        for evidence in self._evidence(question, view):
-            found = figures.series(Library(question, view.company, evidence), question.measures[0], periods)
+        for question, library in self._libraries(measure, view, periods):
+            found = figures.series(library, question.measures[0], periods)
             if found and all(self._is_on_day(*each, view) for each in zip(found, periods, strict=True)):
                 return found
         return []
@@ -53,30 +50,39 @@ class ShelfSource:
     def printed_change(self, measure: Measure, view: View, period: Period) -> Figure | None:
         if measure.op != WORDS:  # A line of the statements has last year's figure beside it.
             return None
-        question = self._question(measure, view, (period,))
-        libraries = (Library(question, view.company, each) for each in self._evidence(question, view))
-        named = [each for each in question.measures if not each.op]
-        return next(
-            filter(None, (printed_change(library, each, period) for library in libraries for each in named)), None
-        )
+        libraries = self._libraries(measure, view, [period])
+        found = (printed_change(own, each, period) for asked, own in libraries for each in asked.measures[1:])
+        return next(filter(None, found), None)
+
+    def _libraries(
+        self, measure: Measure, view: View, periods: Sequence[Period | None]
+    ) -> Iterator[tuple[Question, Library]]:
+        for question in self._readings(measure, view):
+            question = self._placed(question, view, tuple(filter(None, periods)))
+            for evidence in self._evidence(question, view):
+                self.degraded.update(evidence.degraded)
+                yield question, Library(question, view.company, evidence)
+
+    def _readings(self, measure: Measure, view: View) -> Iterator[Question]:
+        """The dictionary comes first. A headcount or a guided figure may stand where only a search finds it."""
+        documents, bases = self.shelf.documents.about(view.company), dict(view.bases)
+        language = next((each.profile.language for each in documents), "en")
+        if measure.op == WORDS or "adjusted" in bases:
+            words = lines.name_of(measure, language)
+            yield lines.read(f"adjusted {words}" if "adjusted" in bases else words, measure, view.company, documents)
+            return
+        if "guidance" not in bases:
+            yield Question("", measures=(measure,))
+        if searched := lines.by_names(measure, language, every="guidance" in bases):
+            yield searched
 
     def _cell(self, handle: str, view: View) -> list[Figure]:
         facts = [fact for fact in self.shelf.facts([handle]) if fact.footing is not Footing.BROKEN]
         return [Figure(programs.fact(fact), (fact,)) for fact in facts if view.company in (None, fact.entity)]
 
-    def _question(self, measure: Measure, view: View, periods: tuple[Period, ...]) -> Question:
-        """What the binder and the retriever go by."""
+    def _placed(self, question: Question, view: View, periods: tuple[Period, ...]) -> Question:
+        """With all that the binder and the retriever go by."""
         bases = dict(view.bases)
-        if measure.op == WORDS:
-            question = _read(measure.text, measure.metric)
-        elif measure.metric and not bases.keys().isdisjoint(_IN_SENTENCES):
-            language = next((each.profile.language for each in self.shelf.documents.about(view.company)), "en")
-            name = metrics.name(measure.metric, language)
-            question = Question(name, measures=(Measure(name, measure.metric),), topic=name)
-        else:
-            question = Question("", measures=(measure,))
-        if "adjusted" in bases:
-            question = _read(f"adjusted {question.text}", None)
         leaves = [leaf for each in (*question.measures, *self.define) for leaf in _leaves(each)]
         books = bases.get("books", "")
         return replace(
@@ -124,23 +130,6 @@ def printed_change(library: Library, measure: Measure, period: Period) -> Figure
 
 def _leaves(measure: Measure) -> tuple[Measure, ...]:
     return measure.args[0].leaves if measure.args and not measure.op else measure.leaves
-
-
-@lru_cache(maxsize=1024)
-def _read(words: str, metric: str | None) -> Question:
-    """A row of exactly these words comes first. "Increase in inventories" is a row, and no movement."""
-    if metric:
-        text = f"{words} {metrics.name(metric, 'en' if words.isascii() else 'zh')}"
-        return Question(text, measures=(Measure(text, metric, (words,)),), topic=text)
-    read = understanding.understand(words, (), {}, datetime.now(UTC))
-    is_name = len(read.measures) == 1 and read.operation is Operation.VALUE and not (read.periods or read.unread)
-    named = read.measures[0] if is_name and not read.unknown_entities else read.literal
-    if named and named.metric and not named.qualifiers:
-        ways: tuple[Measure, ...] = (named,)
-    else:
-        ways = tuple(dict.fromkeys(filter(None, (line(words), named))))
-    either = Measure(words, op="either", args=ways)
-    return Question(words, measures=(either, *ways), basis=read.basis, topic=words, statement=read.statement)
 
 
 def _basis(said: Basis, bases: dict[str, str]) -> Basis:

@@ -171,7 +171,9 @@ def _beyond_guidance(guided: Task, actual: Task, evidence: Evidence, language: s
     for key, more, less in (("over_guidance", actual.program, high), ("under_guidance", low, actual.program)):
         program = programs.call("subtract", more, less)
         if (gap := Figure(program, evidence.facts).value()) and gap.amount > 0:
-            return replace(actual, subject=subjects.worded(key, language, actual.subject), program=program)
+            return replace(
+                actual, subject=subjects.worded(key, language, actual.subject), program=program, measure=None
+            )
     return None
 
 

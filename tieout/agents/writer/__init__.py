@@ -93,7 +93,9 @@ def write(
         calculation=only.calculation if only else None,
         claims=tuple(claims),
         shape=shape,
-        query=query_of(question, outcomes),
+        query=query_of(
+            question, outcomes, facts, drafts=bool(cited) and all(documents[each].profile.draft for each in cited)
+        ),
         table=table,
     )
 

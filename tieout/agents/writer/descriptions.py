@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 from tieout.agents.writer.phrases import Phrases, capitalised
-from tieout.domain import limits
 from tieout.domain.period import Period
 from tieout.domain.plan import Gap, Reason
 from tieout.domain.quantity import Quantity
@@ -14,7 +13,7 @@ from tieout.finance import attributes, metrics
 from tieout.finance.queries.periods import spell_one
 from tieout.finance.vocabulary import load
 
-_COMPANIES_NAMED, _PERIODS_NAMED = 10, 3
+_COMPANIES_NAMED, _MEASURES_NAMED, _PERIODS_NAMED = 10, 8, 3
 _LOOSE = {"add": 1, "subtract": 1, "multiply": 2, "divide": 2, "percent": 2}
 
 
@@ -29,7 +28,8 @@ class Descriptions:
 
     def query(self, query: Query, periods: Sequence[Period | None]) -> str:
         listed, dated = self.phrases.listed, list(filter(None, periods))
-        named = len(query.companies)
+        named, rest = len(query.companies), len(query.measures) - _MEASURES_NAMED
+        more = [self.say("more", count=rest)] if rest > 0 else []
         whose = (
             self.say("of_many", named)
             if named > _COMPANIES_NAMED
@@ -42,7 +42,7 @@ class Descriptions:
         where = self.say("where_in" if last else "where", self.condition(query.where), last) if query.where else ""
         text = self.say(
             "asked",
-            measures=listed([self.measure(each) for each in query.measures[: limits.MEASURES_PER_QUERY]]),
+            measures=listed([*map(self.measure, query.measures[:_MEASURES_NAMED]), *more]),
             companies=whose if named else "",
             periods=self.say("for_periods", self._run(dated)) if dated else "",
             where=where,

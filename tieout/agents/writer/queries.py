@@ -1,34 +1,54 @@
 """What the answer to a question in words says of the query behind it, and its figures as a table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
 
 from tieout.agents.writer.claims import Claims
 from tieout.agents.writer.tables import Tabulator
+from tieout.domain.fact import Fact
 from tieout.domain.period import Period
 from tieout.domain.plan import Outcome, Program, Task
+from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure, Periods, Query, QuerySpec
 from tieout.domain.question import Question
 from tieout.domain.selection import Heading
 from tieout.domain.table import ResultTable
+from tieout.finance import formulas
 from tieout.finance.queries.parsing import line
 from tieout.finance.queries.printing import as_spec
+from tieout.finance.queries.validation import is_percentage
 
 _ONE = Measure(op="constant", value=Decimal(1))
 
 
-def query_of(question: Question, outcomes: Sequence[Outcome]) -> QuerySpec:
+def query_of(question: Question, outcomes: Sequence[Outcome], facts: Mapping[str, Fact], drafts: bool) -> QuerySpec:
+    """Sent as a query, it gives the same figure. So a lone one that the wording helped to find goes by its cells."""
     tasks = [outcome.task for outcome in outcomes]
-    query = Query(
-        measures=tuple(map(_measure_of, tasks)),
-        companies=tuple(dict.fromkeys(task.entity for task in tasks if task.entity)),
-        periods=tuple(Periods.of(task.period) for task in tasks if task.period),
-        define=tuple(dict.fromkeys(each for part in question.parts or (question,) for each in part.definitions)),
-    )
-    spec = as_spec(query)
+    measures = tuple(map(_measure_of, tasks))
+    define = tuple(dict.fromkeys(each for part in question.parts or (question,) for each in part.definitions))
+    if len(tasks) == 1 and tasks[0].program and not _is_named_surely(outcomes[0], facts, define):
+        measures, define = (Measure(tasks[0].subject, op="label", args=(_over_cells(tasks[0].program),)),), ()
+    elif drafts and not question.wants_draft:
+        measures = tuple(Measure(op="draft", args=(each,)) for each in measures)
+    companies = tuple(dict.fromkeys(task.entity for task in tasks if task.entity))
+    periods = tuple(Periods.of(task.period) for task in tasks if task.period)
+    spec = as_spec(Query(measures, companies, periods=periods, define=define))
     return replace(spec, measures=tuple(dict.fromkeys(spec.measures)), periods=tuple(dict.fromkeys(spec.periods)))
+
+
+def _is_named_surely(outcome: Outcome, facts: Mapping[str, Fact], define: Sequence[Measure]) -> bool:
+    """Whether the dictionary's ids say which cells were used, and in what unit the result is."""
+    measure, quantity = outcome.task.measure, outcome.quantity
+    if measure is None or outcome.task.program is None:
+        return False
+    nodes = [node for each in (measure, *(defined.args[0] for defined in define)) for node in each.nodes]
+    if any(node.op == "last" or (not node.op and (node.qualifiers or not node.metric)) for node in nodes):
+        return False
+    needed = {key for node in nodes if node.metric for key in formulas.inputs(node.metric)}
+    is_in_unit = quantity is None or (quantity.unit == PERCENT) == is_percentage(measure)
+    return is_in_unit and all(facts[each].metric in needed for each in outcome.task.program.handles if each in facts)
 
 
 def table_of(outcomes: Sequence[Outcome], claims: Claims) -> ResultTable | None:

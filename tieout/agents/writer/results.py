@@ -215,7 +215,7 @@ class _Result:
         ]
         if said[_NAMES_IN_TEXT:]:
             rest = sum(len(each.companies) for each in groups[_NAMES_IN_TEXT:])
-            said[_NAMES_IN_TEXT:] = [self._phrases.say("more", count=rest)]
+            said[_NAMES_IN_TEXT:] = [self._words.say("more", count=rest)]
         return self._words.say(key, companies=self._phrases.listed(said, "and"), **slots) if groups else ""
 
     def _why(self, unjudged: Unjudged) -> str:
@@ -229,7 +229,7 @@ class _Result:
         return self._words.say("measures.at", name, self._words.period(heading.period)) if heading.period else name
 
     def _names(self, companies: Sequence[str]) -> str:
-        more = [self._phrases.say("more", count=len(companies) - _NAMES_IN_TEXT)] if companies[_NAMES_IN_TEXT:] else []
+        more = [self._words.say("more", count=len(companies) - _NAMES_IN_TEXT)] if companies[_NAMES_IN_TEXT:] else []
         return self._phrases.listed(
             [*companies[:_NAMES_IN_TEXT], *more], "and" if any("," in c for c in companies) else "comma"
         )
