@@ -258,6 +258,18 @@ def test_quarters_and_twelve_months_are_derived_and_cash_carries_over(folder):
     assert [bool(figure) for figure in per_share.figures] == [True, False, False, False, False]
 
 
+def test_nine_months_under_a_quarters_header_are_not_taken_for_the_quarter(folder):
+    for title, column, cost in [
+        ("2024年半年度报告", "2024年1-6月", "4,210"),
+        ("2024年第三季度报告", "2024年1-9月", "6,530"),
+    ]:
+        reasons = flows("2024年7-9月", f"销售费用 | {cost}", title="变动情况及原因") * ("三" in title)
+        rows = ("营业收入 | 90,000", f"销售费用 | {cost}", "净利润 | 8,000")
+        folder.add(chinese(title, reasons, flows(column, *rows, title="合并利润表")))
+    assert folder.grid('rows("income")', "2024Q3", CHENGCHUAN)["销售费用"] == [2320]
+    assert folder.amount("澄川医疗2024年第三季度单季度的销售费用是多少？") == "23200000"
+
+
 def test_a_line_that_one_report_may_hold_within_other_is_not_derived_and_nor_is_other(folder):
     def expenses(column, *rows):
         return flows(column, *rows, title="45、管理费用")

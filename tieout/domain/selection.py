@@ -15,6 +15,7 @@ class Heading:
     """Empty where the measure's own name will do."""
     level: int = 0
     is_total: bool = False
+    section: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,8 @@ class ResultColumn:
     level: int = 0
     """In a spread, how far the report indents the line."""
     is_total: bool = False
+    section: str = ""
+    """In a spread, the statement or note that the line is from."""
 
 
 @dataclass(frozen=True, slots=True)

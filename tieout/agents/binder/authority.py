@@ -42,7 +42,15 @@ def has_wrong_sign(fact: Fact, facts: Sequence[Fact]) -> bool:
 
 def _contradicts(fact: Fact, formal: Sequence[Fact]) -> bool:
     alike = [each for each in formal if each.period and fact.period and each.period.same_as(fact.period)]
-    return bool(alike) and not any(same_size(fact, each) for each in alike)
+    return not any(same_size(fact, each) for each in alike) if alike else any(_is_misdated(fact, x) for x in formal)
+
+
+def _is_misdated(fact: Fact, stated: Fact) -> bool:
+    """In a third-quarter report, a table headed 本报告期 may give the nine months."""
+    own, longer = fact.period, stated.period
+    is_within = own and longer and own.closes == longer.closes and 0 < own.months < longer.months
+    is_sum = fact.quantity.is_money and not fact.quantity.per and fact.quantity.amount
+    return bool(is_within and is_sum) and same_size(fact, stated)
 
 
 def _last_word(document: Document) -> tuple[date, float]:

@@ -126,7 +126,7 @@ class _Filler:
                 is_own = figure and any(fact.period and fact.period.closes == dated.closes for fact in figure.facts)
                 task = Task("", company, dated if is_own else None)
                 outcome = cells.of_figure(figure, task) if figure else Outcome(task, gap=Gap(Reason.NOT_FOUND))
-                yield Heading(line.measure, period, line.label, line.level, line.is_total), outcome
+                yield Heading(line.measure, period, line.label, line.level, line.is_total, line.section), outcome
 
 
 def _in_time(period: Period) -> tuple[int, int]:

@@ -40,6 +40,7 @@ class Tabulator:
             heading.label or self._words.measure(heading.measure),
             heading.level,
             heading.is_total,
+            heading.section,
         )
 
     def cell(self, outcome: Outcome) -> ResultCell:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import east_asian_width
 
+from tieout.agents.writer.phrases import capitalised
 from tieout.api.workbook import formulas
 from tieout.api.workbook.formulas import Formula
 from tieout.api.workbook.sheets import HEADER, QUIET, TITLE, Sheet, Style, cell_name
@@ -15,10 +16,12 @@ from tieout.domain.value import Value
 _TOP = 2
 """The row of the first header, below the title and the unit."""
 _RIGHT: Style = {"align": "right"}
+_LEFT: Style = {"align": "left", "indent": 1}
 _TOTAL: Style = {"bold": True, "top": 1}
 _RESTATED: Style = {"bg_color": "#FFF2CC"}
 _AGGREGATE = re.compile(r"(sum|mean|median|min|max)\((.*)\)")
 _FUNCTIONS = {"sum": "add", "mean": "average"}
+_LONGEST_TITLE = 100
 _WIDTH, _WIDEST = 16, 64
 
 
@@ -36,7 +39,9 @@ class Grid:
         rows, sheet = self._table.rows, self._sheet
         is_spread = len(rows) == 1 and rows[0].company is not None
         sheet.cells.hide_gridlines(2)
-        sheet.text(0, 0, rows[0].company if is_spread else title, TITLE)
+        sheet.text(
+            0, 0, rows[0].company if is_spread else title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE), TITLE
+        )
         if self._amounts:
             unit = self._say("mixed" if self._is_mixed else "amounts", unit=self._units.name(self._amounts))
             sheet.text(1, 0, unit, QUIET)
@@ -52,16 +57,22 @@ class Grid:
         sheet.texts(_TOP, (None, self._say("unit"), *periods), HEADER | _RIGHT | {"bottom": int(not any(ends))})
         if any(ends):
             sheet.texts(_TOP + 1, (None, None, *ends), HEADER | _RIGHT | QUIET | {"bold": False})
-        for row, (column, by_period) in enumerate(lines, first):
+        row, section = first, ""
+        for column, by_period in lines:
+            if column.section != section:
+                row, section = row + (row > first), column.section
+                sheet.texts(row, (section, *[None] * (len(periods) + 1)), HEADER)
+                row += 1
             style = _TOTAL if column.is_total else {}
-            sheet.text(row, 0, column.label or column.measure, style | {"indent": min(column.level, 15)})
+            sheet.text(row, 0, _label(column), style | {"indent": min(column.level, 15)})
             sheet.text(row, 1, self._units.brief(_values(by_period.values())), style | QUIET | _RIGHT | {"bold": False})
             for at, period in enumerate(periods, 2):
                 self._cell(row, at, by_period.get(period, ResultCell()), style)
+            row += 1
         sheet.widths((_width(column.label for column, _ in lines), *[_WIDTH] * (len(periods) + 1)))
         sheet.cells.freeze_panes(first, 1)
         sheet.cells.repeat_rows(_TOP, first - 1)
-        return first + len(lines)
+        return row
 
     def _companies_down(self) -> int:
         sheet, rows, first = self._sheet, self._table.rows, _TOP + 3
@@ -74,8 +85,8 @@ class Grid:
         for at, column in enumerate(self._table.columns, left):
             cells = [row.cells[at - left] for row in rows]
             values = _values(cells)
-            align = {} if any(cell.text for cell in cells) else _RIGHT
-            self._header(at, column.label or column.measure, column.period, self._units.brief(values), align)
+            align = _LEFT if any(cell.text for cell in cells) else _RIGHT
+            self._header(at, _label(column), column.period, self._units.brief(values), align)
             for number, cell in enumerate(cells, first):
                 self._cell(number, at, cell, {"bold": True} if column.is_total else {})
             numbers = [self._scaled(value) for value in values]
@@ -110,7 +121,7 @@ class Grid:
         elif value:
             self._sheet.text(row, at, cell.figure or f"{value.amount} … {value.upper}", style | _RIGHT)
         else:
-            self._sheet.text(row, at, cell.text, style)
+            self._sheet.text(row, at, cell.text, style | _LEFT)
         if cell.notes:
             self._sheet.cells.write_comment(row, at, "\n".join(cell.notes), {"x_scale": 2.5, "author": "tieout"})
 
@@ -160,13 +171,19 @@ def _lines(
     lines: dict[object, tuple[ResultColumn, dict[str | None, ResultCell]]] = {}
     seen: Counter[object] = Counter()
     for column, cell in zip(columns, cells, strict=True):
-        seen[key := (column.label, column.measure, column.period)] += 1
-        lines.setdefault((column.label, column.measure, seen[key]), (column, {}))[1][column.period] = cell
+        seen[key := (column.section, column.label, column.measure, column.period)] += 1
+        lines.setdefault((column.section, column.label, column.measure, seen[key]), (column, {}))[1][column.period] = (
+            cell
+        )
     return list(lines.values())
 
 
+def _label(column: ResultColumn) -> str:
+    return capitalised(column.label) or column.measure
+
+
 def _name(total: Total) -> str:
-    return " ".join(filter(None, (total.column.label or total.column.measure, total.column.period)))
+    return " ".join(filter(None, (_label(total.column), total.column.period)))
 
 
 def _values(cells: Iterable[ResultCell]) -> list[Value]:

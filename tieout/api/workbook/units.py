@@ -55,7 +55,7 @@ class Units:
         currency = value.unit if with_currency and is_money(value) and (value.unit or "").isalpha() else ""
         if self.scale(value):
             return _format(1 if self._book.language == "en" else 2, currency=currency)
-        is_whole = "." not in value.amount and not value.per and value.unit is not None
+        is_whole = "." not in value.amount and not value.per
         return _format(0 if is_whole else 1 if value.unit == "days" else 2, currency=currency)
 
     def _name(self, value: Value, unit: str | None = None) -> str:

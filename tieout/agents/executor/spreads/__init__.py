@@ -14,6 +14,7 @@ from tieout.domain.period import Period
 from tieout.domain.query import Measure
 from tieout.finance.metrics import METRICS
 from tieout.finance.queries.periods import spell_one
+from tieout.finance.vocabulary import load
 from tieout.search import Index
 from tieout.store.shelf import Shelf
 
@@ -30,6 +31,8 @@ class Line:
     """How the line is asked for alone."""
     figures: tuple[Figure | None, ...]
     """One for each period, with the sign that the report prints."""
+    section: str = ""
+    """What the whole spread is called."""
 
 
 def expand(measure: Measure, company: str, periods: Sequence[Period], shelf: Shelf, index: Index) -> list[Line]:
@@ -49,7 +52,7 @@ def expand(measure: Measure, company: str, periods: Sequence[Period], shelf: She
     for (row, figures), label in zip(found, labels, strict=True):
         own = naming.measure(row, label, figures, rows)
         named = tuple(figure and replace(figure, measure=own) for figure in figures)
-        lines.append(Line(label, naming.level(row), row.is_total, own, named))
+        lines.append(Line(label, naming.level(row), row.is_total, own, named, _section(measure, language)))
     return lines
 
 
@@ -68,6 +71,12 @@ def _printings(measure: Measure, company: str, reports: Reports, index: Index) -
     titles = ", ".join(f"“{title}”" for title in notes.nearest_titles(measure.text, reports, index))
     advice = f"Try {titles}." if titles else "Give its title as the report prints it."
     raise NotFound(f"No report of {company} for those periods has a note “{measure.text}” with a table. {advice}")
+
+
+def _section(measure: Measure, language: str) -> str:
+    statement = statements.named(measure.text) if measure.op == "rows" else None
+    names = load("spreads")["sections"].get(statement or measure.op, {})
+    return str(names.get(language) or names.get("en") or measure.text)
 
 
 def _latest(printings: Sequence[Printing]) -> str:

@@ -22,7 +22,7 @@ from tieout.finance.vocabulary import load
 _MOST_PARTS = 40
 # Figures with fewer digits than this between them may add up by chance.
 _UNLIKELY_DIGITS = 4
-_RESULTS = {metric for family in load("signs")["metrics"].values() for metric in family}
+_RESULTS = load("signs")["metrics"]["profit"]
 _SUMS = {*load("spreads")["sums"], *(metric for listed in load("tables")["sums"].values() for metric in listed)}
 
 
