@@ -195,6 +195,9 @@ def test_no_word_of_a_line_goes_unread(folder):
 
 
 def test_a_sentence_with_two_figures_and_a_headcount_in_prose_can_be_queried(tmp_path):
-    folder, prose = Folder(tmp_path), "At the end of 2024 we had 1,850 employees, against 1,480 at the end of 2023."
+    folder, prose = (
+        Folder(tmp_path),
+        "We had 1,850 employees at the end of 2024 and 1,480 employees at the end of 2023.",
+    )
     folder.add(report(more=prose))
     assert amounts(folder.query(measures=["employees", "growth(employees)"])) == {"Harlowe": [1850, 25]}

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -46,6 +47,16 @@ class Values:
     def scaled(self, power: int) -> NDArray[np.float64]:
         return self._amounts(power) if power else self.amounts
 
+    def ranks(self) -> "Values":
+        """1 for the largest, among those in the commonest unit. Ties share a rank."""
+        wanted = self.commonest_units(self.known)[:1]
+        ordered = np.sort(self.amounts[self.units[wanted[0]]]) if wanted else self.amounts[:0]
+        places = (len(ordered) + 1 - np.searchsorted(ordered, self.amounts, "right")).tolist()
+        gaps = (each.gap or (None if [each.unit] == wanted else _in_other_unit(each, wanted)) for each in self.settled)
+        return Values(
+            [Settled("", None if gap else Decimal(at), gap=gap) for at, gap in zip(places, gaps, strict=True)]
+        )
+
     def _amounts(self, power: int) -> NDArray[np.float64]:
         amounts = (each.amount for each in self._own)
         return self._column([np.nan if each is None else float(each.scaleb(power)) for each in amounts], float)
@@ -65,6 +76,8 @@ class Columns:
     kept: Figures
 
     def values(self, measure: Measure, period: Period | None) -> Values:
+        if measure.op == "rank":
+            return self.values(measure.args[0], period).ranks()
         if is_constant(measure):
             return Values([_settled(self.cells.outcome(measure, None, period), "")], len(self.companies))
         if self.cells.embargo.is_in_force or any(node.op in (WORDS, "of", "cell") for node in measure.nodes):
@@ -83,8 +96,7 @@ class Columns:
         groups: dict[Gap, list[str]] = defaultdict(list)
         for at in np.flatnonzero(among).tolist():
             settled = values.settled[at]
-            gap = settled.gap or Gap(Reason.OTHER_UNIT, " ".join(unit or "?" for unit in (settled.unit, *wanted)))
-            groups[gap].append(self.companies[at] or "")
+            groups[settled.gap or _in_other_unit(settled, wanted)].append(self.companies[at] or "")
         return tuple(Unjudged(tuple(companies), gap, heading) for gap, companies in groups.items())
 
     def _settle(self, key: tuple[str, str], measure: Measure, period: Period | None) -> list[Settled]:
@@ -109,6 +121,10 @@ def is_constant(measure: Measure) -> bool:
     if measure.op in ("of", "cell", "constant") or measure.is_aggregate:
         return True
     return bool(measure.args) and measure.op != "rank" and all(map(is_constant, measure.args))
+
+
+def _in_other_unit(settled: Settled, wanted: Sequence[str | None]) -> Gap:
+    return Gap(Reason.OTHER_UNIT, " ".join(unit or "?" for unit in (settled.unit, *wanted)))
 
 
 def _settled(outcome: Outcome, sources: str) -> Settled:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 import numpy as np
 
@@ -58,7 +57,7 @@ class _Filler:
             return
         periods = self.selection.periods[-1:] if inner.op == "attribute" else self.selection.periods
         for period in periods:
-            cells = self._ranks(inner.args[0], period) if inner.op == "rank" else self._cells(inner, period)
+            cells = self._ranks(inner, period) if inner.op == "rank" else self._cells(inner, period)
             yield Heading(measure, period), cells
 
     def total(self, measure: Measure, period: Period | None) -> Aggregate:
@@ -78,22 +77,16 @@ class _Filler:
         return [outcome(plain, company, period) if plain else _NONE for company in self.selection.companies]
 
     def _ranks(self, measure: Measure, period: Period | None) -> list[Outcome]:
-        """1 for the largest, among those in the commonest unit. Ties share a rank."""
-        values = self.columns.values(measure, period)
-        units = values.commonest_units(values.known)[:1]
-        ordered = np.sort(values.amounts[values.units[units[0]]]) if units else values.amounts[:0]
+        """Each cites the figure that it is the rank of."""
+        ranks = dict(zip(self.columns.companies, self.columns.values(measure, period).settled, strict=True))
 
-        def rank(outcome: Outcome) -> Outcome:
-            if outcome.quantity is None:
-                return outcome
-            task = Task("", outcome.task.entity, outcome.task.period, support=outcome.task.handles)
-            if [outcome.quantity.unit] != units:
-                detail = " ".join(unit or "?" for unit in (outcome.quantity.unit, *units))
-                return Outcome(replace(task, support=()), gap=Gap(Reason.OTHER_UNIT, detail))
-            above = len(ordered) - int(np.searchsorted(ordered, float(outcome.quantity.amount), "right"))
-            return Outcome(task, Quantity(Decimal(above + 1)))
+        def ranked(company: str | None, outcome: Outcome) -> Outcome:
+            task, rank = Task("", company, outcome.task.period), ranks[company]
+            if rank.amount is None:
+                return Outcome(task, gap=rank.gap)
+            return Outcome(replace(task, support=outcome.task.handles), Quantity(rank.amount))
 
-        return list(map(rank, self._cells(measure, period)))
+        return list(map(ranked, self.selection.companies, self._cells(measure.args[0], period)))
 
     def _spread(self, measure: Measure) -> Iterator[Column]:
         """Several companies share a column where they print the same line."""
