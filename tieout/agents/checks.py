@@ -1,7 +1,7 @@
 """The checks that every answer passes before anyone sees it. They trust neither planner nor writer."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -49,11 +49,13 @@ class Draft:
             else []
         )
 
-    def figures(self) -> Iterator[tuple[Outcome, Quantity, list[Fact]]]:
-        for outcome in self.outcomes:
-            if outcome.task.program and outcome.quantity and not _is_of_totals(outcome):
-                handles = outcome.task.program.handles
-                yield outcome, outcome.quantity, [self.facts[handle] for handle in handles if handle in self.facts]
+    @cached_property
+    def figures(self) -> list[tuple[Outcome, Quantity, list[Fact]]]:
+        return [
+            (outcome, outcome.quantity, [self.facts[each] for each in program.handles if each in self.facts])
+            for outcome in self.outcomes
+            if (program := outcome.task.program) and outcome.quantity and not _is_of_totals(outcome)
+        ]
 
 
 def _is_of_totals(outcome: Outcome) -> bool:
@@ -84,7 +86,7 @@ def every_part_covered(draft: Draft) -> bool:
 
 def quotes_in_sources(draft: Draft) -> bool:
     citations = draft.answer.citations
-    keys = [(citation.document_id, citation.passage) for citation in citations if citation.passage is not None]
+    keys = [(each.document_id, each.passage) for each in citations if each.passage is not None and not each.fact_id]
     texts = {(p.document_id, p.number): _SPACE.sub("", p.text) for p in draft.shelf.passages(keys)}
     for citation in citations:
         fact = draft.facts.get(citation.fact_id or "")
@@ -104,14 +106,14 @@ def right_company(draft: Draft) -> bool:
     if question.entities or question.unknown_entities:
         return cited <= set(question.entities)
     return all(
-        fact.entity in (None, o.task.entity) or not o.task.entity for o, _, used in draft.figures() for fact in used
+        fact.entity in (None, o.task.entity) or not o.task.entity for o, _, used in draft.figures for fact in used
     )
 
 
 def right_period_and_basis(draft: Draft) -> bool:
     asked = draft.question.basis.consolidation
     other = Consolidation.CONSOLIDATED if asked is Consolidation.PARENT else Consolidation.PARENT
-    for outcome, _, used in draft.figures():
+    for outcome, _, used in draft.figures:
         named = outcome.task.period
         closes = {fact.period.closes for fact in used if fact.period}
         closes |= {fact.period.opens for fact in used[1:] if fact.period and fact.period.months}  # A span less its end
@@ -125,7 +127,7 @@ def right_period_and_basis(draft: Draft) -> bool:
 def right_standing(draft: Draft) -> bool:
     """No view of a third party's unless it was asked for, and no figure from a document of no stated company."""
     question = draft.question
-    facts = [fact for _, _, used in draft.figures() for fact in used]
+    facts = [fact for _, _, used in draft.figures for fact in used]
     standings = {draft.shelf.document(fact.source.document_id).standing_of(fact) for fact in facts}
     is_owned = not (question.entities or question.unknown_entities) or all(fact.entity for fact in facts)
     asked = read(question.query).all_measures if question.query else ()
@@ -135,7 +137,7 @@ def right_standing(draft: Draft) -> bool:
 
 def right_unit(draft: Draft) -> bool:
     wanted = draft.question.unit
-    figures = [quantity for _, quantity, _ in draft.figures()]
+    figures = [quantity for _, quantity, _ in draft.figures]
     if len(figures) != 1:
         return True
     return not (figures[0].is_money if wanted == "percent" else wanted == "money" and figures[0].unit == PERCENT)
@@ -190,7 +192,7 @@ def enough_evidence(draft: Draft) -> bool:
         and all(fact.footing is not Footing.BROKEN for fact in used)
         and not (outcome.task.program and decisive_doubt(outcome.task.program, draft.facts))
         and (_is_spread(draft) or _plausible(outcome, quantity, used))
-        for outcome, quantity, used in draft.figures()
+        for outcome, quantity, used in draft.figures
     )
 
 
@@ -214,7 +216,7 @@ def within_scope(draft: Draft) -> bool:
 
 def correction_noted(draft: Draft) -> bool:
     cited = {citation.fact_id for citation in draft.answer.citations}
-    notes = [note for outcome, _, _ in draft.figures() for note in outcome.task.notes]
+    notes = [note for outcome, _, _ in draft.figures for note in outcome.task.notes]
     return all(set(note.facts) <= cited for note in notes if note.kind in (NoteKind.SUPERSEDED, NoteKind.RESTATED))
 
 
