@@ -71,6 +71,7 @@ In January 2025 the board suspended the dividend and is no longer paying one.
 | Total current assets | 300 | 320 |
 | Goodwill | 250 | 250 |
 | Total assets | 1,000 | 950 |
+| Accrued liabilities | 200 | 160 |
 | Total current liabilities | 200 | 160 |
 | Long-term debt | 400 | 350 |
 | Total liabilities | 600 | 510 |

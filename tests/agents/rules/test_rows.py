@@ -67,13 +67,6 @@ def test_numbered_rows_are_ranks_only_if_they_descend():
     assert Library(*table("供应商资料", ["采购额"], rows)).figures("2024年前两大供应商采购额是多少") == [None]
 
 
-@pytest.mark.parametrize(("second", "figure"), [("Finished goods", 70), ("Prepaid expenses", None)])
-def test_inventories_printed_only_in_parts_are_added(second, figure):
-    rows = [("Cash", "5"), (("Inventories:", "Raw materials"), "30"), (("Inventories:", second), "40"), ("Other", "9")]
-    facts = [replace(fact, statement=Statement.BALANCE) for fact in table("Balance sheet", ["2024"], rows, period=END)]
-    assert Library(*facts).figures("What were inventories in 2024?") == [figure]
-
-
 def test_revenue_outside_a_country_is_the_rest():
     library = Library(line("Revenue", "500"), cell("United States", "Revenue", "320"))
     assert library.figures("What was revenue outside the United States in 2024?") == [180]

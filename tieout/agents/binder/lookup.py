@@ -162,7 +162,7 @@ class Library:
         if (measure, aspect) not in self._matches:
             is_asked = self.question.operation is Operation.VALUE and measure in self.question.measures
             may_adjust = self.question.basis.adjusted or (
-                measure.metric in METRICS and METRICS[measure.metric].non_gaap
+                measure.metric in METRICS and METRICS[measure.metric].non_gaap and not measure.qualifiers
             )
             facts = [fact for fact in self.facts if may_adjust or not fact.basis.adjusted]
             question = self.question.text if self.question.measures == (measure,) else ""
@@ -291,7 +291,8 @@ def _is_of_part(fact: Fact, metric: Metric) -> bool:
 
 def _is_whole(fact: Fact, metric: Metric) -> bool:
     # Outside the statements, a negative "Inventories" is a cash flow.
-    is_movement = metric.instant and fact.statement is None and fact.quantity.amount < 0 and not metric.cost
+    is_movement = metric.instant and fact.statement is None and fact.quantity.amount < 0
+    is_movement = is_movement and not (metric.cost or metric.non_gaap)
     return (
         not _is_of_part(fact, metric)
         and fact.aspect is Aspect.LEVEL

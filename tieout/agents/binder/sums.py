@@ -1,90 +1,134 @@
-"""The rows that add up to a figure which no one row prints."""
+"""The rows that add up to a figure which no one row prints. Each row that might be one of them is accounted for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tieout.agents.binder.authority import table_of
 from tieout.agents.binder.labels import is_cell, is_total, printed
-from tieout.agents.binder.lookup import Library, covers
-from tieout.domain.fact import Aspect, Fact
+from tieout.agents.binder.lookup import Found, Library, covers
+from tieout.agents.binder.sections import TOTALS, Row, column_of, rows_of
+from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.period import Period
 from tieout.domain.query import Measure
-from tieout.finance.bands import Band, band_in
-from tieout.finance.metrics import METRICS, bare, identify
-from tieout.finance.vocabulary import load
-
-_LABELS_TRIED = 6
+from tieout.finance.metrics import METRICS, identify, label_words
+from tieout.finance.reasons import declined
+from tieout.finance.sums import HALVED, SUMS, Place, Section, Sum, plain, row_pattern
 
 
-def rows_of(measure: Measure, library: Library, period: Period | None, scope: str | None) -> list[Fact]:
-    if not measure.qualifiers:
-        return _under_heading(measure.metric or "", library, period, scope)
-    band = band_in(measure.text)
-    return _in_band(band, measure, library, period, scope) if band else []
+def of_section(key: str, library: Library, period: Period | None, scope: str | None) -> list[Fact] | None:
+    """None if there is no such statement. Raises `Declined` if a row may be missing or cannot be placed."""
+    rule, language = SUMS[key], library.question.language
+    is_balance = rule.section.statement is Statement.BALANCE
+    totals = [fact for each in rule.section.totals for fact in library.prints(each) if is_cell(fact)]
+    places = (rule.section.statement, None) if rule.section is Section.OPERATING else (rule.section.statement,)
+    totals = [fact for fact in totals if fact.statement in places]
+    totals = library.in_best_report([each for each in totals if covers(each.period, period, is_balance)], period, scope)
+    tables = {table_of(fact): fact for fact in sorted(totals, key=lambda fact: fact.statement is None)}
+    sections = [rows_of(rule.section, column_of(total, library.facts)) for total in tables.values()]
+    for rows in filter(None, sections):
+        placed = [each for row in rows for each in _placed(row, rule)]
+        found = [fact for fact, place in placed if place is Place.IN]
+        if not is_balance and not any(not rule.needs or rule.needs.search(plain(fact.label)) for fact in found):
+            continue  # A note may have what the statement has not.
+        if unknown := next((fact for fact, place in placed if place is Place.UNKNOWN), None):
+            raise declined("unplaced", language, key, row=unknown.label)
+        return found
+    if is_balance and sections:
+        raise declined("not_whole", language, key)
+    return None
 
 
-def is_band_of(part: Measure, whole: Measure) -> bool:
-    band = band_in(part.text)
-    return bool(band and band.scale != "rank" and not whole.qualifiers and whole.metric == part.metric)
+def _placed(row: Row, rule: Sum) -> list[tuple[Fact, Place]]:
+    """A subtotal stands for its rows, unless one of them is known not to belong."""
+    fact = row.fact
+    if not fact.quantity.amount and fact.metric not in rule.metrics:
+        return []
+    heading = next((each for each in fact.parents[-1:] if not _names_section(each)), "")
+    own = Place.OUT if fact.metric in TOTALS else rule.place(fact.label, fact.metric, heading)
+    parts = [each for part in row.parts for each in _placed(part, rule)]
+    is_whole = own is Place.IN and all(place is not Place.OUT for _, place in parts)
+    return parts if row.parts and not is_whole else [(fact, own)]
 
 
-def total_of(rows: Sequence[Fact], library: Library) -> Fact | None:
-    """Receivables are aged before the allowance, so a band's share is of its table's total and not the statement's."""
-    below = [fact for fact in _column(rows[0], library) if is_cell(fact) and fact.source.row > rows[0].source.row]
-    return next(filter(is_total, below), None)
+def _names_section(heading: str) -> bool:
+    return identify(heading) in TOTALS or identify(f"total {heading}") in TOTALS
 
 
-def _in_band(band: Band, measure: Measure, library: Library, period: Period | None, scope: str | None) -> list[Fact]:
-    """The column is the one that a question about any one of the band's rows would be answered from."""
-    labels = dict.fromkeys(bare(fact.label).strip() for fact in library.facts if is_cell(fact))
-    inside = [label for label in labels if (own := band_in(label)) and band.holds(own)]
-    others = tuple(word for word in measure.qualifiers if word not in band.text and band.text not in word)
-    for label in inside[:_LABELS_TRIED]:
-        text = measure.text.replace(" ", "").replace(band.text, f" {label} ")
-        found = library.phrase(replace(measure, text=text, qualifiers=(*others, label)), period, scope)
-        if found and is_cell(found.fact) and not found.notes:
-            rows = _of_column(band, found.fact, _column(found.fact, library))
-            if found.fact in rows:
-                return rows
+def check_absent(key: str, library: Library, period: Period | None, scope: str | None) -> None:
+    """Raises `Declined` if the statement has a row that names the metric among other words."""
+    metric = METRICS[key]
+    names = [set(label_words(label)) for label in metric.labels if label.isascii() and "*" not in label]
+    rows = [fact for fact in library.facts if fact.statement is metric.statement and _is_level(fact)]
+    for fact in library.in_best_report([each for each in rows if covers(each.period, period, None)], period, scope):
+        is_named = any(map(set(label_words(fact.label)).issuperset, names)) or metric.names["zh"] in plain(fact.label)
+        if is_named and fact.metric is None and fact.quantity.amount:
+            raise declined("unplaced", library.question.language, key, row=fact.label)
+
+
+def halves(measure: Measure, library: Library, period: Period | None, scope: str | None) -> list[Fact]:
+    """Both rows of a balance that is printed as current and as non-current, unless only one of them was asked for."""
+    names = _names(measure)
+    if not names or _term(names[0]):
+        return []
+    wanted = set(map(_without_term, names))
+    rows = [fact for fact in library.facts if fact.statement is Statement.BALANCE and _is_level(fact)]
+    rows = [fact for fact in rows if _without_term(fact.label) in wanted and covers(fact.period, period, instant=True)]
+    for first in library.in_best_report(rows, period, scope)[:1]:
+        column = column_of(first, library.facts)
+        both = [fact for fact in column if _without_term(fact.label) == _without_term(first.label)]
+        if len(both) != 2 or not _are_either_side(both, column):
+            return []
+        terms = {_term(fact.label) for fact in both}
+        is_one_named = terms == {None, "noncurrent"} and printed("total") not in printed(library.question.text)
+        return [] if is_one_named else both
     return []
 
 
-def _of_column(band: Band, cell: Fact, column: Sequence[Fact]) -> list[Fact]:
-    """None if a row straddles the band's edge, or if one may be missing."""
-    beside = [fact for fact in column if fact.parents == cell.parents and not is_total(fact)]
-    banded = {own: fact for fact in beside if (own := band_in(fact.label)) and own.scale == band.scale}
-    rows = {own: fact for own, fact in banded.items() if sum(wider.holds(own) for wider in banded) == 1}
-    inside = sorted(filter(band.holds, rows))
-    if not all(band.holds(own) or band.is_apart_from(own) for own in rows):
-        return []
-    amounts = [rows[own].quantity.amount for own in sorted(rows)]
-    if band.scale == "rank" and amounts != sorted(amounts, reverse=True):  # Then 客户1 is only a name.
-        return []
-    whole = sum(amounts)
-    foots = any(abs(fact.quantity.amount - whole) <= fact.quantity.resolution for fact in column if is_total(fact))
-    is_filled = [band.low, *(own.high for own in inside)] == [*(own.low for own in inside), band.high]
-    is_single = len(banded) == sum(bool((own := band_in(fact.label)) and own in banded) for fact in beside)
-    return [rows[own] for own in inside] if is_single and (is_filled or (foots and band.scale != "rank")) else []
+def current_of(rivals: Sequence[Fact]) -> Fact | None:
+    """Of two rows of one name on a balance sheet, the one among the current items."""
+    by_term = {_term(fact.parents[-1]): fact for fact in rivals if fact.parents and fact.statement is Statement.BALANCE}
+    return by_term["current"] if by_term.keys() == {"current", "noncurrent"} else None
 
 
-def _under_heading(key: str, library: Library, period: Period | None, scope: str | None) -> list[Fact]:
-    """A balance sheet may print the parts of inventories under that word, and no total."""
-    parts = [printed(word) for word in load("matching")["parts"].get(key, ())]
-    lines = [fact for fact in library.facts if parts and fact.statement is METRICS[key].statement and fact.parents]
-    lines = [fact for fact in lines if identify(fact.parents[-1]) == key and covers(fact.period, period, instant=True)]
-    for first in library.in_best_report(lines, period, scope)[:1]:
-        column = _column(first, library)
-        rows = [fact for fact in column if fact.parents == first.parents]
-        places, known = {fact.source.row for fact in rows}, {fact.source.row for fact in column}
-        is_closed = min(known) < min(places) and max(places) + 1 in known and max(places) - min(places) < len(rows)
-        if is_closed and all(any(part in printed(fact.label) for part in parts) for fact in rows):
-            return rows
-    return []
+def _names(measure: Measure) -> tuple[str, ...]:
+    """The asker's own words for it; or with none, what rows call it."""
+    key = measure.metric or ""
+    if measure.text:
+        return (measure.text,) if measure.qualifiers or key in HALVED else ()
+    return METRICS[key].labels if key in HALVED else ()
 
 
-def _column(cell: Fact, library: Library) -> list[Fact]:
-    place = table_of(cell), cell.source.column, cell.headers, cell.period
-    column = [
-        fact for fact in library.facts if (table_of(fact), fact.source.column, fact.headers, fact.period) == place
+def _term(label: str) -> str | None:
+    return next((term for term in ("noncurrent", "current") if row_pattern(term).search(plain(label))), None)
+
+
+def _without_term(label: str) -> frozenset[str]:
+    text = row_pattern("current").sub(" ", row_pattern("noncurrent").sub(" ", plain(label)))
+    return frozenset(label_words(text)) - {"net"}
+
+
+def _are_either_side(both: Sequence[Fact], column: Sequence[Fact]) -> bool:
+    """A total of current or non-current items lies between them, and both are assets or both liabilities."""
+    between = {fact.metric for fact in column[column.index(both[0]) : column.index(both[1])]} & TOTALS
+    return len(between) == 1 and not between & {"total_assets", "total_liabilities"} and not any(map(is_total, both))
+
+
+def _is_level(fact: Fact) -> bool:
+    return is_cell(fact) and fact.aspect is Aspect.LEVEL and not fact.basis.adjusted
+
+
+def as_last_printed(row: Fact, library: Library) -> Found:
+    """The row as corrected, with a note if a later report restates it."""
+    authority, words = library.authority, label_words(row.label)
+    others = [
+        fact
+        for fact in library.facts
+        if fact.source.document_id != row.source.document_id
+        and (authority.corrects(fact) or (fact.statement, fact.parents) == (row.statement, row.parents))
+        and fact.period
+        and row.period
+        and fact.period.same_as(row.period)
+        and _is_level(fact)
+        and label_words(fact.label) == words
     ]
-    return sorted((fact for fact in column if fact.aspect is not Aspect.CHANGE), key=lambda fact: fact.source.row)
+    agreeing = {fact.source.document_id for fact in others if abs(fact.quantity.amount) == abs(row.quantity.amount)}
+    return Found(*authority.current(row, [row, *(fact for fact in others if fact.source.document_id not in agreeing)]))

@@ -3,52 +3,38 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from itertools import product
 
-from tieout.agents.binder import sums, verbatim
-from tieout.agents.binder.authority import table_of
-from tieout.agents.binder.labels import is_expense, part_name
-from tieout.agents.binder.lookup import Library, to_date
+from tieout.agents.binder import bands, sums, verbatim
+from tieout.agents.binder.authority import Unsettled, table_of
+from tieout.agents.binder.labels import part_name
+from tieout.agents.binder.lookup import Found, Library, to_date
 from tieout.agents.binder.misfits import is_common
-from tieout.domain.errors import CalculationError
-from tieout.domain.fact import Aspect, Fact, Statement
+from tieout.agents.executor.composites import LEEWAY, Composite, with_origin
+from tieout.agents.executor.figure import Figure, combine
+from tieout.agents.executor.namesakes import is_namesake
+from tieout.agents.executor.quarters import derived
+from tieout.domain.errors import Declined
+from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
-from tieout.domain.plan import Note, NoteKind, Program
-from tieout.domain.quantity import PERCENT, Quantity
+from tieout.domain.plan import Program
+from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.domain.question import Operation
 from tieout.finance import programs
-from tieout.finance.formulas import AROUND_TAX, FORMULAS
+from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
+from tieout.finance.plausibility import flaw_in
+from tieout.finance.reasons import declined
+from tieout.finance.sums import SUMS
 from tieout.finance.synonyms import widen
 from tieout.finance.vocabulary import load
 
+__all__ = ["Figure", "Finder", "alike", "combine", "is_balance", "series"]
+
 _DAYS_IN_YEAR = Decimal(365)
 _REPORTS_TRIED = 4
-_NOT_ADDITIVE = ("opening_cash", "closing_cash")
-
-
-@dataclass(frozen=True, slots=True)
-class Figure:
-    program: Program
-    facts: tuple[Fact, ...] = ()
-    notes: tuple[Note, ...] = ()
-    measure: Measure | None = None
-    """What was in fact found, which may be a stand-in for what was asked."""
-
-    def value(self) -> Quantity | None:
-        try:
-            return programs.evaluate(self.program, {fact.id: fact for fact in self.facts})
-        except CalculationError:
-            return None
-
-
-def combine(op: str, *figures: Figure) -> Figure:
-    return Figure(
-        programs.call(op, *(figure.program for figure in figures)),
-        tuple({fact.id: fact for figure in figures for fact in figure.facts}.values()),
-        tuple(dict.fromkeys(note for figure in figures for note in figure.notes)),
-    )
 
 
 def alike(figures: Sequence[Figure], measure: Measure) -> list[Figure]:
@@ -61,14 +47,29 @@ def alike(figures: Sequence[Figure], measure: Measure) -> list[Figure]:
 def series(
     library: Library, measure: Measure, periods: Sequence[Period | None], given: tuple[Figure, ...] = ()
 ) -> list[Figure]:
-    """The measure in each period, all found the same way, and in one report if one prints them all."""
+    """The measure in each period, all found the same way, and in one report if one prints them all.
+
+    Raises `Declined` if the only figures to be had might be wrong.
+    """
     reports = [report.id for report in library.reports(periods[-1])[:_REPORTS_TRIED]]
     scopes = [*reports, None] if len(reports) > 1 else [None]
+    reasons = []
     for way, derives, scope in product(Finder(library).ways(measure), (False, True), scopes):
         finder = Finder(library, scope, derives, given)
-        if figures := _all(finder.by_way(measure, way, period) for period in periods):
-            return figures
+        try:
+            if figures := _all(finder.by_way(measure, way, period) for period in periods):
+                return [with_origin(_plausible(figure, library), measure) for figure in figures]
+        except Declined as reason:
+            reasons.append(reason)
+    if reasons:
+        raise reasons[0]
     return []
+
+
+def _plausible(figure: Figure, library: Library) -> Figure:
+    if flaw := flaw_in(figure.program, {fact.id: fact for fact in figure.facts}):
+        raise declined(flaw.reason, library.question.language, flaw.key)
+    return figure
 
 
 def is_balance(measure: Measure) -> bool:
@@ -108,7 +109,8 @@ class Finder:
         if rest := _rest_of_revenue(measure):
             return [None, rest]
         formula = FORMULAS.get(measure.metric or "")
-        if formula is None or any(map(self.library.prints, formula.unless)):
+        is_sum = key in SUMS and key in METRICS and not measure.qualifiers
+        if formula is None or is_sum or any(map(self.library.prints, formula.unless)):
             return [None]
         # How a company adjusts a figure is its own affair, so an adjusted one must be printed.
         is_adjusted = measure.qualifiers and "adjusted" in (*map(str.lower, measure.qualifiers), *widen(measure.text))
@@ -118,13 +120,17 @@ class Finder:
 
     def by_way(self, measure: Measure, way: Measure | None, period: Period | None) -> Figure | None:
         if way is None:
-            printed = self._verbatim(measure, period) or self._printed(measure, period)
-            return printed or self._summed(measure, period) or self._derived(measure, period)
+            if (printed := self._from_rows(measure, period)) or not (self.derives and period):
+                return printed
+            return derived(measure, period, self.library, partial(self._from_rows, measure))
         if way is measure:
             figure = self._operate(measure, period)
             return figure and replace(figure, program=self._in_unit(measure, way, figure.program), measure=measure)
         if measure.op == "either":
             return self.find(way, period)
+        formula = FORMULAS.get(measure.metric or "")
+        if formula and formula.yearly and way in formula.ways and period and to_date(period).months < 12:
+            raise declined("yearly", self.library.question.language, formula.id)
         figure = replace(self, within=self.within | {measure.metric or measure.text}).find(way, period)
         if figure is None or not way.op:
             return figure
@@ -145,14 +151,33 @@ class Finder:
         is_quotient = way.op == "divide" or (unit == PERCENT and way.op != "percent")
         return programs.call("as_percent", program) if is_percent and is_quotient else program
 
-    def _verbatim(self, measure: Measure, period: Period | None) -> Figure | None:
-        is_asked = not measure.op and measure in self.library.question.measures
-        rows = verbatim.rows(measure, self.library, period, self.scope) if is_asked else []
+    def _from_rows(self, measure: Measure, period: Period | None) -> Figure | None:
+        if measure.op:
+            return self._printed(measure, period)
+        composite = Composite(measure, period, self.library, self.scope)
+        if not self.within and (both := sums.halves(measure, self.library, period, self.scope)):
+            return composite.added(both)
+        is_sum = measure.metric in SUMS and not measure.qualifiers
+        try:
+            printed = self._verbatim(composite) or self._printed(measure, period)
+        except Unsettled as conflict:
+            if len(set(map(table_of, conflict.facts))) > 1:
+                raise
+            if self.within and (current := sums.current_of(conflict.facts)):
+                return composite.added([current])
+            if is_sum and (figure := composite.of_section()):
+                return figure
+            raise
+        if is_sum:
+            return composite.printed_or_added(printed, self.within)
+        return printed or composite.added(bands.rows_of(measure, self.library, period, self.scope))
+
+    def _verbatim(self, composite: Composite) -> Figure | None:
+        is_asked = composite.measure in self.library.question.measures
+        rows = verbatim.rows(composite.measure, self.library, composite.period, self.scope) if is_asked else []
         if len(rows) == 1:
-            fact, notes = verbatim.as_corrected(rows[0], self.library)
-            return Figure(self._signed(fact, measure), (fact,), notes, measure)
-        parts = [Figure(programs.fact(row), (row,)) for row in rows]
-        return replace(combine("add", *parts), measure=measure) if parts else None
+            return composite.of(Found(*verbatim.as_corrected(rows[0], self.library)))
+        return composite.added(rows)
 
     def _printed(self, measure: Measure, period: Period | None) -> Figure | None:
         if measure.op:
@@ -163,54 +188,23 @@ class Finder:
                 return None  # A percentage that does not say what it is a share of gives way to the quotient.
         elif measure.metric in METRICS and not measure.qualifiers:
             found = self.library.metric(measure, period, self.scope)
+            if found and (is_namesake(found.fact, self.library) or self._belies_statements(found.fact, period)):
+                return None
         else:
             found = self.library.phrase(measure, period, self.scope) if measure.metric or measure.qualifiers else None
-        return found and Figure(self._signed(found.fact, measure), (found.fact,), found.notes, measure)
+        return found and Composite(measure, period, self.library, self.scope).of(found)
 
-    def _summed(self, measure: Measure, period: Period | None) -> Figure | None:
-        rows = [] if measure.op else sums.rows_of(measure, self.library, period, self.scope)
-        parts = [Figure(programs.fact(row), (row,)) for row in rows]
-        return replace(combine("add", *parts) if parts[1:] else parts[0], measure=measure) if parts else None
-
-    def _signed(self, fact: Fact, measure: Measure) -> Program:
-        """Costs are positive, however a report prints them."""
-        program, amount = programs.fact(fact), fact.quantity.amount
-        if amount < 0 and not fact.metric and is_expense(fact) and not self._is_credit(fact):
-            return programs.call("abs", program)
-        if fact.metric not in METRICS or (fact.metric != measure.metric and (measure.metric or not fact.statement)):
-            return program
-        if METRICS[fact.metric].cost and amount < 0 and not self._is_credit(fact):
-            return programs.call("abs", program)
-        if measure.metric == "income_tax" and not measure.qualifiers:
-            around = (
-                self.library.metric(Measure(metric=key), fact.period, fact.source.document_id) for key in AROUND_TAX
-            )
-            before, *afters = (found and found.fact.quantity.amount for found in around)
-            after = next(filter(None, afters), None)
-            if before and after and (after - before) * amount > 0:
-                return programs.call("negate", program)
-        return program
-
-    def _is_credit(self, fact: Fact) -> bool:
-        """A minus in a row of the income statement that is a plain cost in another year."""
-        place = fact.source.document_id, fact.source.block, fact.source.row
-        row = (each for each in self.library.facts if (*table_of(each), each.source.row) == place)
-        is_mixed = any(each.quantity.amount > 0 and each.aspect is Aspect.LEVEL for each in row)
-        return fact.statement is Statement.INCOME and is_mixed
-
-    def _derived(self, measure: Measure, period: Period | None) -> Figure | None:
-        """A quarter, a half or twelve months from other periods. Only flows of money add up over time."""
-        metric = METRICS.get(measure.metric or "")
-        adds_up = metric and metric.unit == "money" and not metric.instant and metric.id not in _NOT_ADDITIVE
-        if not (self.derives and period and adds_up):
-            return None
-        for added, taken in compositions(to_date(period)):
-            parts = _all(self._printed(measure, each) for each in (*added, *taken))
-            if parts and all(fact.period and fact.period.months for part in parts for fact in part.facts):
-                figure = combine("add", *parts[: len(added)]) if len(added) > 1 else parts[0]
-                figure = combine("subtract", figure, parts[-1]) if taken else figure
-                return replace(figure, notes=(*figure.notes, Note(NoteKind.DERIVED)), measure=measure)
-        return None
+    def _belies_statements(self, fact: Fact, period: Period | None) -> bool:
+        """A note's "Total liabilities" may be anyone's. The company's own follow from its balance sheet."""
+        key = fact.metric or ""
+        if self.library.authority.is_formal(fact) or key not in load("matching")["always_stated"]:
+            return False
+        inside = replace(self, within=self.within | {key})
+        for way in (way for way in FORMULAS[key].ways if way.op and key not in self.within):
+            figure = inside.find(way, period)
+            if figure and all(each.statement for each in figure.facts) and (value := figure.value()):
+                return abs(value.amount - abs(fact.quantity.amount)) > abs(value.amount) * LEEWAY
+        return False
 
     def _operate(self, measure: Measure, period: Period | None) -> Figure | None:
         match measure.op:
@@ -222,17 +216,16 @@ class Finder:
                 return next(iter(self.given[int(measure.value or 0) :]), None)
             case "prior":
                 return self.find(measure.args[0], period.shifted(-12)) if period else None
-            case "optional":  # A figure in the notes may be part of a line that is already counted.
-                figure = self.find(measure.args[0], period)
-                return figure if figure and all(fact.statement for fact in figure.facts) else None
+            case "optional":
+                return self._optional(measure.args[0], period)
             case "average" | "change":
                 return self._over_period(measure, period) if period else None
         present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]
         operands = _all(self.find(arg, period) for arg in present)
         if len({operand.program for operand in operands}) < len(present):  # Two loose names found the same cell.
             return None
-        if measure.op == "percent" and operands and sums.is_band_of(*present):
-            total = sums.total_of(operands[0].facts, self.library)
+        if measure.op == "percent" and operands and bands.is_band_of(*present):
+            total = bands.total_of(operands[0].facts, self.library)
             operands = [operands[0], Figure(programs.fact(total), (total,))] if total else operands
         if measure.op == "percent" and operands and _is_whole_over_part(present[0], present[1], operands[1]):
             part = replace(present[1], metric=present[0].metric, text=f"{present[0].text} {present[1].text}")
@@ -249,6 +242,17 @@ class Finder:
             return None
         operands = _in_points(operands) if measure.op in ("add", "subtract") else operands
         return combine(measure.op or "", *operands) if len(operands) > 1 else next(iter(operands), None)
+
+    def _optional(self, measure: Measure, period: Period | None) -> Figure | None:
+        """None only if the statement has no such row. A figure in the notes may be part of a row already counted."""
+        figure = self.find(measure, period)
+        if figure and all(fact.statement for fact in figure.facts):
+            return figure
+        if measure.metric in SUMS:
+            return Composite(measure, period, self.library, self.scope).of_section()
+        if measure.metric in METRICS:
+            sums.check_absent(measure.metric, self.library, period, self.scope)
+        return None
 
     def _over_period(self, measure: Measure, period: Period) -> Figure | None:
         (inner,) = measure.args
@@ -297,20 +301,6 @@ def _in_points(terms: list[Figure]) -> list[Figure]:
 def _is_fraction(term: Figure) -> bool:
     value = term.value() if len(term.facts) > 1 else None
     return value is not None and value.unit is None
-
-
-def compositions(period: Period) -> Iterator[tuple[list[Period], list[Period]]]:
-    """Periods to add, and one to take away, that come to this one."""
-    year, month, months = period.year, period.month, period.months
-    if months < month:
-        yield [Period(year, month, month)], [Period(year, month - months, month - months)]
-    if months == 12 and month < 12:
-        yield [Period(year - 1), Period(year, month, month)], [Period(year - 1, month, month)]
-    if months > 3 and months % 3 == 0:
-        yield [Period.closing(closes, 3) for closes in range(period.opens + 3, period.closes + 1, 3)], []
-        yield [Period.closing(period.closes - 3, months - 3), Period(year, month, 3)], []
-    if months == month <= 9:
-        yield [Period(year, month + 3, month + 3)], [Period(year, month + 3, 3)]
 
 
 def _rest_of_revenue(measure: Measure) -> Measure | None:

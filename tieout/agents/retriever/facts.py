@@ -1,5 +1,6 @@
 """The facts that a question may need: by metric where the dictionary knows it, else by the words of their rows."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -7,11 +8,13 @@ from itertools import zip_longest
 from tieout.agents.retriever.passages import Key
 from tieout.agents.retriever.scope import Scope
 from tieout.agents.retriever.wanted import wanted_by
-from tieout.domain.fact import Consolidation, Fact, Statement
+from tieout.domain.document import Document
+from tieout.domain.fact import Consolidation, Fact
 from tieout.domain.question import ITEMS, Question
 from tieout.finance import formulas
 from tieout.finance.bands import band_in
-from tieout.finance.metrics import METRICS, identify, name
+from tieout.finance.metrics import METRICS, name
+from tieout.finance.sums import HALVED, SUMS, Section
 from tieout.finance.vocabulary import load
 from tieout.finance.words import terms
 from tieout.search.index import Index, day_term
@@ -26,19 +29,36 @@ _MOST_STATEMENTS = 3
 
 
 def by_metric(metrics: Iterable[str], scope: Scope, shelf: Shelf) -> list[Fact]:
+    """Their prints and their inputs'. For a sum of a statement's rows, that whole statement too."""
+    metrics = set(metrics)
     inputs = {each for metric in metrics for each in formulas.inputs(metric)}
     documents = scope.likeliest(_DOCUMENTS_A_COMPANY)
     found = shelf.facts_by_metric(documents, inputs) if inputs else []
-    for metric in inputs & load("matching")["parts"].keys():  # Printed only in parts, it is found by its statement.
-        listing = {fact.source.document_id for fact in found if fact.metric == metric and fact.statement}
-        if lacking := [document for document in documents if document.id not in listing]:
-            totals = shelf.facts_by_metric(lacking, {"current_assets"})
-            rows = shelf.facts_in_passages(
-                {_passage_of(fact) for fact in totals if fact.statement is Statement.BALANCE}
-            )
-            tables = {_passage_of(fact) for fact in rows if fact.parents and identify(fact.parents[-1]) == metric}
-            found += [fact for fact in rows if _passage_of(fact) in tables]
+    by_document: dict[str, list[Fact]] = defaultdict(list)
+    for fact in found:
+        by_document[fact.source.document_id].append(fact)
+    for document in documents:
+        found += _whole_statements(metrics, document, by_document[document.id], shelf)
     return found
+
+
+def _whole_statements(metrics: set[str], document: Document, facts: Sequence[Fact], shelf: Shelf) -> list[Fact]:
+    stated = [fact for fact in facts if fact.metric and fact.statement is METRICS[fact.metric].statement]
+    rows = {(fact.metric or "", fact.source.block, fact.source.row): fact.label for fact in stated}
+    twice = {key for (key, _), count in Counter(row[:2] for row in rows).items() if count > 1} & SUMS.keys()
+    printed = frozenset(row[0] for row in rows) - twice - {"total_debt"}  # A bare "Debt" may be only one of its rows.
+    partly = frozenset(key for (key, *_), label in rows.items() if key in SUMS and SUMS[key].may_be_part(label))
+    keys = {each for metric in metrics for each in formulas.read_whole(metric, printed, partly)} | (metrics & HALVED)
+    kinds = {SUMS[key].section.statement if key in SUMS else METRICS[key].statement for key in keys}
+    found = shelf.facts_in_statements([document], sorted(kinds)) if kinds else []
+    is_operating = any(SUMS[key].section is Section.OPERATING for key in keys & SUMS.keys())
+    return found + (_reconciliations(facts, shelf) if is_operating else [])
+
+
+def _reconciliations(facts: Iterable[Fact], shelf: Shelf) -> list[Fact]:
+    """Under the direct method, it is a note that leads from profit to operating cash flow."""
+    ends = (fact.source for fact in facts if fact.metric in Section.OPERATING.totals and not fact.statement)
+    return shelf.facts_in_rows((end.document_id, end.block, row) for end in ends for row in range(end.row))
 
 
 def by_words(question: Question, scope: Scope, shelf: Shelf, index: Index) -> list[Fact]:

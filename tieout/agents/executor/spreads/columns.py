@@ -7,7 +7,8 @@ from itertools import islice
 
 from tieout.agents.binder.authority import Unsettled
 from tieout.agents.binder.lookup import to_date
-from tieout.agents.executor.figures import Figure, combine, compositions
+from tieout.agents.executor.figures import Figure, combine
+from tieout.agents.executor.quarters import compositions
 from tieout.agents.executor.spreads.labels import says, words
 from tieout.agents.executor.spreads.matching import Match, match
 from tieout.agents.executor.spreads.reports import Reports
