@@ -68,7 +68,8 @@ def _ingest_samples(store: Store, index: Index, vectors: Vectors) -> dict[str, R
 
 def _copy_rows(store: Store, copies: list[Copy], readings: dict[str, Reading], vectors: Vectors) -> None:
     olds = list(next(invented_names()))
-    statements = [_copying(table, olds) for table in (schema.documents, schema.readings, schema.facts, schema.passages)]
+    tables = (schema.documents, schema.readings, schema.facts, schema.passages, schema.datasets)
+    statements = [_copying(table, olds) for table in tables]
     for start in range(0, len(copies), 100):
         with store.engine.begin() as connection:
             for copy in copies[start : start + 100]:
@@ -88,7 +89,7 @@ def _copying(table: Table, olds: list[str]) -> Insert:
     changes += [(old, bindparam(f"new{at}", type_=Text)) for at, old in enumerate(olds)]
 
     def copied(column: ColumnElement) -> ColumnElement:
-        wanted = changes if column.name in ("body", "summary", "datasets") else changes[:1]
+        wanted = changes if column.name in ("body", "summary") else changes[:1]
         is_text = isinstance(column.type, Text)
         return reduce(lambda text, change: func.replace(text, *change), wanted, column) if is_text else column
 

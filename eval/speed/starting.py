@@ -10,7 +10,7 @@ from eval.server import Server
 from eval.speed.bench import Bench
 from eval.speed.questions import Questions
 from eval.speed.timing import Goal, heading, in_turns, row, seconds, shown
-from tieout.domain.dataset import Column, Dataset
+from tieout.domain.dataset import Column, Records
 from tieout.runtime.sandboxes import SandboxSettings, backend
 from tieout.sandbox import Sandbox
 
@@ -48,7 +48,7 @@ def sandbox(_: Bench) -> list[Goal]:
     with closing(Sandbox(backend(SandboxSettings()), ahead=1)) as boxes:
         heading(f"Sandbox, {boxes.backend.name}", "Start, in the background", "Warm run", "import pandas")
         for rows in (1_000, 100_000):
-            table = Dataset("positions", _POSITIONS, tuple((f"sector {n % 10}", str(n)) for n in range(rows)))
+            table = Records("positions", _POSITIONS, tuple((f"sector {n % 10}", str(n)) for n in range(rows)))
             starts, pandas, warm = in_turns(boxes.wait, _import_pandas, job, turns=5)
             row(f"a table of {rows:,} rows", starts.median, warm.median, pandas.median)
     return []

@@ -11,6 +11,7 @@ import pytest
 from tests.analysis.asking import amount, ask, payloads, sample_navs
 from tests.harness import SAMPLES, report
 from tieout.agents.analyst import replay
+from tieout.domain.access import Scope
 from tieout.domain.analysis import Analysis, Result
 
 POSITIONS = """名称,行业,地区,市值(万元)
@@ -92,7 +93,8 @@ def test_a_stored_analysis_replays_and_a_changed_one_does_not(funds):
     (payload,) = payloads(funds, ask(funds, "Fund B max drawdown"), "Analysis")
     stored = msgspec.convert(payload, Analysis)
     changed = replace(stored, findings=(replace(stored.findings[0], result=Result(Decimal(1))),))
-    assert replay(changed) == replay(stored) == stored
+    shelf = funds.workspace.shelf(Scope())
+    assert replay(changed, shelf) == replay(stored, shelf) == stored
 
 
 @pytest.mark.parametrize(

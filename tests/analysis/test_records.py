@@ -6,6 +6,7 @@ import pytest
 from tests.analysis.asking import amount, ask, payloads
 from tests.harness import Team, report
 from tieout.agents import analyst
+from tieout.domain.access import Scope
 from tieout.domain.analysis import Analysis
 
 FILES = {
@@ -75,7 +76,7 @@ def test_a_table_answers_with_its_rows_and_replays(desk, question, figures, quot
     assert [amount(claim) for claim in answer["claims"]] == figures, answer["text"]
     assert any(quoted in citation["quote"] for citation in answer["citations"])
     stored = msgspec.convert(payloads(desk, answer, "Analysis")[-1], Analysis)
-    assert analyst.replay(stored) == stored
+    assert analyst.replay(stored, desk.workspace.shelf(Scope())) == stored
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,8 @@ def test_a_question_about_a_filing_is_no_follow_up_to_a_table(desk):
     assert not payloads(desk, ask(desk, "What was Harlowe Freight's cash?", conversation_id="d"), "Analysis")
 
 
-def test_group_totals_stored_by_the_first_release_replay():
+def test_group_totals_stored_by_the_first_release_replay(desk):
     rows, source = [["Oil", "1"], ["Oil", "2"]], {"document_id": "d", "quote": "Sector | Value"}
     totals = {"column": "Value", "by": "Sector", "unit": None, "rows": rows, "totals": [["Oil", "3"]], "source": source}
     stored = msgspec.convert({"totals": totals}, Analysis)
-    assert analyst.replay(stored) == stored
+    assert analyst.replay(stored, desk.workspace.shelf(Scope())) == stored

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.harness import eventually
-from tieout.domain.dataset import Column, Dataset
+from tieout.domain.dataset import Column, Records
 from tieout.domain.errors import Unavailable
 from tieout.runtime.sandboxes import SandboxSettings, backend
 from tieout.sandbox import MOST_OUTPUT, Sandbox
@@ -16,7 +16,7 @@ from tieout.sandbox.bubblewrap import Bubblewrap
 
 pytestmark = pytest.mark.slow
 
-PRICES = Dataset(
+PRICES = Records(
     "prices",
     (Column("day", "date"), Column("基金", "text"), Column("nav", "number")),
     (("2025-01-02", "甲", "1.5"), ("2025-01-03", "甲", None), ("2025-01-06", "乙", "2.25")),
@@ -50,7 +50,7 @@ def test_code_reads_typed_tables_and_leaves_a_result(sandbox):
 
 
 def test_a_large_table_arrives_whole(sandbox):
-    table = Dataset("t", (Column("n", "number"),), tuple((str(n),) for n in range(100_000)))
+    table = Records("t", (Column("n", "number"),), tuple((str(n),) for n in range(100_000)))
     assert sandbox.run("result = t.n.sum()", [table]).result == sum(range(100_000))
 
 

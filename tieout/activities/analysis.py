@@ -114,9 +114,10 @@ def check_analysis(case: Case) -> Report:
     draft, analysis = case.input(Answer), case.input(Analysis)
     # Read afresh: a document withdrawn since the analysis must not be cited.
     shelf = case.workspace.shelf(case.request.scope)
+    again = analyst.replay(analysis, case.shelf)
     passed = {
         "citations": all(shelf.holds(source.document_id) for source in analysis.sources),
-        "calculation": _draft(case, analyst.replay(analysis)).claims == draft.claims,
+        "calculation": _draft(case, again).claims == draft.claims and again.extract == analysis.extract,
         "agreement": not analysis.scripts or scripts.agree(*analysis.scripts),
     }
     return report_check(case, draft, tuple(name for name, holds in passed.items() if not holds))

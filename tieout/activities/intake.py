@@ -52,8 +52,8 @@ def intake(case: Case) -> Report:
 def route(case: Case) -> Report:
     question, forced = case.input(Question), case.request.route
     if question.query:
-        routing = Routing(_route_of(question.query), "query")
-        return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", "flow=query"))
+        routing, flow = Routing(_route_of(question.query), "query"), "analysis" if question.query.dataset else "query"
+        return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", f"flow={flow}"))
     routing = Routing(forced, "forced") if forced else router.route(question, case.services.index.encoder)
     flow = "" if forced else _flow(case, question, routing)
     if flow:
@@ -64,6 +64,8 @@ def route(case: Case) -> Report:
 
 def _route_of(spec: QuerySpec) -> Route:
     query = read(spec)
+    if query.dataset:
+        return Route.CALCULATION
     if len(query.companies) != 1 and (query.companies or query.where or query.order_by or not query.periods):
         return Route.COMPARISON
     if query.periods[1:] or any(each.first != each.last or each.count not in (None, 1) for each in query.periods):

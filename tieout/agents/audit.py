@@ -36,9 +36,9 @@ def differences(answer: Answer, shelf: Shelf) -> Iterator[str]:
             yield from _recomputed(Claim("", subject=subject, value=cell.value, program=cell.program), facts)
 
 
-def analysis_differences(analysis: Analysis, sandbox: Sandbox | None) -> Iterator[str]:
-    if analyst.replay(analysis) != analysis:
-        yield "The analysis now gives other results from the same series."
+def analysis_differences(analysis: Analysis, shelf: Shelf, sandbox: Sandbox | None) -> Iterator[str]:
+    if analyst.replay(analysis, shelf) != analysis:
+        yield "The analysis now gives other results from the same data."
     for script in analysis.scripts:
         if sandbox is None or analysis.material is None:
             yield "Its code could not be run again, since this server has no sandbox."

@@ -5,9 +5,11 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
-from tieout.domain.dataset import Dataset
+from tieout.domain.dataset import Records
 from tieout.domain.fact import Source
+from tieout.domain.query import QuerySpec
 from tieout.domain.series import Series
+from tieout.domain.table import ResultCell, ResultColumn
 
 
 class Blend(StrEnum):
@@ -56,11 +58,52 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class ExtractRow:
+    cells: tuple[ResultCell, ...]
+    count: int
+    """How many of the dataset's records give it."""
+    sources: tuple[Source, ...] = ()
+    """Those records, if they are few."""
+    fact_id: str | None = None
+    """Set where one cell of a long table is the whole result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    """What a query found in a dataset."""
+
+    query: QuerySpec
+    source: Source
+    number: int
+    """Which of its document's datasets that is."""
+    columns: tuple[ResultColumn, ...]
+    rows: tuple[ExtractRow, ...]
+    matched: int
+    """Rows of the result, before the limit."""
+    records: int
+    """How many passed the filter; with a weight, how many make up the whole."""
+    tied: int = 0
+    """Rows beyond the limit that tie with the last within it."""
+    unjudged: int = 0
+    """Records that lack what the filter tests."""
+    blanks: int = 0
+    """Records that passed, but lack a figure or, in a ranking, a group."""
+    has_sums: bool = False
+    """Whether any row of the result is of several records."""
+    currencies: tuple[str, ...] = ()
+    dates: tuple[tuple[str, str, str], ...] = ()
+    """Each column of dates, with the first and last day among the records."""
+
+
+@dataclass(frozen=True, slots=True)
 class Totals:
+    """Figures from a table, as an answer in words gives them."""
+
     column: str
     by: str
     unit: str | None
     rows: tuple[tuple[str, Decimal], ...]
+    """What is added up, unless an `extract` gives the totals."""
     totals: tuple[tuple[str, Decimal], ...]
     source: Source
     dates: tuple[date, ...] = ()
@@ -77,6 +120,7 @@ class Totals:
     """The rows of each such group, if they are few."""
     undated: int = 0
     without_cash: bool = False
+    extract: Extract | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +148,7 @@ class Script:
 class Material:
     """What generated code may read, personal columns masked."""
 
-    tables: tuple[Dataset, ...]
+    tables: tuple[Records, ...]
     sources: tuple[Source, ...]
 
 
@@ -122,6 +166,8 @@ class Analysis:
     """What the answer should single out: "day", "week", "largest", "smallest", "working"."""
     further: tuple[Totals, ...] = ()
     """Like `totals`, for other tables, portfolios or days."""
+    extract: Extract | None = None
+    """The result of a query that was asked as such."""
 
     @property
     def tallies(self) -> tuple[Totals, ...]:
@@ -132,6 +178,6 @@ class Analysis:
         levels = (level.source for operand in self.operands for level in operand.cited)
         return (
             *levels,
-            *(totals.source for totals in self.tallies),
+            *(each.source for each in (*self.tallies, self.extract) if each),
             *(self.material.sources if self.scripts and self.material else ()),
         )

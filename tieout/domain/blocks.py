@@ -1,10 +1,13 @@
 """What a reader emits, whatever the format: text and tables in reading order, with no meaning attached."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
+
+if TYPE_CHECKING:
+    import polars
 
 
 class Box(NamedTuple):
@@ -62,6 +65,14 @@ class Cell:
     tag: Tag | None = None
 
 
+class Omitted(NamedTuple):
+    """Rows of a long table that are held as columns of text, each named by its place in the table."""
+
+    after: int
+    """The row of the table's cells that they follow."""
+    cells: "polars.DataFrame"
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     """The non-empty cells of a grid, row by row. A table that runs over pages is one table."""
@@ -71,6 +82,7 @@ class Table:
     """Only what the format marks as such, like a sheet's name. Other titles and unit lines are `Text` before it."""
     page: int | None = None
     scanned: bool = False
+    omitted: tuple[Omitted, ...] = ()
 
 
 Block = Text | Table

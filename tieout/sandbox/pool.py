@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import msgspec
 
-from tieout.domain.dataset import Dataset
+from tieout.domain.dataset import Records
 from tieout.domain.errors import Unavailable
 
 SECONDS = 5
@@ -65,7 +65,7 @@ class Sandbox:
         """Until the spare sandboxes are ready. Raises `Unavailable` if they cannot start."""
         self._newest.result()
 
-    def run(self, code: str, tables: Sequence[Dataset] = (), seconds: float = SECONDS) -> Run:
+    def run(self, code: str, tables: Sequence[Records] = (), seconds: float = SECONDS) -> Run:
         """Each table is a DataFrame of its name, and the code leaves its answer in `result`."""
         job = msgspec.json.encode({"code": code, "tables": tables, "seconds": seconds}) + b"\n"
         starting = self._spare.get()

@@ -42,7 +42,7 @@ def _hold_snapshot(connection: Connection) -> None:
 
 
 def _copy_rows(table: Table, reading: Connection, writing: Connection) -> None:
-    size = 20 if table in (schema.vectors, schema.readings) else _ROWS_AT_ONCE
+    size = 20 if table in (schema.vectors, schema.readings, schema.datasets) else _ROWS_AT_ONCE
     for rows in reading.execute(select(table).execution_options(yield_per=size)).mappings().partitions():
         writing.execute(insert(table), [dict(row) for row in rows])
 

@@ -18,7 +18,7 @@ _ROWS_A_TRANSACTION = 2_000
 def write(engine: Engine, document: Document, reading: Reading) -> None:
     """In short transactions, since each holds up the ledger. No question sees an edition until it is made effective."""
     key, bare = reading_of(document), replace(reading, facts=(), passages=(), datasets=())
-    row = {"facts": len(reading.facts), "summary": dump(bare), "datasets": dump(reading.datasets)}
+    row = {"facts": len(reading.facts), "summary": dump(bare)}
     with engine.begin() as connection:
         clear(connection, [key])
         connection.execute(insert(schema.readings), {"reading": key, "document_id": document.id, **row})
@@ -39,7 +39,11 @@ def write(engine: Engine, document: Document, reading: Reading) -> None:
     passages: Iterator[dict[str, Any]] = (
         {"reading": key, "number": passage.number, "body": dump(passage)} for passage in reading.passages
     )
-    for table, rows in ((schema.facts, facts), (schema.passages, passages)):
+    datasets: Iterator[dict[str, Any]] = (
+        {"reading": key, "number": number, "body": dump(replace(dataset, data=b"")), "data": dataset.data}
+        for number, dataset in enumerate(reading.datasets)
+    )
+    for table, rows in ((schema.facts, facts), (schema.passages, passages), (schema.datasets, datasets)):
         while batch := list(islice(rows, _ROWS_A_TRANSACTION)):
             with engine.begin() as connection:
                 connection.execute(insert_new(engine, table), batch)
@@ -52,5 +56,5 @@ def summary(connection: Connection, document: Document) -> Reading:
 
 
 def clear(connection: Connection, readings: list[str]) -> None:
-    for table in (schema.facts, schema.passages, schema.vectors, schema.readings):
+    for table in (schema.facts, schema.passages, schema.datasets, schema.vectors, schema.readings):
         connection.execute(delete(table).where(table.c.reading.in_(readings)))

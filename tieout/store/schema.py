@@ -51,8 +51,15 @@ readings = Table(
     _text("document_id"),
     Column("facts", Integer, nullable=False),
     _text("summary"),
-    _text("datasets"),
     Index("readings_by_document", "document_id"),
+)
+datasets = Table(
+    "datasets",
+    metadata,
+    _key("reading"),
+    Column("number", Integer, primary_key=True),
+    _text("body"),
+    Column("data", LargeBinary, nullable=False),
 )
 vectors = Table("vectors", metadata, _key("reading"), Column("data", LargeBinary, nullable=False))
 facts = Table(

@@ -1,18 +1,19 @@
 """The read side of the store: the documents that one request may see, and nothing else."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Engine, Select, Table, bindparam, select
 
 from tieout.domain.access import Scope
-from tieout.domain.dataset import Dataset
+from tieout.domain.dataset import NUMBERS_A_TABLE, Dataset
 from tieout.domain.document import Document, FootingCheck, Reading, State
 from tieout.domain.errors import NotFound
 from tieout.domain.fact import Attribute, Fact, Passage, Statement
 from tieout.domain.period import Period
+from tieout.finance.long_tables import LongTable
 from tieout.store import recent, schema
 from tieout.store.catalog import Catalog
 from tieout.store.database import load
@@ -132,13 +133,15 @@ class Shelf:
                 wanted[reading].append(int(number))
         known = self._catalog.documents
         current = {key: each for key, each in wanted.items() if key == reading_of(known[key.partition(".")[0]])}
+        long = self._in_long_tables(wanted if self.scope.withdrawn_too else current)
+        cells = self._attributed(filter(None, (table.fact(reading, number) for reading, table, number in long)))
         if self.scope.withdrawn_too:
-            return self._facts(_FACTS_BY["number"], wanted)
+            return self._facts(_FACTS_BY["number"], wanted) + cells
         earlier = self._facts(_FACTS_BY["number"], {key: wanted[key] for key in wanted.keys() - current.keys()})
         sources = {fact.source.document_id for fact in earlier}
         standing = {_as_read(fact) for each in sources for fact in self.all_facts(known[each])}
         found = [fact for reading, numbers in current.items() for fact in self._recent("number", reading, numbers)]
-        return found + [fact for fact in earlier if _as_read(fact) in standing]
+        return found + cells + [fact for fact in earlier if _as_read(fact) in standing]
 
     def facts_by_metric(self, documents: Iterable[Document], metrics: Iterable[str]) -> list[Fact]:
         wanted = self._each(documents, metrics)
@@ -163,7 +166,8 @@ class Shelf:
     def passages(self, keys: Iterable[tuple[str, int]]) -> list[Passage]:
         """In the order asked for."""
         keys = list(keys)
-        found = self._fetch(Passage, _PASSAGES_BY_NUMBER, self._grouped(keys))
+        found = self._fetch(Passage, _PASSAGES_BY_NUMBER, wanted := self._grouped(keys))
+        found += filter(None, (table.passage(number) for _, table, number in self._in_long_tables(wanted)))
         by_key = {(passage.document_id, passage.number): passage for passage in found}
         return [by_key[key] for key in keys if key in by_key]
 
@@ -189,7 +193,7 @@ class Shelf:
         return self._value(schema.vectors.c.data, document)
 
     def datasets(self, document: Document) -> list[Dataset]:
-        return load(list[Dataset], self._value(schema.readings.c.datasets, document) or "[]")
+        return self._datasets(reading_of(document)) if self.holds(document.id) else []
 
     def attributes(self, document: Document) -> tuple[Attribute, ...]:
         place, reading = (self._engine, "attributes"), reading_of(document)
@@ -203,6 +207,21 @@ class Shelf:
     def checks(self, document: Document) -> list[FootingCheck]:
         summary = self._value(schema.readings.c.summary, document)
         return list(load(Reading, summary).checks) if summary else []
+
+    def _datasets(self, reading: str) -> list[Dataset]:
+        stored = select(schema.datasets.c.body, schema.datasets.c.data).filter_by(reading=reading).order_by("number")
+        with self._engine.connect() as connection:
+            return [replace(load(Dataset, body), data=data) for body, data in connection.execute(stored)]
+
+    def _in_long_tables(self, wanted: Mapping[str, list[Any]]) -> Iterator[tuple[str, LongTable, int]]:
+        """For each number that is of a long table's fact or passage, its reading and that table."""
+        for reading, numbers in wanted.items():
+            if numbers := [number for number in numbers if number >= NUMBERS_A_TABLE]:
+                document_id = reading.partition(".")[0]
+                tables = {each.first: LongTable(document_id, each) for each in self._datasets(reading) if each.first}
+                for number in numbers:
+                    if table := tables.get(number - number % NUMBERS_A_TABLE):
+                        yield reading, table, number
 
     def _each(self, documents: Iterable[Document], values: Iterable[Any]) -> dict[str, list[Any]]:
         values = list(values)

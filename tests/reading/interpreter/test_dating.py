@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from tests.reading.interpreter.documents import fact, read, when
+from tieout.finance import frames
 
 
 def test_three_months_are_told_from_nine_under_unmerged_headers():
@@ -130,7 +131,7 @@ def test_each_day_of_a_price_list_is_a_fact_and_the_list_a_dataset():
     reading = read(f"| 日期 | 名称 | 收盘价 | 成交量 |\n{days}", filename="609001.csv")
     close = fact(reading, "5.50")
     assert (close.period.end, close.headers, close.entity) == (date(2024, 3, 5), ("收盘价",), "青岚股份")
-    assert len(reading.datasets[0].rows) == 5
+    assert frames.unpack(reading.datasets[0].data).height == 5
 
 
 def test_years_in_the_rows_cross_with_quarters_in_the_columns():

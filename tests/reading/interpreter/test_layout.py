@@ -3,6 +3,7 @@
 import pytest
 
 from tests.reading.interpreter.documents import fact, read, when, whole
+from tieout.finance import frames
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_record_with_no_values_is_not_part_of_the_column_names():
     rows = "".join(f"\n| {name} | Asia | 1.2 | 0.4 |" for name in ("Beta", "Gamma", "Delta"))
     (dataset,) = read(f"| Fund | Region | Return | Fee |\n| Alpha | Europe | n/a | n/a |{rows}").datasets
     assert [column.name for column in dataset.columns] == ["Fund", "Region", "Return", "Fee"]
-    assert dataset.rows[0] == ("Alpha", "Europe", None, None)
+    assert frames.unpack(dataset.data).row(0) == ("Alpha", "Europe", None, None)
 
 
 @pytest.mark.parametrize(("first", "revenues"), [("58.420 | 51,300", [51_300]), ("58.420 | 51.300", [])])

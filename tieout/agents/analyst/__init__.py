@@ -3,8 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from tieout.agents.analyst import names, study, tables
-from tieout.agents.analyst.adding import add_up
+from tieout.agents.analyst import names, querying, study, tables
 from tieout.agents.analyst.calculation import calculate, look_up, replay
 from tieout.agents.analyst.histories import holders
 from tieout.agents.analyst.material import of_series, of_table
@@ -12,9 +11,13 @@ from tieout.agents.analyst.study import Study
 from tieout.agents.analyst.tally import Tally
 from tieout.agents.analyst.text import cue
 from tieout.agents.analyst.writing import write
+from tieout.agents.executor import datasets
 from tieout.domain.analysis import Analysis, Declined
+from tieout.domain.errors import InvalidQuery
 from tieout.domain.plan import Conversation
+from tieout.domain.query import QuerySpec
 from tieout.domain.question import Operation, Question
+from tieout.finance.series import Uncovered
 from tieout.store import Shelf
 
 __all__ = ["analyse", "asks_for_working", "concerns_datasets", "replay", "restate", "write"]
@@ -39,7 +42,7 @@ def asks_for_working(question: Question) -> bool:
 
 def restate(question: Question, shelf: Shelf, conversation: Conversation | None, today: date) -> Question:
     """A follow-up to an analysis, as a question that stands alone. Any other question as it is."""
-    before = _read(conversation.question, shelf, today) if conversation else None
+    before = _read(conversation.question, shelf, today) if conversation and not question.query else None
     if conversation is None or before is None:
         return question
     if asks_for_working(question):
@@ -63,6 +66,8 @@ def restate(question: Question, shelf: Shelf, conversation: Conversation | None,
 
 
 def _read(question: Question, shelf: Shelf, today: date) -> Study | list[Tally] | None:
+    if question.query:
+        return None
     canonical = names.canonical(question.text)
     if study.may_be_study(canonical) and holders(shelf):
         found = study.read(question.text, question, shelf, today)
@@ -76,14 +81,26 @@ def _read(question: Question, shelf: Shelf, today: date) -> Study | list[Tally] 
 
 def analyse(question: Question, shelf: Shelf, today: date) -> Analysis:
     """With `material` and nothing else, it is for generated code to finish."""
+    if question.query:
+        return _queried(question.query, shelf)
     found = _read(question, shelf, today)
     if found is None:
         return Analysis(declined=(Declined("gone", question.text),))
     if isinstance(found, list):
-        return Analysis(material=of_table(found[-1])) if found[-1].kind == "code" else add_up(found)
+        return Analysis(material=of_table(found[-1])) if found[-1].kind == "code" else querying.answer(found, shelf)
     if found.choices:
         return Analysis(choices=tuple(found.choices[:_MOST_CHOICES]))
     if not found.leftover:
         return look_up(found) if found.functions == [study.LEVEL] else calculate(found)
     unknown = tuple(Declined("unknown", name) for name in found.strangers)
     return Analysis(declined=unknown) if unknown else Analysis(material=of_series(found, shelf))
+
+
+def _queried(spec: QuerySpec, shelf: Shelf) -> Analysis:
+    name = spec.dataset or ""
+    try:
+        return Analysis(extract=datasets.run(spec, datasets.find(name, shelf), shelf))
+    except Uncovered as uncovered:
+        return Analysis(declined=(Declined(uncovered.why, name),))
+    except InvalidQuery:  # It was valid when it was accepted.
+        return Analysis(declined=(Declined("gone", name),))

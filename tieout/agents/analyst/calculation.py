@@ -6,12 +6,14 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations
 
-from tieout.agents.analyst.adding import worked_out
 from tieout.agents.analyst.histories import History
+from tieout.agents.analyst.querying import filled
 from tieout.agents.analyst.study import Study
+from tieout.agents.executor.datasets import rerun
 from tieout.domain.analysis import Analysis, Blend, Declined, Finding, Operand, Result, Totals
 from tieout.domain.series import Series, Window
-from tieout.finance.series import FUNCTIONS, OF_LEVELS, Uncovered, align, cut, portfolio, resample
+from tieout.finance.series import FUNCTIONS, OF_LEVELS, Uncovered, align, cut, group_totals, portfolio, resample
+from tieout.store import Shelf
 
 MOST_FINDINGS = 60
 _PLACES = 10
@@ -28,14 +30,27 @@ def evaluate(finding: Finding, operands: Sequence[Series]) -> Result:
     return Result(round(amount, _PLACES) if is_long else amount, tuple(dates) if amount else ())
 
 
-def replay(analysis: Analysis) -> Analysis:
-    """Worked out again from the inputs that it holds: equal to it, if it ties out. Generated code needs `rerun`."""
+def replay(analysis: Analysis, shelf: Shelf) -> Analysis:
+    """Worked out again from its inputs and its tables: equal to it, if it ties out. Generated code is not run."""
     findings = tuple(
         replace(finding, result=evaluate(finding, [analysis.operands[at].series for at in finding.operands]))
         for finding in analysis.findings
     )
-    totals = analysis.totals and worked_out(analysis.totals)
-    return replace(analysis, findings=findings, totals=totals, further=tuple(map(worked_out, analysis.further)))
+    totals = analysis.totals and _worked_out(analysis.totals, shelf)
+    further = tuple(_worked_out(each, shelf) for each in analysis.further)
+    extract = analysis.extract and rerun(analysis.extract, shelf)
+    return replace(analysis, findings=findings, totals=totals, further=further, extract=extract)
+
+
+def _worked_out(totals: Totals, shelf: Shelf) -> Totals:
+    if totals.extract:
+        again = rerun(totals.extract, shelf)
+        return filled(totals, again) if again else replace(totals, totals=())
+    sums = group_totals(totals.rows)
+    if totals.kind == "share":  # Stored with its rows, before shares were queries.
+        whole = sum(sums.values())
+        sums = {group: round(total / whole * 100, _PLACES) for group, total in sums.items()}
+    return replace(totals, totals=tuple(sums.items()))
 
 
 def look_up(study: Study) -> Analysis:

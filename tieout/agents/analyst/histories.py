@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -13,9 +13,9 @@ from statistics import median_low
 from cachetools import TTLCache, cached
 
 from tieout.agents.analyst import names
-from tieout.agents.analyst.tracks import LEVELS, Track, from_dataset, from_facts
+from tieout.agents.analyst.tracks import LEVELS, Track, from_facts, from_sheet
+from tieout.agents.risk.sheets import Sheet, sheets_of
 from tieout.domain.analysis import Level
-from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, Kind
 from tieout.domain.fact import Source
 from tieout.domain.series import Series
@@ -174,24 +174,27 @@ def find(name: str, histories: Sequence[History], aliases: Mapping[str, str]) ->
     return meant[0] if len(meant) == 1 else None
 
 
-@cached(TTLCache(4096, _KEPT_SECONDS), key=lambda _, document: document, lock=threading.Lock())
-def datasets(shelf: Shelf, document: Document) -> list[Dataset]:
-    return shelf.datasets(document)
+def datasets(shelf: Shelf, document: Document) -> list[Sheet]:
+    return [sheet for sheet in sheets_of(document, shelf) if sheet.is_stored]
 
 
 @cached(TTLCache(4096, _KEPT_SECONDS), key=lambda _, document: document, lock=threading.Lock())
 def _tracks(shelf: Shelf, document: Document) -> list[Track]:
-    tracks = [track for dataset in datasets(shelf, document) for track in from_dataset(dataset)]
+    tracks = [track for sheet in datasets(shelf, document) for track in from_sheet(sheet)]
     if tracks:
         tables = (passage for passage in reversed(shelf.all_passages(document)) if passage.is_table)
         passages = {day: passage for passage in tables for day in re.findall(r"\d{4}-\d\d-\d\d", passage.text)}
-        tracks = [replace(track, passages=passages) for track in tracks]
-    if shelf.size(document) <= _MOST_FACTS:
-        taken = {(day, value) for track in tracks for day, row in track.rows.items() for value in row.values()}
+        for track in tracks:
+            track.passages = passages
+    if 0 < shelf.size(document) <= _MOST_FACTS:
+        short = (track for track in tracks if not track.parts[0].sheet.long)
+        taken = {(day, value) for track in short for day, row in track.rows.items() for value in row.values()}
         facts = [f for f in shelf.all_facts(document) if (f.period and f.period.end, f.quantity.amount) not in taken]
         opening = [passage.text for passage in shelf.passages([(document.id, 0)]) if not passage.is_table]
         tracks += from_facts(facts, [document.profile.title or "", *opening, document.filename])
-    return [track if track.names else replace(track, names=_own_names(document)) for track in tracks]
+    for track in tracks:
+        track.names = track.names or _own_names(document)
+    return tracks
 
 
 def _own_names(document: Document) -> tuple[str, ...]:

@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Sequence
+from dataclasses import asdict
 
-from tieout.agents.analyst.adding import group_shares
-from tieout.domain.analysis import Blend, Finding, Totals
+from tieout.domain.analysis import Blend, Finding
+from tieout.domain.query import QuerySpec
 from tieout.domain.series import Series
-from tieout.finance.series import FUNCTIONS, group_totals, portfolio
+from tieout.finance.series import FUNCTIONS, portfolio
 
 _MOST_LISTED = 70
 _IMPORTS = "from tieout.finance.series.measures import *"
@@ -28,11 +29,10 @@ def of_finding(finding: Finding, operands: Sequence[Series]) -> str:
     return "\n".join([f"{_IMPORTS}\n", *sources, inputs, f"result = {finding.function}({arguments})"])
 
 
-def of_totals(totals: Totals) -> str:
-    rows = repr(list(totals.rows)) if len(totals.rows) <= _MOST_LISTED else "analysis.totals.rows  # from the trace"
-    functions = [group_totals, group_shares] if totals.kind == "share" else [group_totals]
-    sources = map(inspect.getsource, functions)
-    return "\n".join([f"{_IMPORTS}\n", *sources, f"rows = {rows}", f"result = {functions[-1].__name__}(rows)"])
+def of_query(spec: QuerySpec) -> str:
+    """As the Python client would ask it."""
+    fields = {name: list(part) if isinstance(part, tuple) else part for name, part in asdict(spec).items() if part}
+    return "result = client.query(\n" + "".join(f"    {name}={part!r},\n" for name, part in fields.items()) + ")"
 
 
 def _literal(series: Series) -> str:

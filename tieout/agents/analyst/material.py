@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+import polars as pl
 
 from tieout.agents.analyst import names
-from tieout.agents.analyst.adding import table_source
 from tieout.agents.analyst.histories import datasets
 from tieout.agents.analyst.study import Study
 from tieout.agents.analyst.tally import Tally
 from tieout.domain.analysis import Material
-from tieout.domain.dataset import Column, Dataset
+from tieout.domain.dataset import Column, Records
+from tieout.finance import frames
 from tieout.finance.words import fold
 from tieout.store import Shelf
 
@@ -29,28 +30,25 @@ def of_series(study: Study, shelf: Shelf) -> Material:
     last_of_each = {(each, each.origin(day)[0].id): day for each in study.subjects for day in each.levels.dates}
     sources = tuple(history.source(day) for (history, _), day in last_of_each.items())
     documents = {document for history in study.subjects for document, _ in history.tracks}
-    tables = [dataset for document in documents for dataset in datasets(shelf, document)]
-    whole = [_masked(tables[0])] if len(documents) == len(tables) == 1 else []
-    return Material((Dataset(LEVELS, _COLUMNS, rows), *whole), sources)
+    tables = [sheet for document in documents for sheet in datasets(shelf, document)]
+    whole = [_masked(tables[0].dataset.columns, tables[0].cells)] if len(documents) == len(tables) == 1 else []
+    return Material((Records(LEVELS, _COLUMNS, rows), *whole), sources)
 
 
 def of_table(tally: Tally) -> Material:
     sheet = tally.table.sheet
-    return Material(
-        (_masked(replace(sheet.dataset, rows=tuple(map(tuple, sheet.rows)))),), (table_source(tally.table),)
-    )
+    return Material((_masked(sheet.dataset.columns, sheet.records.drop(frames.ROW)),), (sheet.header,))
 
 
-def _masked(dataset: Dataset) -> Dataset:
+def _masked(titles: Sequence[Column], frame: pl.DataFrame) -> Records:
     """Equal values get equal stand-ins, so that people can still be counted and grouped by."""
-    columns = list(dataset.columns)
-    cells: list[Sequence[str | None]] = list(zip(*dataset.rows, strict=True))
+    columns, cells = list(titles), [column.to_list() for column in frame]
     for at, column in enumerate(columns):
         if _is_personal(column, cells[at]):
             numbers = {value: n for n, value in enumerate(dict.fromkeys(cells[at]), 1)}
             columns[at] = Column(column.name, "text")
             cells[at] = [value and f"masked-{numbers[value]}" for value in cells[at]]
-    return replace(dataset, name=RECORDS, columns=tuple(columns), rows=tuple(zip(*cells, strict=True)))
+    return Records(RECORDS, tuple(columns), tuple(zip(*cells, strict=True)))
 
 
 def _is_personal(column: Column, values: Sequence[str | None]) -> bool:

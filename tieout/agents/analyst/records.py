@@ -3,10 +3,12 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
+import polars as pl
 from cachetools import TTLCache, cached
 
 from tieout.agents.analyst import names
@@ -14,12 +16,13 @@ from tieout.agents.analyst.text import WORDS, cue
 from tieout.agents.analyst.tracks import date_column
 from tieout.agents.risk import names as portfolios
 from tieout.agents.risk.sheets import Sheet
-from tieout.agents.risk.totals import Row
+from tieout.finance import frames
 from tieout.finance.words import fold
 
 WEIGHT = -1
 """In place of a column: a share of the total."""
 _SAMPLED = 50
+_MOST_KEYED = 300
 _NEARLY_ALL = 0.8
 _UNIT = re.compile(r"\s*[(（\[][^()（）\[\]]*[)）\]]$")
 _NO_NAME = re.compile(r".?|\d{1,3}|(?:19|20)\d\d")
@@ -58,7 +61,7 @@ class Table:
         if not self.is_positions:
             keys = [names.name_key(names.subject_of(each)) for each in (sheet.dataset.name, sheet.file.stem)]
             return frozenset(each for key in keys for each in (key, key.removesuffix("s")) if len(each) > 1)
-        owners = sheet.owners if self.owner is None else {row[self.owner] or "" for row in sheet.rows}
+        owners = sheet.owners if self.owner is None else self.words(self.owner)
         return frozenset(key for owner in owners for key in _owner_keys(owner))
 
     @cached_property
@@ -73,20 +76,56 @@ class Table:
             found = {key: at for key, at in found.items() if key not in map(names.name_key, WORDS["cues"]["holdings"])}
         return {key: at for key, at in found.items() if key.strip("s") and not key.isdigit()}
 
-    @cached_property
-    def cells(self) -> dict[str, list[tuple[int, str]]]:
-        """The columns and the words that each key may mean."""
-        found: dict[str, list[tuple[int, str]]] = {}
-        for at in self.of_type("text"):
-            for cell in filter(None, dict.fromkeys(row[at] for row in self.sheet.rows)):
-                keys = _owner_keys(cell) if at == self.owner else set()
-                keys |= {names.name_key(portfolios.security_key(cell))} if self.naming(at) == self.label else set()
-                keys |= {_plural(names.name_key(cell))} if self.naming(at) != self.label and len(cell) > 3 else set()
-                keys |= {"cash", "现金"} if self.is_positions and portfolios.is_cash(cell) else set()
-                for key in keys | {names.name_key(cell)}:
-                    if not _NO_NAME.fullmatch(key) or (key.isascii() and key.isalpha()):
-                        found.setdefault(key, []).append((at, cell))
+    def words(self, at: int) -> list[str]:
+        return self.sheet.values(at).drop_nulls().unique(maintain_order=True).to_list()
+
+    def cells(self, question: str) -> dict[str, list[tuple[int, str]]]:
+        """The columns and the words that each key in the question may mean."""
+        squeezed = names.name_key(question)
+        found = {key: list(meant) for key, meant in self._keyed.items() if key in squeezed}
+        # A word's key starts as the word does, so a column of many words need not have all their keys worked out.
+        texts = {squeezed, re.sub(r"[\W_]+", "", fold(question))}
+        pieces = list({text[at : at + size] for text in texts for at in range(len(text)) for size in range(1, 25)})
+        for at, (words, starts) in self._many.items():
+            for cell in words.filter(starts.is_in(pieces)).unique(maintain_order=True):
+                for key in filter(squeezed.__contains__, self._keys(at, cell)):
+                    found.setdefault(key, []).append((at, cell))
         return found
+
+    @cached_property
+    def _many(self) -> dict[int, tuple[pl.Series, pl.Series]]:
+        """For a long table's columns of many different words: those, and how each starts."""
+        found = {}
+        for at in self.of_type("text") if self.sheet.long else ():
+            if len(words := self.sheet.values(at).drop_nulls().unique(maintain_order=True)) > _MOST_KEYED:
+                starts = frames.folded(words)
+                if not (is_bare := starts.str.contains("^[a-z0-9]{1,24}$")).all():
+                    starts = starts.zip_with(is_bare, starts.str.extract(r"([a-z0-9]{1,24}|[^\W_]{1,2})"))
+                found[at] = words, starts
+        return found
+
+    @cached_property
+    def _keyed(self) -> dict[str, list[tuple[int, str]]]:
+        found: dict[str, list[tuple[int, str]]] = {}
+        for at in (at for at in self.of_type("text") if at not in self._many):
+            for cell in self.words(at):
+                for key in self._keys(at, cell):
+                    found.setdefault(key, []).append((at, cell))
+        return found
+
+    def _keys(self, at: int, cell: str) -> set[str]:
+        keys = {names.name_key(cell), *(_owner_keys(cell) if at == self.owner else ())}
+        keys |= {names.name_key(portfolios.security_key(cell))} if self.naming(at) == self.label else set()
+        keys |= {_plural(names.name_key(cell))} if self.naming(at) != self.label and len(cell) > 3 else set()
+        keys |= {"cash", "现金"} if self.is_positions and portfolios.is_cash(cell) else set()
+        return {key for key in keys if not _NO_NAME.fullmatch(key) or (key.isascii() and key.isalpha())}
+
+    def matching(self, where: Mapping[int, set[tuple[int, str]]]) -> pl.DataFrame:
+        """The records that have, for each column, one of its cells."""
+        tests = (
+            pl.any_horizontal(pl.col(str(at)).fill_null("") == cell for at, cell in each) for each in where.values()
+        )
+        return self.sheet.records.filter(True, *tests)
 
     def naming(self, at: int) -> int:
         """A code and a name say the same thing."""
@@ -95,32 +134,26 @@ class Table:
     @cached_property
     def codes(self) -> dict[str, str]:
         """By the key of the name."""
-        pairs = (pair for row in self.sheet.rows if len(pair := self.sheet.names_in(row)) > 1)
         return {
-            names.name_key(portfolios.security_key(name)): code for name, code in pairs if name not in self._namesakes
+            names.name_key(portfolios.security_key(name)): code
+            for name, code in self._pairs
+            if name not in self.namesakes
         }
 
     @cached_property
-    def _namesakes(self) -> set[str]:
-        pairs = {pair for row in self.sheet.rows if len(pair := self.sheet.names_in(row)) > 1}
-        return {name for name, count in Counter(pair[0] for pair in pairs).items() if count > 1}
+    def namesakes(self) -> set[str]:
+        """The names that several codes have."""
+        return {name for name, count in Counter(name for name, _ in self._pairs).items() if count > 1}
 
-    def group(self, row: Row, by: int | None) -> str | None:
-        """With no column to go `by`, all the row's words."""
-        if by is None:
-            return " ".join(cell for at in (*self.of_type("date"), *self.of_type("text")) if (cell := row[at]))
-        called = self.sheet.names_in(row)
-        if by != self.label or not called:
-            is_sector = self.is_positions and by == self.sheet.columns.get("sector")
-            return row[by] or next(filter(portfolios.is_cash, called if is_sector else ()), None)
-        return " ".join(called) if called[0] in self._namesakes else called[0]
-
-    def is_cash(self, row: Row) -> bool:
-        return self.is_positions and any(portfolios.is_cash(row[at] or "") for at in self.of_type("text"))
+    @cached_property
+    def _pairs(self) -> list[tuple[str, str]]:
+        places = [str(self.sheet.columns[role]) for role in ("name", "code") if self.sheet.has(role)]
+        return self.sheet.records[places].drop_nulls().unique(maintain_order=True).rows() if places[1:] else []
 
     @cached_property
     def is_all_stocks(self) -> bool:
-        return not any(cue("not_stocks").search(fold(cell)) for meant in self.cells.values() for _, cell in meant)
+        words = (word for at in self.of_type("text") for word in self.words(at))
+        return not cue("not_stocks").search(fold("\n".join(words)))
 
     def adds_up(self, at: int) -> bool:
         """Prices, rates and running balances do not."""
@@ -134,18 +167,11 @@ class Table:
     def _is_running(self, at: int) -> bool:
         """Whether it mostly moves by another figure of its row, as a balance does with each entry."""
         others = [each for each in self.of_type("number") if each != at]
-        rows = [row for row in self.sheet.rows[:_SAMPLED] if row[at]]
+        rows = [row for row in self.sheet.records.head(_SAMPLED).rows() if row[at]]
         sizes = [{abs(Decimal(row[each] or 0)) for each in others} - {0} for row in rows]
         moves = [abs(Decimal(one[at] or 0) - Decimal(two[at] or 0)) for one, two in pairwise(rows)]
         explained = max(sum(map(set.__contains__, each, moves)) for each in (sizes, sizes[1:]))  # Either order.
         return len(moves) > 1 and explained > _NEARLY_ALL * len(moves)
-
-    def is_printed_once(self, at: int) -> bool:
-        """As a pivot table prints a group: on its first row, and on no other."""
-        cells = [row[at] for row in self.sheet.rows if not self.is_cash(row)]
-        filled = list(filter(None, cells))
-        is_group = self.naming(at) != self.label and bool(cells and cells[0])
-        return is_group and len(set(filled)) == len(filled) < len(cells)
 
     def is_balance(self, at: int | None) -> bool:
         """Whether it stands on a date. All of a table of positions does, unless it is sized by an "Amount" alone."""
@@ -163,31 +189,30 @@ class Table:
 
     @cached_property
     def when(self) -> int | None:
-        return date_column(self.sheet.dataset)
+        return date_column(self.sheet)
 
     @cached_property
     def dates_balances(self) -> bool | None:
         """A day of valuation does, and lists most holdings again. A day of maturity does not. None if it is unclear."""
-        when, rows, texts = self.when, self.sheet.rows, self.of_type("text")
-        if when is None:
+        if (when := self.when) is None:
             return False
-        last = max(row[when] or "" for row in rows)
-        current = {tuple(row[at] for at in texts) for row in rows if row[when] == last}
-        holdings = {tuple(row[at] for at in texts) for row in rows}
-        is_listed_again = len(holdings) < len(rows) and 2 * len(current) > len(holdings)
         title = fold(self.columns[when].name).replace("_", " ")
-        if title in (*names.WORDS["dates"], *portfolios.WORDS["as_of"]) or current == holdings or is_listed_again:
+        if title in (*names.WORDS["dates"], *portfolios.WORDS["as_of"]):
+            return True
+        rows, days = self.sheet.records, self.sheet.values(when)
+        texts = rows.with_columns(table=True).select("table", *map(str, self.of_type("text")))
+        current, holdings = texts.filter(days == days.max()).n_unique(), texts.n_unique()
+        if current == holdings or (holdings < rows.height and 2 * current > holdings):
             return True
         # Each holding once, mostly with a date of its own: days of valuation beside a record's number would be few.
-        days = [row[when] for row in rows if row[when]]
-        return False if len(holdings) == len(rows) and 2 * len(set(days)) > len(days) else None
+        return False if holdings == rows.height and 2 * len(self.words(when)) > days.count() else None
 
     @cached_property
     def days(self) -> list[str]:
         """Those that it is a snapshot on, as far as it says."""
         if self.when is None or not self.dates_balances:
             return [str(self.sheet.as_of)] if self.sheet.as_of else []
-        return sorted({day for row in self.sheet.rows if (day := row[self.when])})
+        return sorted(self.words(self.when))
 
 
 def _plural(key: str) -> str:

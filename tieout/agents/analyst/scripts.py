@@ -12,7 +12,7 @@ from typing import Any
 from tieout.agents.analyst.names import canonical
 from tieout.agents.analyst.text import WORDS
 from tieout.domain.analysis import Material, Script
-from tieout.domain.dataset import Dataset
+from tieout.domain.dataset import Records
 from tieout.inference.language import Model, one_of, record
 from tieout.sandbox import Sandbox
 
@@ -38,7 +38,7 @@ def compose(model: Model, question: str, material: Material, approach: int, fail
     return replace(script, fault=_refusal(script.code, question, material))
 
 
-def _described(table: Dataset) -> str:
+def _described(table: Records) -> str:
     """No figure is shown, so that none can be copied."""
     lines = [f"DataFrame `{table.name}`, {len(table.rows)} rows. {_PROMPT['tables'].get(table.name, '')}"]
     for at, column in enumerate(table.columns[:_MOST_COLUMNS]):
@@ -121,7 +121,7 @@ def rerun(sandbox: Sandbox, script: Script, material: Material) -> Script:
     )
 
 
-def _disturbed(table: Dataset, every: int) -> Dataset:
+def _disturbed(table: Records, every: int) -> Records:
     """Less one row in `every`, and with all figures moved by differing shares."""
 
     def moved(at: int, cell: str | None, kind: str) -> str | None:

@@ -58,8 +58,8 @@ def _is_grouping(tally: Tally) -> bool:
     """Such a question is about records, whatever else its words could mean."""
     is_asked = tally.says("total") or (tally.says("grouped") and not tally.where)
     if tally.kind == "groups" and is_asked and tally.says("column") and (by := tally.by) is not None:
-        cells = [row[by] for row in tally.table.sheet.rows if row[by]]
-        return len(set(cells)) < len(cells) and (by != tally.table.label or not tally.table.is_positions)
+        cells = tally.table.sheet.values(by).drop_nulls()
+        return cells.n_unique() < len(cells) and (by != tally.table.label or not tally.table.is_positions)
     return tally.kind == "code"
 
 
@@ -85,7 +85,7 @@ def _replaces(later: Tally, earlier: Tally) -> bool:
         return False
     if new.when is None or later.kind == "cell" or new.is_balance(later.column):
         return True
-    ours, theirs = ([day for row in each.sheet.rows if (day := row[new.when])] for each in (new, old))
+    ours, theirs = (each.words(new.when) for each in (new, old))
     return not (ours and theirs) or (min(ours) <= max(theirs) and min(theirs) <= max(ours))
 
 

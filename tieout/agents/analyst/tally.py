@@ -87,7 +87,11 @@ def _take_cues(tally: Tally) -> None:
 def _take_names(tally: Tally, question: str, owners: set[str]) -> None:
     table, text, said = tally.table, tally.text, tally.said
     squeezed = re.sub(r"[\W_]+", "", text.rest)
-    cells = {key: meant for key, meant in table.cells.items() if key in squeezed and _is_name(meant[0][1], question)}
+    cells = {
+        key: meant
+        for key, meant in table.cells(f"{text.rest} {question}").items()
+        if key in squeezed and _is_name(meant[0][1], question)
+    }
     known = {key for key in (*table.headers, *table.own, *owners) if key and key in squeezed} | cells.keys()
     for found in names.pattern(known).finditer(text.rest) if known else ():
         key, slot = re.sub(r"[\W_]+", "", found[0]), "table"
@@ -120,7 +124,7 @@ def decide(tally: Tally) -> bool:
     numbers = [at for at in said if at == WEIGHT or table.columns[at].type == "number"]
     if tally.kind == "code":
         tally.column = next((at for at in numbers if at != WEIGHT), None)
-        return tally.column is not None and len(table.sheet.rows) >= _FEWEST_FOR_CODE
+        return tally.column is not None and table.sheet.records.height >= _FEWEST_FOR_CODE
     texts = [at for at in said if at not in numbers and at not in tally.where]
     if table.owner in texts and not (tally.says("grouped", "count") or tally.text.has("which")):
         texts.remove(table.owner)
@@ -204,5 +208,7 @@ def _picks_rows(tally: Tally) -> bool:
     table, window = tally.table, tally.window
     if table.when is None or table.is_snapshot:
         return bool(tally.where) or tally.by is not None
-    days = [day for row in table.sheet.rows if (day := row[table.when])]
+    if table.sheet.long and tally.where and not window and table.matching(tally.where).height == 1:
+        return True  # It has no facts for the planner to find.
+    days = table.words(table.when)
     return window.start == window.end and min(days) <= str(window.end) <= max(days) if window else tally.says("latest")

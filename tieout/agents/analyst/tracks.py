@@ -1,17 +1,22 @@
 """The dated figures that one document holds, by subject: from its datasets, and from the facts of short tables."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
 
 from tieout.agents.analyst import names
-from tieout.domain.dataset import Dataset
+from tieout.agents.risk.sheets import Sheet
 from tieout.domain.document import Document
 from tieout.domain.fact import Aspect, Fact, Passage, Source
 from tieout.domain.quantity import PERCENT
+from tieout.finance import frames
 from tieout.finance.periods import find_periods
 from tieout.finance.spelling import aligned, any_of
 from tieout.finance.words import fold
@@ -30,7 +35,6 @@ class Track:
     """One subject in one document. With no names, it is whatever the document is about."""
 
     names: tuple[str, ...]
-    rows: dict[date, dict[str, Decimal]] = field(default_factory=lambda: defaultdict(dict))
     columns: dict[str, str] = field(default_factory=dict)
     """The printed name of each role."""
     page: int | None = None
@@ -39,56 +43,82 @@ class Track:
     """Where each date is printed, for a citation to open."""
     facts: dict[tuple[date, str], Fact] = field(default_factory=dict)
 
-    def put(self, day: date, role: str, value: Decimal | None) -> None:
-        """Two different figures for one day leave a gap."""
-        row = self.rows[day]
-        if value is not None:
-            row[role] = value if row.get(role, value) == value else Decimal(0)
+    parts: list["_Part"] = field(default_factory=list)
+
+    @cached_property
+    def rows(self) -> dict[date, dict[str, Decimal]]:
+        """Read from its `parts` when first needed, since a long table has many tracks that nobody asks about."""
+        rows: dict[date, dict[str, Decimal]] = defaultdict(dict)
+        for part in self.parts:
+            is_number = part.sheet.dataset.columns[part.column].type == "number"
+            for when, text in part.sheet.cells[part.rows, [part.when, part.column]].iter_rows():
+                if day := _day(when):
+                    _put(rows[day], *_figure(text, part.role, is_number))
+        return rows
 
     def source(self, document: Document, day: date, role: str) -> Source:
         if fact := self.facts.get((day, role)):
             return fact.source
+        for part in self.parts:
+            if part.role == role and (long := part.sheet.long):
+                cells = part.sheet.cells[part.rows]
+                is_it = (cells[:, part.when] == str(day)) & cells[:, part.column].is_not_null()
+                return long.source(part.rows.filter(is_it)[0])
         quote = f"{day} | {self.columns[role]} | {self.rows[day][role]:f}"
         if passage := self.passages.get(str(day)):
             return Source(document.id, quote, passage.page, passage.section, passage.box, passage.number)
         return Source(document.id, quote, self.page)
 
 
-def date_column(dataset: Dataset) -> int | None:
+class _Part(NamedTuple):
+    """Where a table has one role of a track."""
+
+    sheet: Sheet
+    rows: pl.Series
+    when: int
+    column: int
+    role: str
+
+
+def _put(row: dict[str, Decimal], role: str, value: Decimal | None) -> None:
+    """Two different figures for one day leave a gap."""
+    if value is not None:
+        row[role] = value if row.get(role, value) == value else Decimal(0)
+
+
+def date_column(sheet: Sheet) -> int | None:
     """Of several, the one that the vocabulary prefers; a launch date, the same in every row, comes last."""
-    preferred = names.WORDS["dates"]
+    preferred, columns = names.WORDS["dates"], sheet.dataset.columns
 
     def rank(at: int) -> tuple[bool, int]:
-        title = fold(dataset.columns[at].name).replace("_", " ")
-        return len({row[at] for row in dataset.rows}) < 2, preferred.index(title) if title in preferred else 99
+        title = fold(columns[at].name).replace("_", " ")
+        return sheet.cells[:, at].n_unique() < 2, preferred.index(title) if title in preferred else 99
 
-    return min((at for at, column in enumerate(dataset.columns) if column.type == "date"), key=rank, default=None)
+    dates = [at for at, column in enumerate(columns) if column.type == "date"]
+    return min(dates, key=rank) if dates[1:] else next(iter(dates), None)
 
 
-def from_dataset(dataset: Dataset) -> list[Track]:
-    if (when := date_column(dataset)) is None:
+def from_sheet(sheet: Sheet) -> list[Track]:
+    if (when := date_column(sheet)) is None:
         return []
-    roles = list(_roles(dataset))
+    roles, columns = list(_roles(sheet)), sheet.dataset.columns
     tracks: dict[tuple[str, ...], Track] = {}
-    for subject, rows in _by_subject(dataset, when):
+    for subject, rows in _by_subject(sheet, when) if roles else ():
         for at, role, own in roles:
             called = (" ".join((*subject[:1], own)),) if own else subject
-            track = tracks.setdefault(called, Track(called, page=dataset.page))
-            if track.columns.setdefault(role, dataset.columns[at].name) != dataset.columns[at].name:
-                continue
-            track.unit = dataset.columns[at].unit if role in LEVELS else track.unit
-            for row in rows:
-                if day := _day(row[when]):
-                    track.put(day, *_figure(row[at], role, dataset.columns[at].type == "number"))
+            track = tracks.setdefault(called, Track(called, page=sheet.dataset.page))
+            if track.columns.setdefault(role, columns[at].name) == columns[at].name:
+                track.unit = columns[at].unit if role in LEVELS else track.unit
+                track.parts.append(_Part(sheet, rows, when, at, role))
     return [track for track in tracks.values() if any(role in LEVELS for role in track.columns)]
 
 
-def _roles(dataset: Dataset) -> Iterator[tuple[int, str, str]]:
+def _roles(sheet: Sheet) -> Iterator[tuple[int, str, str]]:
     """Each useful column, its role, and the subject that its header names."""
-    for at, column in enumerate(dataset.columns):
+    for at, column in enumerate(sheet.dataset.columns):
         role, own = names.split_role(column.name)
         if column.type == "number" and role != "other" and not names.words("other_days").search(fold(own)):
-            is_level = column.unit != PERCENT and not any((row[at] or "").startswith("-") for row in dataset.rows)
+            is_level = column.unit != PERCENT and not sheet.cells[:, at].str.starts_with("-").any()
             if is_level or role == "change":
                 yield at, role or "plain", own
         elif column.type == "text" and role and role in _NOTES:
@@ -106,28 +136,28 @@ def _figure(text: str | None, role: str, is_number: bool) -> tuple[str, Decimal 
     return role, None
 
 
-def _by_subject(dataset: Dataset, when: int) -> Iterator[tuple[tuple[str, ...], list[Sequence[str | None]]]]:
+def _by_subject(sheet: Sheet, when: int) -> Iterator[tuple[tuple[str, ...], pl.Series]]:
     """The rows of each subject, and its names: the commonest value of each column that names it."""
-    texts = [at for at, column in enumerate(dataset.columns) if column.type == "text"]
-    titled = [at for at in texts if names.words("subjects").search(fold(dataset.columns[at].name).replace("_", " "))]
-
-    def records(at: int) -> int:
-        return len({(row[when], row[at]) for row in dataset.rows})
-
-    def values(at: int) -> int:
-        return len({row[at] for row in dataset.rows})
-
-    by = min(titled or texts, key=lambda at: (-records(at), values(at)), default=None)
-    if by is not None and not titled and records(by) == values(when):
+    cells, columns = sheet.cells, sheet.dataset.columns
+    texts = [at for at, column in enumerate(columns) if column.type == "text"]
+    values = {at: cells[:, at].n_unique() for at in (when, *texts)}
+    texts = [at for at in texts if not sheet.long or 2 * values[at] <= cells.height]  # Not each record's own number.
+    titled = [at for at in texts if names.words("subjects").search(fold(columns[at].name).replace("_", " "))]
+    records = {at: cells[:, [when, at]].n_unique() for at in titled or texts}
+    by = min(records, key=lambda at: (-records[at], values[at]), default=None)
+    if by is not None and not titled and records[by] == values[when]:
         by = None
-    groups: dict[str, list[Sequence[str | None]]] = defaultdict(list)
-    for row in dataset.rows:
-        groups["" if by is None else names.name_key(row[by] or "")].append(row)
+    keys = pl.lit("") if by is None else frames.by_value(cells[:, by], names.name_key).fill_null("")
+    groups = cells.with_row_index(frames.ROW).with_columns(key=keys).group_by("key", maintain_order=True)
+    commonest = (pl.col(str(at)) for at in {*titled, by} - {None})
+    found = groups.agg(
+        frames.ROW, *(each.unique(maintain_order=True).get(each.unique_counts().arg_max()) for each in commonest)
+    )
     # A column such as "基金类型" has one value for several subjects, and so names none of them.
-    naming = [at for at in titled if at == by or values(at) >= len(groups)] or ([] if by is None else [by])
-    for rows in groups.values():
-        commonest = (Counter(row[at] for row in rows).most_common(1)[0][0] for at in naming)
-        yield tuple(sorted(filter(None, commonest), key=lambda name: name[0].isdigit())), rows
+    naming = [at for at in titled if at == by or values[at] >= found.height] or ([] if by is None else [by])
+    for number, rows in enumerate(found[frames.ROW]):
+        called = (found[number, str(at)] for at in naming)
+        yield tuple(sorted(filter(None, called), key=lambda name: name[0].isdigit())), rows
 
 
 def _day(text: str | None) -> date | None:
@@ -148,7 +178,7 @@ def from_facts(facts: Sequence[Fact], headings: Sequence[str]) -> list[Track]:
         if day and role and not fact.doubt and (role != "plain" or (own_day and subject)):
             track = tracks.setdefault(names.name_key(subject), Track((subject,) if subject else ()))
             track.columns.setdefault(role, (names.ROLE.findall(_wording(fact)) or [fact.label])[-1])
-            track.put(day, role, fact.quantity.amount)
+            _put(track.rows[day], role, fact.quantity.amount)
             track.facts[day, role] = fact
     return [track for track in tracks.values() if any(role in LEVELS for role in track.columns)]
 

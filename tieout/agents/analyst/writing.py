@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from tieout.agents.analyst import listing
-from tieout.agents.analyst.adding import MOST_GROUPS, shown
+from tieout.agents.analyst.extracts import tabulate, write_extract
 from tieout.agents.analyst.text import WORDS
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import References, marks
@@ -16,7 +16,9 @@ from tieout.domain.answer import Answer, Calculation, Claim, Curve, Status
 from tieout.domain.document import Document
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.question import Question
+from tieout.domain.table import ResultTable
 from tieout.domain.value import Input, Value
+from tieout.finance.queries.printing import in_a_line
 from tieout.finance.series import OF_LEVELS, periods_per_year
 
 _RATIOS = ("sharpe", "correlation")
@@ -27,11 +29,14 @@ _MOST_POINTS = 400
 
 
 def write(blank: Answer, question: Question, analysis: Analysis, documents: Mapping[str, Document]) -> Answer:
+    if analysis.extract:
+        return write_extract(blank, analysis.extract, documents, question.language)
     writer = _Writer(question, analysis, documents)
     if analysis.choices:
         text = writer.phrases.say("clarify", choices=writer.phrases.listed(analysis.choices, "and"))
         return replace(blank, status=Status.CLARIFY, text=text, choices=analysis.choices)
     claims = writer.claims()
+    table = writer.table() if sum(claim.value is not None for claim in claims) > 1 else None
     verdict, winners = writer.verdict(claims)
     troughs = [str(each.result.dates[-1]) for each in analysis.findings if each.result.dates]
     asks_when = {"day", "week"} & set(analysis.asks)
@@ -55,6 +60,8 @@ def write(blank: Answer, question: Question, analysis: Analysis, documents: Mapp
         calculation=_together([claim.calculation for claim in claims if claim.calculation]),
         claims=tuple(claims),
         curves=tuple(_curves(analysis))[:_MOST_CURVES],
+        query=next((totals.extract.query for totals in analysis.tallies if totals.extract), question.query),
+        table=table,
     )
 
 
@@ -93,6 +100,14 @@ class _Writer:
             *(claim for totals in self.analysis.tallies for claim in self._totals(totals)),
             *(self._scripted(material) if material and self.analysis.scripts else ()),
         ]
+
+    def table(self) -> ResultTable | None:
+        """None unless queries of one shape gave the figures."""
+        tallies = self.analysis.tallies
+        extracts = [(each.table if tallies[1:] else None, each.extract) for each in tallies if each.extract]
+        if len({tuple(column.measure for column in extract.columns) for _, extract in extracts}) != 1:
+            return None
+        return tabulate(extracts, self.references, self.phrases)
 
     def _figure(self, quantity: Quantity, decimals: int | None) -> str:
         wanted = self.question.decimals
@@ -151,17 +166,18 @@ class _Writer:
         )
 
     def _totals(self, totals: Totals) -> Iterator[Claim]:
-        function = "group_shares" if totals.kind == "share" else "group_totals"
-        calculation = Calculation(f"{function}({totals.column}, {totals.by})", code=listing.of_totals(totals))
+        query = totals.extract and totals.extract.query
+        calculation = Calculation(in_a_line(query), code=listing.of_query(query)) if query else None
+        fact_id = totals.extract.rows[0].fact_id if totals.extract else None
         measure = self.words["kinds"][totals.kind].format(column=totals.column or self.say("rows"), by=totals.by)
         day = str(totals.dates[0]) if len(set(totals.dates)) == 1 else None
-        listed = shown(totals, self.analysis.asks)[:MOST_GROUPS]
+        listed = list(totals.totals)
         rows = {group: [source for own, source in totals.cited if own == group] for group, _ in listed}
         if "together" in self.analysis.asks:
             rows[self.say("together")] = [source for _, source in totals.cited]
             listed.append((self.say("together"), sum((amount for _, amount in listed), Decimal(0))))
         for group, amount in listed:
-            cited = tuple(dict.fromkeys(map(self.references.cite, rows[group] or [totals.source])))
+            cited = tuple(dict.fromkeys(self.references.cite(each, fact_id) for each in rows[group] or [totals.source]))
             quantity, is_words = Quantity(amount, totals.unit), totals.kind == "values"
             figure = group if is_words else self._figure(quantity, 2 if totals.kind == "share" else None)
             whose = self.say("within").join(filter(None, (totals.table, "" if is_words else group)))
@@ -180,18 +196,22 @@ class _Writer:
 
     def _tallied(self, totals: Totals) -> Iterator[str]:
         dates = self.say("dated", first=totals.dates[0], last=totals.dates[-1]) if len(set(totals.dates)) > 1 else ""
-        methods, slots = self.words["methods"], {"column": totals.column, "by": totals.by, "count": len(totals.rows)}
+        extract, methods = totals.extract, self.words["methods"]
+        records, groups = (extract.records, extract.matched) if extract else (len(totals.rows), len(totals.totals))
+        slots = {"column": totals.column, "by": totals.by, "count": records}
         if totals.kind in methods and totals.column:
             yield methods[totals.kind].format(dates=dates, **slots)
         if totals.top:
             end = "smallest" if "smallest" in self.analysis.asks else "largest"
-            yield methods[end].format(column=totals.column, count=len(totals.totals), dates=dates)
-        yield self.say("table", count=len(totals.rows), dates=dates) if not totals.column and dates else ""
+            yield methods[end].format(column=totals.column, count=groups, dates=dates)
+        yield self.say("table", count=records, dates=dates) if not totals.column and dates else ""
         yield self.say("without_cash") if totals.without_cash else ""
         yield self.say("blanks", count=totals.blanks) if totals.blanks else ""
         yield self.say("undated", count=totals.undated) if totals.undated else ""
-        more = len(shown(totals, self.analysis.asks)) - MOST_GROUPS
-        yield self.say("more", count=more) if more > 0 else ""
+        if extract and totals.top:
+            yield self.say("tied", count=extract.tied) if extract.tied else ""
+        elif extract and groups > len(extract.rows):
+            yield self.say("more", count=groups - len(extract.rows))
 
     def _scripted(self, material: Material) -> Iterator[Claim]:
         script, cited = self.analysis.scripts[0], tuple(map(self.references.cite, material.sources))
@@ -212,7 +232,7 @@ class _Writer:
         findings = self.analysis.findings
         asked = next((end for end in ("largest", "smallest") if end in self.analysis.asks), None)
         if self.analysis.totals and self.analysis.totals.top:
-            return "", [group for totals in self.analysis.tallies for group, _ in shown(totals, self.analysis.asks)]
+            return "", [group for totals in self.analysis.tallies for group, _ in totals.totals]
         rivals = claims if self.analysis.totals else [claim for claim in claims if claim.subject == claims[0].subject]
         is_fair = len({claim.period for claim in rivals}) == 1 and not self.analysis.declined
         if len(rivals) < 2 or not is_fair or not (findings or asked):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from tieout.agents.risk import names
 from tieout.agents.risk.sheets import DataFile, Sheet
@@ -56,7 +57,7 @@ def gather(files: Sequence[DataFile], securities: Sequence[Holding], today: date
         for sheet in file.sheets
         if sheet.has("date") and not (sheet.is_positions or sheet.is_trades)
     ):
-        for called, day, quote in _quotes(sheet):
+        for called, day, quote in _quotes(sheet, places):
             at = next((places[key] for key in map(names.security_key, reversed(called)) if key in places), None)
             if at is not None and day <= today:
                 rival = quotes[at].get(day, quote)
@@ -66,12 +67,20 @@ def gather(files: Sequence[DataFile], securities: Sequence[Holding], today: date
     return [_examine(h.name, each, calendar) for h, each in zip(securities, quotes, strict=True)], calendar
 
 
-def _quotes(sheet: Sheet) -> Iterator[tuple[tuple[str, ...], date, Quote]]:
+def _quotes(sheet: Sheet, wanted: Collection[str]) -> Iterator[tuple[tuple[str, ...], date, Quote]]:
     """From a row for each security and day, a file for each security, or a column for each."""
     is_long = sheet.has("price", "adjusted")
     subjects = {at: _subjects(column.name) for at, column in enumerate(sheet.dataset.columns)}
     own = _subjects(sheet.dataset.name) + _subjects(sheet.file.stem)
-    for row in sheet.dataset.rows:
+    cells = sheet.cells
+    if is_long and (naming := [cells[str(sheet.columns[role])] for role in ("name", "code") if sheet.has(role)]):
+        held = [name for each in naming for name in each.drop_nulls().unique() if names.security_key(name) in wanted]
+        cells = cells.filter(pl.any_horizontal(each.is_in(held) | each.is_null() for each in naming))
+    elif not is_long:
+        subjects = {
+            at: called for at, called in subjects.items() if any(names.security_key(n) in wanted for n in called)
+        }
+    for row in cells.iter_rows() if subjects else ():
         if not (day := sheet.cell(row, "date")):
             continue
         if is_long:
@@ -79,7 +88,9 @@ def _quotes(sheet: Sheet) -> Iterator[tuple[tuple[str, ...], date, Quote]]:
             level = adjusted if sheet.has("adjusted") else close
             found = [(sheet.names_in(row) or own, level if close is None else close, level)]
         else:
-            found = [(subjects[at], price, price) for at, price in enumerate(map(_number, row))]
+            found = [
+                (called, price, price) for at, called in subjects.items() if (price := _number(row[at])) is not None
+            ]
         for called, close, level in found:
             if close is not None and level is not None:
                 yield called, date.fromisoformat(day), Quote(close, level, sheet, row)

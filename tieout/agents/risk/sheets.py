@@ -3,20 +3,26 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
 
+import polars as pl
 from cachetools import TTLCache, cached
 
 from tieout.agents.risk import names
-from tieout.agents.risk.totals import Row, without_totals
+from tieout.agents.risk.totals import Row, totals_among
 from tieout.domain.blocks import Cell, Table
 from tieout.domain.dataset import Dataset
 from tieout.domain.document import Document, Kind
 from tieout.domain.fact import Passage, Source
+from tieout.finance import frames
+from tieout.finance.long_tables import LongTable
+from tieout.finance.numbers import CURRENCIES
+from tieout.finance.spelling import key
+from tieout.finance.words import fold
 from tieout.reading.datasets import as_dataset
 from tieout.store import Shelf
 
@@ -25,6 +31,7 @@ _DATA_FILES = (Kind.OTHER, Kind.ANNOUNCEMENT)
 _FEWEST_RECORDS = 3
 _SPREADSHEETS = (".csv", ".tsv", ".tab", ".xls", ".xlsx", ".xlsm")
 _MOST_TITLES = 5
+_MOST_CURRENCIES = 200
 
 
 @dataclass(frozen=True)
@@ -104,13 +111,19 @@ class DataFile:
         return found
 
     @cached_property
+    def stored(self) -> list["Sheet"]:
+        return [Sheet(self, dataset) for dataset in self._shelf.datasets(self.document)]
+
+    @cached_property
     def sheets(self) -> list["Sheet"]:
         short = [_short_dataset(table, self.stem) for table in self.tables if len(table.texts) <= _FEWEST_RECORDS]
-        stored = self._shelf.datasets(self.document)
+        stored = self.stored
         # The last passage of a long table may be short too.
-        known = {(dataset.name, tuple(column.name for column in dataset.columns)) for dataset in stored}
+        known = {
+            (dataset.name, tuple(column.name for column in dataset.columns)) for dataset in (s.dataset for s in stored)
+        }
         new = [each for each in short if each and (each.name, tuple(c.name for c in each.columns)) not in known]
-        return [Sheet(self, dataset) for dataset in (*stored, *new)]
+        return [*stored, *(Sheet(self, dataset, is_stored=False) for dataset in new)]
 
     @cached_property
     def _by_cell(self) -> dict[str, dict[tuple[int, str], None]]:
@@ -136,12 +149,15 @@ def _short_dataset(table: Printed, stem: str) -> Dataset | None:
     rows = enumerate([dict(enumerate(table.header)), *lines * _FEWEST_RECORDS])
     cells = [Cell(text=text, row=row, column=at) for row, line in rows for at, text in sorted(line.items()) if at >= 0]
     dataset = as_dataset(Table(cells=tuple(cells)), table.title or stem, table.title)
-    return dataset and Dataset(dataset.name, dataset.columns, dataset.rows[: len(dataset.rows) // _FEWEST_RECORDS])
+    if dataset is None:
+        return None
+    repeated = frames.unpack(dataset.data)
+    return replace(dataset, data=frames.pack(repeated.head(repeated.height // _FEWEST_RECORDS)))
 
 
 class Sheet:
-    def __init__(self, file: DataFile, dataset: Dataset) -> None:
-        self.file, self.dataset = file, dataset
+    def __init__(self, file: DataFile, dataset: Dataset, is_stored: bool = True) -> None:
+        self.file, self.dataset, self.is_stored = file, dataset, is_stored
         titles = {names.column_key(column.name): at for at, column in reversed(list(enumerate(dataset.columns)))}
         found = {role: [titles[t] for t in known if t in titles] for role, known in names.WORDS["columns"].items()}
         lots = [at for at, column in enumerate(dataset.columns) if names.words("lots").search(names.plain(column.name))]
@@ -162,7 +178,28 @@ class Sheet:
     def names_in(self, row: Row) -> tuple[str, ...]:
         return tuple(filter(None, (self.cell(row, "name"), self.cell(row, "code"))))
 
+    @cached_property
+    def long(self) -> LongTable | None:
+        return LongTable(self.file.document.id, self.dataset) if self.dataset.first else None
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """All the rows that were read."""
+        return self.long.cells if self.long else frames.unpack(self.dataset.data)
+
+    def values(self, at: int) -> pl.Series:
+        """A column of its records."""
+        return self.records[str(at)]
+
+    def source_at(self, number: int) -> Source:
+        """Of the row that has this number in `records`."""
+        return self.long.source(number) if self.long else self.source(self.cells.row(number))
+
     def source(self, row: Row) -> Source:
+        if self.long:
+            alike = pl.all_horizontal(pl.col(str(at)).eq_missing(cell) for at, cell in enumerate(row))
+            found = (each.filter(alike)[frames.ROW] for each in (self.records, self.cells.with_row_index(frames.ROW)))
+            return self.long.source(next(number for numbers in found for number in numbers))
         labels = [
             cell for cell, column in zip(row, self.dataset.columns, strict=True) if cell and column.type != "number"
         ]
@@ -193,7 +230,7 @@ class Sheet:
     def _column_of(self, words: Sequence[str]) -> int | None:
         texts = (at for at, column in enumerate(self.dataset.columns) if column.type == "text")
         sides = (at for at in texts if not names.words("opinions").search(names.plain(self.dataset.columns[at].name)))
-        rows = self.dataset.rows[:50]
+        rows = self.cells.head(50).rows()
         return next((at for at in sides if 2 * sum(names.plain(r[at] or "") in words for r in rows) > len(rows)), None)
 
     @cached_property
@@ -221,19 +258,73 @@ class Sheet:
         return next(filter(None, map(names.day_in, self._titles)), None)
 
     @cached_property
-    def rows(self) -> list[Row]:
-        """Without totals, with an owner that is printed once carried down, and with short positions negative."""
-        rows: list[Row] = []
-        owner = None
-        sized = [self.columns[role] for role in ("quantity", "value", "weight") if self.is_positions and self.has(role)]
-        for row in map(list, self.dataset.rows):
-            if self.is_positions and self.has("owner"):
-                row[self.columns["owner"]] = owner = self.cell(row, "owner") or owner
-            if names.plain(self.cell(row, "side") or "") in names.WORDS["short"]:
-                row = [f"-{cell.lstrip('-')}" if cell and at in sized else cell for at, cell in enumerate(row)]
-            rows.append(row)
+    def records(self) -> pl.DataFrame:
+        """Its rows, numbered and without totals.
+
+        An owner that is printed once is carried down, short positions are negative, and cash is its own sector.
+        """
+        cells, roles = self.cells, {role: pl.col(str(at)) for role, at in self.columns.items()}
+        if self.is_positions and self.has("owner"):
+            cells = cells.with_columns(roles["owner"].forward_fill())
+        if self.is_positions and self.has("side"):
+            sides = cells[str(self.columns["side"])].drop_nulls().unique()
+            is_short = roles["side"].is_in([side for side in sides if names.plain(side) in names.WORDS["short"]])
+            sized = (roles[role] for role in ("quantity", "value", "weight") if self.has(role))
+            cells = cells.with_columns(
+                pl.when(is_short).then("-" + size.str.strip_prefix("-")).otherwise(size).alias(size.meta.output_name())
+                for size in sized
+            )
         labels = [self.columns[role] for role in ("name", "code") if self.has(role)]
-        return list(without_totals(rows, self.dataset.columns, labels))
+        totals = totals_among(cells, self.dataset.columns, labels)
+        if self.is_positions and self.has("sector"):
+            cash = (pl.when(pl.col(str(at)).is_in(self.cash.get(at, []))).then(str(at)) for at in labels)
+            cells = cells.with_columns(pl.coalesce(roles["sector"], *cash))
+        numbered = cells.with_columns(pl.int_range(pl.len()).alias(frames.ROW))
+        return numbered.filter(~pl.col(frames.ROW).is_in(totals)) if totals else numbered
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self.records.drop(frames.ROW).iter_rows())
+
+    @cached_property
+    def cash(self) -> dict[int, list[str]]:
+        """For each column of a table of positions, the words in it that mean cash."""
+        texts = (at for at, column in enumerate(self.dataset.columns) if column.type == "text" and self.is_positions)
+        words = {at: self.cells[str(at)].drop_nulls().unique(maintain_order=True) for at in texts}
+        sieved = {at: each.filter(frames.holding(each, names.WORDS["cash"])) for at, each in words.items()}
+        return {at: cash for at, each in sieved.items() if (cash := list(filter(names.is_cash, each)))}
+
+    @cached_property
+    def is_cash(self) -> pl.Expr:
+        marks = (pl.col(str(at)).is_in(words).fill_null(False) for at, words in self.cash.items())
+        return pl.any_horizontal(False, *marks)
+
+    @cached_property
+    def currencies(self) -> dict[int, pl.Series]:
+        """Each column that names the currencies of its records, as codes."""
+        found = {}
+        for at in (at for at, column in enumerate(self.dataset.columns) if column.type == "text"):
+            words = self.values(at).drop_nulls()
+            if words.head(5 * _MOST_CURRENCIES).n_unique() > _MOST_CURRENCIES:
+                continue
+            codes = [CURRENCIES.get(key(fold(word))) for word in words.unique()]
+            if at == self.columns.get("currency") or 2 * sum(map(bool, codes)) > len(codes):
+                found[at] = frames.by_value(self.values(at), lambda word: names.currency(word).upper())
+        return found
+
+    def is_printed_once(self, at: int) -> bool:
+        """As a pivot table prints a group: on its first row, and on no other."""
+        if at in map(self.columns.get, ("name", "code")) or not self.values(at).has_nulls():
+            return False
+        cells = self.records.filter(~self.is_cash)[str(at)]
+        filled = cells.drop_nulls()
+        return 0 < filled.n_unique() == len(filled) < len(cells) and cells[0] is not None
+
+    @property
+    def header(self) -> Source:
+        """Cites the table as a whole."""
+        quote = _BAR.join(column.name for column in self.dataset.columns)
+        return Source(self.file.document.id, quote, self.dataset.page, passage=self.dataset.first)
 
 
 def spreadsheets(shelf: Shelf) -> list[Sheet]:
@@ -250,8 +341,7 @@ def _by_format(document: Document) -> list[bool]:
 @cached(TTLCache(4096, 600), key=lambda document, _: document, lock=threading.Lock())
 def sheets_of(document: Document, shelf: Shelf) -> list[Sheet]:
     file = DataFile(document, shelf)
-    stored = [Sheet(file, dataset) for dataset in shelf.datasets(document)]
-    return stored or (file.sheets if file.is_spreadsheet else [])
+    return file.stored or (file.sheets if file.is_spreadsheet else [])
 
 
 def data_files(shelf: Shelf) -> list[DataFile]:

@@ -27,7 +27,7 @@ class Audits(Questions):
         answer, shelf = entry.answer, self._as_it_was(entry)
         differences = list(audit.differences(answer, shelf))
         if analysis := _nearest(behind, Analysis):
-            differences += audit.analysis_differences(analysis, self.desk.sandbox)
+            differences += audit.analysis_differences(analysis, shelf, self.desk.sandbox)
         if _nearest(behind, Assessment) and (query := _nearest(behind, Question)) and not differences:
             differences += risk_check.differences(
                 answer, query, shelf, (answer.as_of or entry.request.accepted_at).date()

@@ -9,8 +9,9 @@ from tieout.api.desk.counter import Counter
 from tieout.api.desk.library import cited_facts
 from tieout.domain.access import Role, Scope
 from tieout.domain.answer import CitedFact
+from tieout.domain.dataset import NUMBERS_A_TABLE
 from tieout.domain.document import Document, DocumentView, FootingCheck, Kind, State
-from tieout.domain.errors import NotFound
+from tieout.domain.errors import InvalidInput, NotFound
 from tieout.domain.fact import Passage
 from tieout.domain.request import Upload
 from tieout.reading import readers
@@ -100,6 +101,8 @@ class Documents(Counter):
         shelf = self.workspace.shelf(Scope(self.caller.pin, document_ids=(document.id,), withdrawn_too=True))
         passages = shelf.all_passages(document)
         shown = [each for each in passages if (each.number == (passage or 0) if page is None else each.page == page)]
+        if page is None and passage and NUMBERS_A_TABLE <= passage < 100 * NUMBERS_A_TABLE:
+            shown = shelf.passages([(document.id, passage)])
         facts = shelf.facts_in_passages((document.id, each.number) for each in shown)
         checks, embargo = shelf.checks(document), Embargo(self.shelf())
         unfooted = [] if embargo.is_in_force else [check for check in checks if not check.foots]
@@ -115,6 +118,8 @@ class Documents(Counter):
         facts = self.shelf(Scope(document_ids=(document_id,))).facts([fact_id])
         if not facts:
             raise NotFound("There is no such fact in that document. Use an id from its contents.")
+        if facts[0].source.passage >= NUMBERS_A_TABLE:
+            raise InvalidInput("A long table is read exactly as it was saved. Correct the file and upload it again.")
         return await self.amend(
             document_id, Upload(corrections=(correction(facts[0], printed, self.caller),)), wait=wait
         )

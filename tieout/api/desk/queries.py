@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Any
 
+from tieout.agents.executor import datasets
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.questions import Questions
 from tieout.domain.access import Role, Scope
@@ -131,6 +132,8 @@ class Queries(Counter):
         try:
             query = validation.read(spec)
             named += _named_in_expressions(query)
+            if query.dataset:
+                datasets.check(spec, self.shelf(scope))
         except InvalidQuery as error:
             # The measures may be missing only because they, or the query that has them, could not be read.
             is_explained = not spec.measures and any(each.field.startswith(("measures", "stored")) for each in unread)

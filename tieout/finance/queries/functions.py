@@ -42,4 +42,6 @@ FUNCTIONS = {
     "segments": Function(("m",), "segments(revenue)"),
     "cell": Function(("t",), 'cell("the id of a fact")'),
     **{name: Function(("m",), f'{name}("Date")') for name in ("year", "quarter", "month", "week")},
+    **{name: Function(("m",), f'{name}("Market value")') for name in ("share", "weight")},
+    "distinct": Function(("m",), 'distinct("Ticker")'),
 }

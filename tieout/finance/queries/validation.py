@@ -96,6 +96,8 @@ def _of_whole(query: Query, spec: QuerySpec) -> Iterator[Fault]:
 def _of_measure(measure: Measure, is_column: bool = False) -> Iterator[str]:
     whole = measure.args[0] if measure.op == "label" else measure
     for node in whole.nodes:
+        if node.op in ("share", "weight", "distinct"):
+            yield f"{node.op}() is for the rows of a dataset. For a part of a whole, write percent(a, b)."
         if node.op in _OF_DATASETS:
             yield f"{spell(node)} is not a figure. For a figure of another period, write revenue[FY2023]."
         if node.op in (*EXPANSIONS, "rank") and not (is_column and node is whole):

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from tieout.domain.blocks import Block, Table, Text
-from tieout.domain.dataset import Dataset
+from tieout.domain.dataset import NUMBERS_A_TABLE, Dataset
 from tieout.domain.document import FootingCheck, Given, Profile, Reading
 from tieout.domain.fact import Doubt
-from tieout.reading.datasets import as_dataset
+from tieout.reading.datasets import as_dataset, in_full
 from tieout.reading.interpreter.attributes import read_attributes
 from tieout.reading.interpreter.books import keep_apart
 from tieout.reading.interpreter.cues import TITLE, plain
@@ -49,7 +49,11 @@ def interpret(
             set_parents(band.rows)
     profile = read_profile(blocks, furniture, grids, settings, filename, given)
     roles = find_roles(grids, settings, profile, filename)
-    figures, checks = _read_tables(grids, roles, settings, profile)
+    long = _long_datasets(blocks, settings, filename)
+    if unfit := {at for at, dataset in long.items() if dataset is None}:
+        whole = [in_full(each) if isinstance(each, Table) and at in unfit else each for at, each in enumerate(blocks)]
+        return interpret([*whole, *furniture], document_id=document_id, edition=edition, filename=filename, given=given)
+    figures, checks = _read_tables({at: grids[at] for at in grids if at not in long}, roles, settings, profile)
     sentences = {at: split_sentences(block.text) for at, block in enumerate(blocks) if isinstance(block, Text)}
     for at, block in enumerate(blocks):
         if isinstance(block, Text):
@@ -86,8 +90,8 @@ def interpret(
     reading = Reading(profile, facts, cutter.finish(), checks=tuple(checks))
     if profile.research:  # Its tables are opinions, and no records to calculate over.
         footed = tuple(check for check in checks if check.foots)  # Its statements leave out their small lines.
-        return with_views(replace(reading, checks=footed), blocks, edition)
-    datasets = tuple(_datasets(blocks, roles, settings, figures, filename))
+        return with_views(replace(reading, checks=footed, datasets=tuple(filter(None, long.values()))), blocks, edition)
+    datasets = tuple(_datasets(blocks, roles, settings, figures, filename, long))
     return replace(reading, datasets=datasets, attributes=read_attributes(blocks, reading))
 
 
@@ -120,21 +124,36 @@ def _heading(role: Role, setting: Setting) -> str:
     return " ".join(dict.fromkeys(filter(None, (role.title or caption(setting.lead), _unit_line(setting)))))
 
 
+def _as_dataset(table: Table, setting: Setting, filename: str) -> Dataset | None:
+    return as_dataset(table, caption(setting.lead) or filename.rpartition(".")[0] or filename, _unit_line(setting))
+
+
+def _long_datasets(blocks: Sequence[Block], settings: Sequence[Setting], filename: str) -> dict[int, Dataset | None]:
+    """A long table of records gives no facts until they are cited. One that is anything else is None."""
+    found: dict[int, Dataset | None] = {}
+    for at, (block, setting) in enumerate(zip(blocks, settings, strict=True)):
+        if isinstance(block, Table) and block.omitted:
+            dataset = None if setting.is_inherited and setting.measure.scale else _as_dataset(block, setting, filename)
+            found[at] = dataset and replace(dataset, first=NUMBERS_A_TABLE * (len(found) + 1))
+    return found
+
+
 def _datasets(
     blocks: Sequence[Block],
     roles: Mapping[int, Role],
     settings: Sequence[Setting],
     figures: Sequence[Figure],
     filename: str,
+    long: Mapping[int, Dataset | None],
 ) -> Iterator[Dataset]:
     """Records carry no doubts and no standing notes, so a table that needs either gives none."""
     fewest = _FEWEST_IN_A_REPORT if any(role.statement for role in roles.values()) else 0
     doubted = {each.block for each in figures if each.doubt is Doubt.SCAN or (each.doubt and fewest)}
     for at, role in roles.items():
         table, setting = blocks[at], settings[at]
-        if at in doubted or (setting.is_inherited and setting.measure.scale):
+        if dataset := long.get(at):
+            yield dataset
+        elif at in doubted or (setting.is_inherited and setting.measure.scale):
             continue
-        if isinstance(table, Table) and role.statement is None and table.cells and table.cells[-1].row >= fewest:
-            name = caption(setting.lead) or filename.rpartition(".")[0] or filename
-            if dataset := as_dataset(table, name, _unit_line(setting)):
-                yield dataset
+        elif isinstance(table, Table) and role.statement is None and table.cells and table.cells[-1].row >= fewest:
+            yield from filter(None, [_as_dataset(table, setting, filename)])

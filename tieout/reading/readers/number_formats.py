@@ -6,8 +6,28 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from openpyxl.utils.datetime import from_excel
+
+from tieout.reading.readers.common.decoding import clean
+from tieout.reading.readers.common.grid import Draft, leading_space
+
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\!_*].|General|[eE][-+]0+|.', re.IGNORECASE | re.DOTALL)
 _DIGITS = ("0", "#", "?")
+_POINTS_A_LEVEL = 9
+
+
+class Style(NamedTuple):
+    number_format: str
+    indent: float = 0
+    epoch: datetime | None = None
+    """Set for a date format that files name by number alone, so that its values come as numbers."""
+
+    def draft(self, value: object, row: int, column: int) -> Draft:
+        if isinstance(value, str):
+            return Draft(clean(value), row, column, indent=self.indent * _POINTS_A_LEVEL + leading_space(value))
+        if self.epoch and isinstance(value, int | float):
+            value = from_excel(value, self.epoch)
+        return Draft(show(value, self.number_format), row, column, typed=True)
 
 
 class _Format(NamedTuple):

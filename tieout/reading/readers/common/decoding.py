@@ -10,12 +10,14 @@ from tieout.domain.errors import Unreadable
 
 _KNOWN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
 _CLOSE = 0.6
+_SAMPLE_BYTES = 2**18
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _FIGURES = re.compile(rb"[,;\t\n][-+\d.:/,;\t\r\n ]{3,}|\x1b\[[\d;]*m")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def read_text(path: Path) -> str:
-    data = path.read_bytes()
+    data = _sample(path.read_bytes())
     # Runs of figures, colour codes and repeated names would drown the few words that tell one encoding from another.
     words = b"\n".join(dict.fromkeys(_FIGURES.split(data)))
     best, *others = chardet.detect_all(
@@ -32,6 +34,15 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise Unreadable("The file is cut short or mixes encodings. Save it again as UTF-8.") from None
+
+
+def _sample(data: bytes) -> bytes:
+    """Of a large file, whole lines from the first that is not ASCII. UTF-16 is plain from its start."""
+    if b"\0" in data[:_SAMPLE_BYTES]:
+        return data[:_SAMPLE_BYTES]
+    first = len(data) > _SAMPLE_BYTES and not data.isascii() and _BEYOND_ASCII.search(data)
+    start = data.rfind(b"\n", 0, first.start()) + 1 if first else 0
+    return data[start : data.find(b"\n", start + _SAMPLE_BYTES) + 1 or None]
 
 
 def clean(text: str) -> str:

@@ -10,7 +10,7 @@ _LONGEST = 40
 
 
 def is_one_of(kind: str, text: str) -> bool:
-    return len(text) <= _LONGEST and fold(text).strip(" :") in _names(kind)
+    return len(text) <= _LONGEST and fold(text).strip(" :") in listed(kind)
 
 
 def is_date(text: str) -> bool:
@@ -32,10 +32,10 @@ def ends_with(kind: str, text: str) -> bool:
 
 
 @cache
-def _names(kind: str) -> frozenset[str]:
+def listed(kind: str) -> frozenset[str]:
     return frozenset(vocabulary.load("formats")[kind])
 
 
 @cache
 def _ending(kind: str) -> re.Pattern[str]:
-    return re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, _names(kind)))})$")
+    return re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, listed(kind)))})$")

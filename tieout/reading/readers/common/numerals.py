@@ -18,6 +18,9 @@ _NUMBER = re.compile(
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _POINT = re.compile(r"(?:\d+|\d{1,3}(?:,\d\d)*(?:[,'’ ]\d{3})+)\.\d+|\d{1,3}(?:,\d{2,3})+,\d{3}")
 _COMMA = re.compile(r"(?:\d+|\d{1,3}(?:[.'’ ]\d{3})+),\d+|\d{1,3}(?:\.\d{3}){2,}")
+SETTLED = r"^[-+($€£¥]{0,3}(?:(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+|\d{1,3}(?:,\d{3}){2,})[)%]{0,2}$"
+DOUBTFUL = rf"^\D*{_EITHER.pattern}\D*$"
+"""A cell that matches the first and not the second is a vote for the decimal point, and is never rewritten."""
 _SPACED = re.compile(r"\d{1,3}(?:['’ ]\d{3})+(?:\.\d+)?")
 _TWINS = re.compile(r"[1-9]\d\d [1-9]\d\d")
 _PAIRED = re.compile(r"[1-9]\d{0,3}(?: \d\d)+(?: \d{3})?")
@@ -78,10 +81,15 @@ def _plain_amount(number: re.Match[str]) -> str:
     return marks.usual(number[0]).rjust(len(number[0]))
 
 
-def settle_numbers(cells: Sequence[Draft], locate: Locate | None, semicolons: bool, prose: str) -> Marks:
-    """Rewrites the cells in the usual way. `locate` names a cell's place in a data file, which must leave no doubt."""
+def settle_numbers(
+    cells: Sequence[Draft], locate: Locate | None, semicolons: bool, prose: str, points: int = 0
+) -> Marks:
+    """Rewrites the cells in the usual way. `locate` names a cell's place in a data file, which must leave no doubt.
+
+    `points` counts the file's other figures that are `SETTLED`.
+    """
     numbers = [(cell, match) for cell in cells if not cell.text.isdigit() and (match := _NUMBER.fullmatch(cell.text))]
-    doubtful, commas, points = [], [], 0
+    doubtful, commas = [], []
     for cell, match in numbers:
         if _EITHER.fullmatch(match[2]):
             doubtful.append(cell)

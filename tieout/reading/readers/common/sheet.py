@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
 from tieout.domain.blocks import Block, Text
 from tieout.reading.readers import records
 from tieout.reading.readers.common import grid, names
 from tieout.reading.readers.common.grid import Draft, Row, is_figure, is_period
+from tieout.reading.readers.common.runs import RecordRun, check_placed, put_back
 
 _DETAIL = re.compile(r"[^\W\d] ?[:：]")
 _MEASURE = re.compile(r"(?![QH]\d)\D{0,8}\d")
@@ -17,7 +18,7 @@ _TITLE_LEVEL = 4
 _YEAR = re.compile(r"(?:19|20)\d\d|FY ?\d\d")
 
 
-def to_blocks(rows: list[Row], name: str = "") -> list[Block]:
+def to_blocks(rows: list[Row], name: str = "", runs: Sequence[RecordRun] = ()) -> list[Block]:
     blocks: list[Block] = []
     for part in _stacked(rows):
         start = _header_start(part)
@@ -26,9 +27,11 @@ def to_blocks(rows: list[Row], name: str = "") -> list[Block]:
         if pairs := records.from_rows(part[start:]):
             blocks += pairs
             continue
+        within = [run for run in runs if start < stop and part[start][0].row < run.start < part[stop - 1][0].row]
         for table in _side_by_side(part[start:stop]):
-            blocks += grid.to_blocks(table, name)
+            blocks += put_back(within, table, grid.to_blocks(table, name))
         blocks += _texts(part[max(start, stop) :])
+    check_placed(runs)
     return blocks
 
 

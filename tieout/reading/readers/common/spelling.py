@@ -16,6 +16,7 @@ from tieout.finance.words import has_hanzi
 from tieout.reading.readers.common import names
 from tieout.reading.readers.common.grid import Draft
 from tieout.reading.readers.common.numerals import Locate, settle_numbers
+from tieout.reading.readers.common.runs import RecordRun
 
 _DATE = re.compile(
     r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T]0?0:00(?::00)?|( \d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?))?"
@@ -30,13 +31,18 @@ _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _SPELLED = re.compile(rf"\b(?:(\d)\d?(?:st|nd|rd|th)? {_MONTH}|{_MONTH} \d\d?),? (?:19|20)\d\d")
 
 
-def settle(cells: Sequence[Draft], locate: Locate, *, semicolons: bool = False) -> None:
-    """Rewrites a data file's cells with a decimal point and ISO dates. `locate` names a cell's place."""
+def settle(cells: Sequence[Draft], locate: Locate, runs: Sequence[RecordRun] = (), *, semicolons: bool = False) -> None:
+    """Rewrites a data file's cells with a decimal point and ISO dates. `locate` names a cell's place.
+
+    The cells include the `spellings` of the `runs`.
+    """
     for cell in [*_under(names.is_date, cells), *_dates_across(cells)]:
         cell.text = _date_from_digits(cell.text)
     written = _written(cells)
     _settle_dates(written, locate)
-    settle_numbers(written, locate, semicolons, "")
+    settle_numbers(written, locate, semicolons, "", sum(run.points for run in runs))
+    for run in runs:
+        run.respell()
 
 
 def settle_document(cells: Sequence[Draft], texts: Sequence[str], *, iso: bool = True) -> Callable[[Text], Text]:
@@ -102,7 +108,8 @@ def _under(is_named: Callable[[str], bool], cells: Sequence[Draft]) -> Iterator[
     above: dict[int, Draft] = {}
     for cell in cells:
         if not cell.text[:1].isdigit():
-            above[cell.column] = cell
+            if not (names.is_gap(cell.text) or names.ends_with("totals", cell.text)):
+                above[cell.column] = cell
         elif (name := above.get(cell.column)) and name.row < cell.row and is_named(name.text):
             yield cell
 
