@@ -8,7 +8,7 @@ from functools import cached_property
 
 from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import CalculationError
-from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Standing
+from tieout.domain.fact import Consolidation, Fact, Footing, Standing
 from tieout.domain.plan import NoteKind, Outcome
 from tieout.domain.quantity import PERCENT, Quantity
 from tieout.domain.query import EXPANSIONS
@@ -17,9 +17,9 @@ from tieout.domain.table import ResultCell
 from tieout.domain.value import Value
 from tieout.finance.doubts import decisive_doubt
 from tieout.finance.numbers import find_numbers
+from tieout.finance.plausibility import flaw_in
 from tieout.finance.programs import evaluate
 from tieout.finance.queries.validation import read
-from tieout.finance.vocabulary import load
 from tieout.store import Shelf
 
 _MARK = re.compile(r"\[(\d+)\]")
@@ -191,7 +191,7 @@ def enough_evidence(draft: Draft) -> bool:
         used
         and all(fact.footing is not Footing.BROKEN for fact in used)
         and not (outcome.task.program and decisive_doubt(outcome.task.program, draft.facts))
-        and (_is_spread(draft) or _plausible(outcome, quantity, used))
+        and (_is_spread(draft) or not (outcome.task.program and flaw_in(outcome.task.program, draft.facts)))
         for outcome, quantity, used in draft.figures
     )
 
@@ -200,14 +200,6 @@ def _is_spread(draft: Draft) -> bool:
     """Its cells keep the report's own signs, and some print liabilities as a deduction."""
     asked = read(draft.question.query).measures if draft.question.query else ()
     return any(node.op in EXPANSIONS for measure in asked for node in measure.nodes)
-
-
-def _plausible(outcome: Outcome, quantity: Quantity, used: list[Fact]) -> bool:
-    program, bounds = outcome.task.program, load("plausible")
-    is_printed = program and program.op == "fact" and used[0].aspect is Aspect.LEVEL and not used[0].basis.segment
-    measure = used[0].metric if is_printed else program and program.ref
-    amount = quantity.amount
-    return bool(bounds["at_least"].get(measure, amount) <= amount <= bounds["at_most"].get(measure, amount))
 
 
 def within_scope(draft: Draft) -> bool:

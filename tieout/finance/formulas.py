@@ -31,6 +31,8 @@ class Formula:
     """A metric whose presence in a report rules the formula out."""
     yearly: bool = False
     """It holds a balance against a year's flow, and means nothing for a shorter period."""
+    differs: bool = False
+    """What stands in for it is another figure, so it is given only where the answer can name it."""
 
 
 def _formula(key: str, entry: dict[str, Any]) -> Formula:
@@ -42,9 +44,8 @@ def _formula(key: str, entry: dict[str, Any]) -> Formula:
     names = (*(entry[language] for language in ("en", "zh") if language in entry), *entry.get("asked", ()))
     unless = entry.get("unless", ())
     unless = (unless,) if isinstance(unless, str) else tuple(unless)
-    return Formula(
-        key, ways, names, entry.get("unit"), entry.get("computed", False), unless, entry.get("yearly", False)
-    )
+    flags = {flag: entry.get(flag, False) for flag in ("computed", "yearly", "differs")}
+    return Formula(key, ways, names, entry.get("unit"), unless=unless, **flags)
 
 
 FORMULAS = {key: _formula(key, entry) for key, entry in vocabulary.load("formulas").items()}

@@ -3,8 +3,13 @@ from dataclasses import replace
 import pytest
 
 from tests.agents.rules.test_rules import HALF, NINE, Y23, Y24, Library, line
+from tieout.agents.binder import lookup
+from tieout.agents.executor.figures import series
 from tieout.domain.document import Kind
 from tieout.domain.period import Period
+from tieout.domain.plan import Evidence
+from tieout.domain.query import Measure
+from tieout.domain.question import Question
 
 NINE_23, Q3 = Period(2023, 9, 9), Period(2024, 9, 3)
 
@@ -41,3 +46,21 @@ def test_nine_months_that_a_note_calls_this_period_are_not_the_third_quarter():
 def test_a_payment_does_not_come_out_negative():
     library = Library().add(line("Income taxes paid", "48", NINE), period=NINE, kind=Kind.QUARTERLY)
     assert library.add(line("Income taxes paid", "26")).figures("Q4 2024 income taxes paid?") == [None]
+
+
+def test_cash_at_a_quarters_end_is_that_of_the_year_to_date():
+    closing = line("Cash and cash equivalents at end of period", "70", NINE)
+    library = Library().add(closing, line("Cash and cash equivalents", "95", NINE), period=NINE, kind=Kind.QUARTERLY)
+    assert in_a_query(library, "closing_cash", Q3) == [70]
+
+
+def test_another_figure_does_not_stand_in_where_it_cannot_be_named():
+    library = Library(line("Interest expense", "12"))
+    assert in_a_query(library, "interest_paid", Y24) == []
+    assert library.plan("Interest paid in 2024?").tasks[0].subject == "interest expense"
+
+
+def in_a_query(library, key, period):
+    evidence = Evidence(tuple(library.documents), tuple(library.facts))
+    found = series(lookup.Library(Question(""), None, evidence), Measure(metric=key), [period])
+    return [figure.value().amount for figure in found]

@@ -13,7 +13,7 @@ from tieout.agents.binder.lookup import Found, Library, to_date
 from tieout.agents.binder.misfits import is_common
 from tieout.agents.executor.composites import LEEWAY, Composite, with_origin
 from tieout.agents.executor.figure import Figure, combine
-from tieout.agents.executor.namesakes import is_namesake
+from tieout.agents.executor.namesakes import is_misdated, is_namesake
 from tieout.agents.executor.quarters import derived
 from tieout.domain.errors import Declined
 from tieout.domain.fact import Aspect, Fact
@@ -112,6 +112,8 @@ class Finder:
         is_sum = key in SUMS and key in METRICS and not measure.qualifiers
         if formula is None or is_sum or any(map(self.library.prints, formula.unless)):
             return [None]
+        if formula.differs and not (measure.text or self.within):  # A column has one name for all its figures.
+            return [None]
         # How a company adjusts a figure is its own affair, so an adjusted one must be printed.
         is_adjusted = measure.qualifiers and "adjusted" in (*map(str.lower, measure.qualifiers), *widen(measure.text))
         worked = [_qualified(way, measure) for way in formula.ways if not (is_adjusted and way.op)]
@@ -188,10 +190,14 @@ class Finder:
                 return None  # A percentage that does not say what it is a share of gives way to the quotient.
         elif measure.metric in METRICS and not measure.qualifiers:
             found = self.library.metric(measure, period, self.scope)
+            if not found and period and measure.metric == "closing_cash":  # It is that of the year to date.
+                found = self.library.metric(measure, replace(period, months=period.month), self.scope)
             if found and (is_namesake(found.fact, self.library) or self._belies_statements(found.fact, period)):
                 return None
         else:
             found = self.library.phrase(measure, period, self.scope) if measure.metric or measure.qualifiers else None
+            if found and is_misdated(found.fact, self.library):
+                return None
         return found and Composite(measure, period, self.library, self.scope).of(found)
 
     def _belies_statements(self, fact: Fact, period: Period | None) -> bool:

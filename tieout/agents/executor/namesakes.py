@@ -5,7 +5,7 @@ from tieout.agents.binder.labels import headings, is_total
 from tieout.agents.binder.lookup import Library, covers
 from tieout.domain.fact import Fact
 from tieout.finance.formulas import PER_SHARE, stand_ins
-from tieout.finance.metrics import METRICS
+from tieout.finance.metrics import METRICS, label_words
 from tieout.finance.numbers import find_numbers
 from tieout.finance.sums import plain, row_pattern
 
@@ -20,7 +20,7 @@ def is_namesake(fact: Fact, library: Library) -> bool:
         return _says("adjusted", fact.label, fact.caption, *fact.parents, *fact.headers)
     if fact.statement or fact.metric not in METRICS:
         return False
-    if _is_misdated(fact, library):
+    if is_misdated(fact, library):
         return True
     if METRICS[fact.metric].unit == "shares":
         return _is_far_from_eps(fact, library)
@@ -33,13 +33,19 @@ def _says(name: str, *texts: str) -> bool:
     return any(row_pattern(name).search(plain(text)) for text in texts)
 
 
-def _is_misdated(fact: Fact, library: Library) -> bool:
+def is_misdated(fact: Fact, library: Library) -> bool:
     """A third quarter's report may head its nine months' figures "this period". Its statement tells."""
-    if not (fact.period and fact.period.months and fact.quantity.amount):
+    if fact.statement or not (fact.period and fact.period.months and fact.quantity.amount):
         return False
-    own = (each for each in library.prints(fact.metric or "") if each.source.document_id == fact.source.document_id)
-    lengths = {each.period.months for each in own if each.statement and each.period and same_size(each, fact)}
+    stated = (each for each in library.facts if each.statement and each.source.document_id == fact.source.document_id)
+    same = (each for each in stated if same_size(each, fact) and _are_one_line(each, fact))
+    lengths = {each.period.months for each in same if each.period}
     return bool(lengths) and fact.period.months not in lengths
+
+
+def _are_one_line(one: Fact, other: Fact) -> bool:
+    is_named = bool(one.metric and one.metric == other.metric) or label_words(one.label) == label_words(other.label)
+    return is_named and one.basis.segment == other.basis.segment
 
 
 def _is_far_from_eps(count: Fact, library: Library) -> bool:
