@@ -20,6 +20,8 @@ from tieout.store.shelf import Shelf
 
 __all__ = ["Line", "expand"]
 
+_MOST_LINES = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
@@ -39,6 +41,8 @@ def expand(measure: Measure, company: str, periods: Sequence[Period], shelf: She
     """The lines of `rows(…)` or `segments(…)` that have a figure in any of the periods, which are oldest first."""
     reports = Reports(company, periods, shelf)
     printings = _printings(measure, company, reports, index)
+    if max(len(each.rows) for each in printings) > _MOST_LINES:
+        raise NotFound(f"“{measure.text}” heads more than {_MOST_LINES:,} lines, so it is no one note. Name one in it.")
     columns = Columns(printings, periods, reports)
     found = [(line.lead, [columns.figure(line, period) for period in periods]) for line in columns.lines]
     found = [(row, figures) for row, figures in found if any(figures)]
