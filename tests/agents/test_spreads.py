@@ -258,6 +258,17 @@ def test_quarters_and_twelve_months_are_derived_and_cash_carries_over(folder):
     assert [bool(figure) for figure in per_share.figures] == [True, False, False, False, False]
 
 
+def test_no_quarter_is_derived_from_one_report_before_a_restatement_and_one_after(folder):
+    for title, columns, revenue in [
+        ("2024年第一季度报告", "2024年1-3月 | 2023年1-3月", "1,100 | 1,000"),
+        ("2024年半年度报告", "2024年1-6月 | 2023年1-6月", "3,900 | 3,500"),
+        ("2025年第一季度报告", "2025年1-3月 | 2024年1-3月", "2,000 | 1,850"),
+        ("2025年半年度报告", "2025年1-6月 | 2024年1-6月", "4,200 | 3,900"),
+    ]:
+        folder.add(chinese(title, flows(columns, f"营业收入 | {revenue}", "净利润 | 70 | 70", title="合并利润表")))
+    assert folder.grid('rows("income")', "2024Q1 2024Q2 2025Q2", CHENGCHUAN)["营业收入"] == [1100, None, 2200]
+
+
 def test_nine_months_under_a_quarters_header_are_not_taken_for_the_quarter(folder):
     for title, column, cost in [
         ("2024年半年度报告", "2024年1-6月", "4,210"),

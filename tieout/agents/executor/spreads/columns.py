@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import islice
 
 from tieout.agents.binder.authority import Unsettled
-from tieout.agents.binder.lookup import to_date
+from tieout.agents.binder.lookup import Library, to_date
 from tieout.agents.executor.figures import Figure, combine
-from tieout.agents.executor.quarters import compositions
+from tieout.agents.executor.quarters import compositions, cross_restatement
 from tieout.agents.executor.spreads.labels import says, words
 from tieout.agents.executor.spreads.matching import Match, match
 from tieout.agents.executor.spreads.reports import Reports
@@ -127,12 +127,26 @@ class Columns:
         found = [self._printed(line, part) for part in parts]
         if not any(found) or not all(each or self._is_nil(line, p) for each, p in zip(found, parts, strict=True)):
             return None
+        if self._crosses_restatement(line, parts):
+            return None
         terms = [each or Figure(programs.constant(0)) for each in found]
         if len({fact.metric or fact.label for term in terms for fact in term.facts}) > 1:  # It was renamed.
             terms = [replace(term, program=programs.formula(line.lead.label, term.program)) for term in terms]
         figure = combine("add", *terms[: len(added)]) if len(added) > 1 else terms[0]
         figure = combine("subtract", figure, terms[-1]) if taken else figure
         return self._signed(figure, line, parts) if figure.value() else None
+
+    def _crosses_restatement(self, line: Match, parts: Sequence[Period]) -> bool:
+        """A line that the dictionary does not know goes with the total below it."""
+        below = (each for each in self.lines[self.lines.index(line) :] if each.lead.first.metric)
+        judged = next((each for each in below if each is line or each.lead.is_total), line)
+        found = (self._printed(judged, part) for part in parts)
+        return cross_restatement([figure.facts[0] for figure in found if figure], self._library)
+
+    @cached_property
+    def _library(self) -> Library:
+        cells = (fact for each in self._printings for row in each.rows for fact in row.facts.values() if fact)
+        return self._reports.library(cells)
 
     def _adds_up(self, line: Match) -> bool:
         """Only flows of money add up over time. Below the closing cash, an unknown row may be a part of it."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from tieout.agents.binder.authority import Authority
 from tieout.agents.binder.labels import is_cell
+from tieout.agents.binder.lookup import Library
 from tieout.agents.retriever.books import on_books_asked
 from tieout.agents.retriever.scales import in_agreed_scales
 from tieout.agents.retriever.standing import of_standing_asked
@@ -12,6 +13,7 @@ from tieout.domain.document import PERIODIC, Document, Kind
 from tieout.domain.fact import Aspect, Consolidation, Fact, Footing
 from tieout.domain.holdings import Holdings
 from tieout.domain.period import Period
+from tieout.domain.plan import Evidence
 from tieout.domain.question import Question
 from tieout.store.shelf import Shelf
 
@@ -39,6 +41,9 @@ class Reports:
         ]
         reported = of_standing_asked(self._question, cells, list(self.authority.documents.values()))
         return on_books_asked(self._question, reported)
+
+    def library(self, facts: Iterable[Fact]) -> Library:
+        return Library(self._question, None, Evidence(tuple(self.authority.documents.values()), tuple(facts)))
 
     def is_sound(self, fact: Fact) -> bool:
         is_misscaled = fact.quantity.is_money and (fact.source.document_id, fact.quantity.scale) in self._misscaled
