@@ -253,6 +253,7 @@ def test_quarters_and_twelve_months_are_derived_and_cash_carries_over(folder):
         [500, 611, 815, 815, 611],
         [611, 815, None, 1157, 1310],
     ]
+    assert folder.amount("澄川医疗2024年第二季度单季度的期末现金及现金等价物余额是多少？") == "8150000"
     revenue, _, per_share = folder.lines('rows("income")', *asked).values()
     assert [note.kind for note in revenue.figures[1].notes] == ["derived"]
     assert [bool(figure) for figure in per_share.figures] == [True, False, False, False, False]
@@ -267,6 +268,16 @@ def test_no_quarter_is_derived_from_one_report_before_a_restatement_and_one_afte
     ]:
         folder.add(chinese(title, flows(columns, f"营业收入 | {revenue}", "净利润 | 70 | 70", title="合并利润表")))
     assert folder.grid('rows("income")', "2024Q1 2024Q2 2025Q2", CHENGCHUAN)["营业收入"] == [1100, None, 2200]
+
+
+def test_an_of_which_row_that_a_quarterly_report_leaves_blank_is_not_nil(folder):
+    reports = [("2024年第一季度报告", "2024年1-3月", 30, ""), ("2024年半年度报告", "2024年1-6月", 70, 95)]
+    for title, column, finance, interest in reports:
+        rows = [f"财务费用 | {finance}", f"其中：利息费用 | {interest}"]
+        rows += [f"{label} | {900 - finance}" for label in ("营业利润", "净利润")]
+        folder.add(chinese(title, flows(column, "营业收入 | 900", *rows, title="合并利润表")))
+    grid = folder.grid('rows("income")', "2024Q2 2024H1", CHENGCHUAN)
+    assert (grid["财务费用"], grid["其中：利息费用"]) == ([40, 70], [None, 95])
 
 
 def test_nine_months_under_a_quarters_header_are_not_taken_for_the_quarter(folder):

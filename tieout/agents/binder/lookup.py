@@ -106,7 +106,8 @@ class Library:
         metric, is_formal = METRICS[measure.metric or ""], self.authority.is_formal
         if own := self._by_near_name(measure, period, scope):
             return own
-        prints = [fact for fact in self.prints(metric.id) if covers(fact.period, period, metric.instant)]
+        is_balance = metric.instant or metric.id == "closing_cash"  # A quarter's is printed under the year to date.
+        prints = [fact for fact in self.prints(metric.id) if covers(fact.period, period, is_balance)]
         if not any(map(is_formal, prints)) and self._follows_from_statements(metric, period):
             return None
         if not prints:

@@ -9,15 +9,16 @@ from tieout.agents.binder.authority import Unsettled
 from tieout.agents.binder.lookup import Library, to_date
 from tieout.agents.executor.figures import Figure, combine
 from tieout.agents.executor.quarters import compositions, cross_restatement
+from tieout.agents.executor.spreads.blanks import Blanks
 from tieout.agents.executor.spreads.labels import says, words
 from tieout.agents.executor.spreads.matching import Match, match
 from tieout.agents.executor.spreads.reports import Reports
 from tieout.agents.executor.spreads.rows import Printing, Row, Timing, as_printed, is_turned, plain
-from tieout.domain.fact import Fact, Footing, Statement
+from tieout.domain.fact import Fact, Statement
 from tieout.domain.period import Period
 from tieout.domain.plan import Note, NoteKind
 from tieout.finance import programs
-from tieout.finance.metrics import METRICS, Words
+from tieout.finance.metrics import METRICS
 from tieout.finance.vocabulary import load
 
 _DERIVED = Note(NoteKind.DERIVED)
@@ -29,11 +30,11 @@ class Columns:
     def __init__(self, printings: Sequence[Printing], periods: Sequence[Period], reports: Reports) -> None:
         self._reports, self._printings = reports, printings
         self._ranked: dict[Period, list[Printing]] = {}
-        self._labels: dict[Printing, set[Words]] = {}
         spans = [span for period in reversed(periods) for span in self._spans(period)]
         own = [each[0] for span in spans if (each := self._printing(span))]
         others = [printing for span in spans for printing in self._printing(span)]
         self.lines = match(list(dict.fromkeys([*own, *others])))
+        self._blanks = Blanks(self.lines, reports.shelf)
 
     def figure(self, line: Match, period: Period) -> Figure | None:
         span, timing = plain(to_date(period)), line.lead.timing
@@ -125,7 +126,7 @@ class Columns:
         if not parts or not self._adds_up(line) or not self._is_alike(line, [self._printing(p)[0] for p in parts]):
             return None
         found = [self._printed(line, part) for part in parts]
-        if not any(found) or not all(each or self._is_nil(line, p) for each, p in zip(found, parts, strict=True)):
+        if not any(found) or not (all(found) or self._are_nil(line, parts, found)):
             return None
         if self._crosses_restatement(line, parts):
             return None
@@ -135,6 +136,12 @@ class Columns:
         figure = combine("add", *terms[: len(added)]) if len(added) > 1 else terms[0]
         figure = combine("subtract", figure, terms[-1]) if taken else figure
         return self._signed(figure, line, parts) if figure.value() else None
+
+    def _are_nil(self, line: Match, parts: Sequence[Period], found: Sequence[Figure | None]) -> bool:
+        """Whether the parts that have no figure are blank, and not in doubt, and a blank there is nil."""
+        columns = {part: self._printing(part)[0] for part in parts}
+        printed = (own in line.rows and part in line.rows[own].facts for part, own in columns.items())
+        return list(printed) == list(map(bool, found)) and self._blanks.are_nil(line, columns)
 
     def _crosses_restatement(self, line: Match, parts: Sequence[Period]) -> bool:
         """A line that the dictionary does not know goes with the total below it."""
@@ -165,32 +172,11 @@ class Columns:
         if line.lead.is_total or not says(name, "catch_alls"):
             return True
         return all(
-            self._lists(printing, other)
-            for other in self._section(line)
+            self._blanks.lists(printing, other)
+            for other in self._blanks.section(line)
             if any(_is_used(other.rows[each]) for each in printings if each in other.rows)
             for printing in printings
         )
-
-    def _section(self, line: Match) -> list[Match]:
-        at, totals = self.lines.index(line), [n for n, each in enumerate(self.lines) if each.lead.is_total]
-        start = max((n + 1 for n in totals if n < at), default=0)
-        return self.lines[start : min((n for n in totals if n > at), default=len(self.lines))]
-
-    def _is_nil(self, line: Match, period: Period) -> bool:
-        """The report lists the line and leaves it blank, in a column that foots."""
-        own = self._printing(period)[0]
-        footings = {fact.footing for row in own.rows if (fact := row.facts.get(period))}
-        is_blank = own not in line.rows or period not in line.rows[own].facts
-        return is_blank and self._lists(own, line) and Footing.FOOTS in footings and Footing.BROKEN not in footings
-
-    def _lists(self, printing: Printing, line: Match) -> bool:
-        """A row that is blank throughout gave no fact, and is only in the table's text."""
-        if printing not in line.rows and printing not in self._labels:
-            keys = {(printing.document.id, row.first.source.passage) for row in printing.rows}
-            texts = (text for each in self._reports.shelf.passages(keys) for text in each.text.splitlines())
-            headings = {words(each) for row in printing.rows for each in row.parents}
-            self._labels[printing] = {words(text) for text in texts if " | " not in text} - headings
-        return printing in line.rows or words(line.lead.label) in self._labels[printing]
 
 
 def _is_used(row: Row) -> bool:

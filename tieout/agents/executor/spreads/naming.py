@@ -42,7 +42,7 @@ def level(row: Row) -> int:
 
 
 def measure(row: Row, label: str, figures: Sequence[Figure | None], rows: Sequence[Row]) -> Measure:
-    """Asked for by its metric, a cost is positive, and of two rows with one metric only one is given."""
+    """Asked for by its metric, a cost is positive, and a balance may take in its non-current part."""
     own, facts = row.first, [fact for figure in figures if figure for fact in figure.facts]
     metric = METRICS.get(own.metric or "")
     if metric and own.basis.segment:
@@ -52,7 +52,7 @@ def measure(row: Row, label: str, figures: Sequence[Figure | None], rows: Sequen
     is_turned = metric.cost and any(fact.quantity.amount < 0 for fact in facts)
     is_turned = is_turned or any(figure.program.op == "negate" for figure in figures if figure)
     is_shared = any(each.first.metric == metric.id and not each.first.basis.segment for each in rows if each is not row)
-    is_computed = metric.id in FORMULAS and FORMULAS[metric.id].computed
+    is_computed = metric.id in load("sums")["halved"] or (metric.id in FORMULAS and FORMULAS[metric.id].computed)
     return parsing.line(label) if is_turned or is_shared or is_computed else Measure(metric=metric.id)
 
 
