@@ -140,7 +140,7 @@ def test_a_range_is_of_like_periods(typed, meant):
         ({"periods": ("2024-02-30",)}, "no such day"),
         ({"where": "growth(revenue) > 0.1"}, "Write 10%"),
         ({"where": "revenue > 1,000"}, "compares two things"),
-        ({"where": "rank(revenue) <= 3"}, "use order_by and limit"),
+        ({"where": "rank(revenue) + 1 <= 3"}, "must stand alone"),
         ({"measures": ("growht(revenue)",)}, "The nearest: growth"),
         ({"measures": ("Net income",)}, "net_profit"),
         ({"measures": ("growth(median(revenue))",)}, "median(growth(revenue))"),

@@ -17,7 +17,9 @@ from tieout.store import Shelf
 
 def differences(answer: Answer, shelf: Shelf) -> Iterator[str]:
     """`shelf` must hold the cited documents, withdrawn ones too."""
-    facts = {fact.id: fact for fact in shelf.facts(cited.fact_id for cited in answer.citations if cited.fact_id)}
+    handles = [cited.fact_id for cited in answer.citations]
+    handles += [each.fact_id for each in answer.table.inputs] if answer.table else []  # A sentence may hold several.
+    facts = {fact.id: fact for fact in shelf.facts(filter(None, handles))}
     for cited in answer.citations:
         if not shelf.holds(cited.document_id):
             yield f"[{cited.n}] is of a document that has been erased."

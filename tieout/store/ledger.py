@@ -224,13 +224,13 @@ class Ledger:
         if title in (earlier.profile.title or earlier.filename):
             return
         for entry in self.entries(citing=earlier.id, limit=None):
-            if (text := _without(title, entry.answer.text)) != entry.answer.text:
+            if (answer := _unnamed(title, entry.answer)) != entry.answer:
                 own = update(schema.questions).where(_questions.id == entry.request.id)
                 with self.engine.begin() as connection:
-                    connection.execute(own.values(answer=dump(replace(entry.answer, text=text))))
+                    connection.execute(own.values(answer=dump(answer)))
             for message in self.trace(entry.request.id):
                 if message.type == Answer.__name__ and message.payload:
-                    draft = message.payload | {"text": _without(title, message.payload["text"])}
+                    draft = _unnamed(title, load(Answer, dump(message.payload)))
                     own = update(schema.messages).filter_by(question_id=entry.request.id, id=message.id)
                     with self.engine.begin() as connection:
                         connection.execute(own.values(body=dump(replace(message, payload=draft))))
@@ -255,6 +255,11 @@ class Ledger:
             for message in trace:
                 own = update(schema.messages).filter_by(question_id=request.id, id=message.id)
                 connection.execute(own.values(body=dump(replace(message, payload=None))))
+
+
+def _unnamed(title: str, answer: Answer) -> Answer:
+    table = answer.table and replace(answer.table, notes=tuple(_without(title, each) for each in answer.table.notes))
+    return replace(answer, text=_without(title, answer.text), table=table)
 
 
 def _without(title: str, text: str) -> str:

@@ -12,6 +12,7 @@ from tieout.domain.dataset import NUMBERS_A_TABLE, Dataset
 from tieout.domain.document import Document, FootingCheck, Reading, State
 from tieout.domain.errors import NotFound
 from tieout.domain.fact import Attribute, Fact, Passage, Statement
+from tieout.domain.holdings import grouped
 from tieout.domain.period import Period
 from tieout.finance.long_tables import LongTable
 from tieout.store import recent, schema
@@ -19,6 +20,7 @@ from tieout.store.catalog import Catalog
 from tieout.store.database import load
 
 T = TypeVar("T")
+_READINGS_A_TRIP = 500
 
 
 def reading_of(document: Document) -> str:
@@ -46,11 +48,12 @@ def _as_read(fact: Fact) -> object:
     )
 
 
-def _all(table: Table) -> Select[Any, Any]:
-    return select(table.c.number, table.c.body).where(table.c.reading == bindparam("reading"))
+def _all(table: Table) -> Select[Any, Any, Any]:
+    own = table.c.reading.in_(bindparam("readings", expanding=True))
+    return select(table.c.reading, table.c.number, table.c.body).where(own)
 
 
-def _where(table: Table, column: str) -> Select[Any, Any]:
+def _where(table: Table, column: str) -> Select[Any, Any, Any]:
     return _all(table).where(table.c[column].in_(bindparam("values", expanding=True)))
 
 
@@ -140,12 +143,11 @@ class Shelf:
         earlier = self._facts(_FACTS_BY["number"], {key: wanted[key] for key in wanted.keys() - current.keys()})
         sources = {fact.source.document_id for fact in earlier}
         standing = {_as_read(fact) for each in sources for fact in self.all_facts(known[each])}
-        found = [fact for reading, numbers in current.items() for fact in self._recent("number", reading, numbers)]
+        found = self._recent("number", current)
         return found + cells + [fact for fact in earlier if _as_read(fact) in standing]
 
     def facts_by_metric(self, documents: Iterable[Document], metrics: Iterable[str]) -> list[Fact]:
-        wanted = self._each(documents, metrics)
-        return [fact for reading, names in wanted.items() for fact in self._recent("metric", reading, names)]
+        return self._recent("metric", self._each(documents, metrics))
 
     def facts_in_rows(self, rows: Iterable[tuple[str, int, int]]) -> list[Fact]:
         """In the order asked for."""
@@ -234,19 +236,21 @@ class Shelf:
         known = self._catalog.documents
         return {reading_of(known[each]): values for each, values in by_document.items() if self.holds(each)}
 
-    def _recent(self, column: str, reading: str, values: list[Any]) -> list[Fact]:
+    def _recent(self, column: str, wanted: Mapping[str, list[Any]]) -> list[Fact]:
         """By number or by metric, from the database only what has not been read lately."""
-        known = recent.recall((self._engine, reading), values)
-        if missing := [value for value in values if value not in known]:
-            facts = self._fetch(Fact, _FACTS_BY[column], {reading: missing})
-            read: dict[Any, tuple[Fact, ...]] = {_number(fact): (fact,) for fact in facts}
+        known = {reading: recent.recall((self._engine, reading), values) for reading, values in wanted.items()}
+        missing = {key: lacking for key, own in wanted.items() if (lacking := [v for v in own if v not in known[key]])}
+        fetched = grouped(self._fetch(Fact, _FACTS_BY[column], missing), lambda fact: [fact.id.rpartition(".")[0]])
+        for reading, values in missing.items():
+            read: dict[Any, tuple[Fact, ...]] = {_number(fact): (fact,) for fact in fetched[reading]}
             if column == "metric":
-                read |= {metric: tuple(fact for fact in facts if fact.metric == metric) for metric in missing}
+                read |= {key: tuple(fact for fact in fetched[reading] if fact.metric == key) for key in values}
             recent.keep((self._engine, reading), read)
-            known |= read
-        return self._attributed(sorted((fact for value in set(values) for fact in known.get(value, ())), key=_number))
+            known[reading] |= read
+        found = ((fact for value in set(own) for fact in known[key].get(value, ())) for key, own in wanted.items())
+        return self._attributed(fact for facts in found for fact in sorted(facts, key=_number))
 
-    def _facts(self, statement: Select[Any, Any], wanted: Mapping[str, list[Any]]) -> list[Fact]:
+    def _facts(self, statement: Select[Any, Any, Any], wanted: Mapping[str, list[Any]]) -> list[Fact]:
         return self._attributed(self._fetch(Fact, statement, wanted))
 
     def _attributed(self, facts: Iterable[Fact]) -> list[Fact]:
@@ -258,16 +262,22 @@ class Shelf:
             for company in [documents[fact.source.document_id].profile.company]
         ]
 
-    def _fetch(self, kind: type[T], statement: Select[Any, Any], wanted: Mapping[str, list[Any]]) -> list[T]:
+    def _fetch(self, kind: type[T], statement: Select[Any, Any, Any], wanted: Mapping[str, list[Any]]) -> list[T]:
         if not wanted:
             return []
+        alike = grouped(wanted, lambda reading: [tuple(wanted[reading])])  # These share one trip to the database.
         with self._engine.connect() as connection:
-            return [
-                load(kind, body)
-                for reading, values in wanted.items()
-                # Sorted here: given ORDER BY, SQLite walks the primary key instead of the index.
-                for _, body in sorted(connection.execute(statement, {"reading": reading, "values": values}).all())
+            rows = [
+                row
+                for values, readings in alike.items()
+                for at in range(0, len(readings), _READINGS_A_TRIP)
+                for row in connection.execute(
+                    statement, {"readings": readings[at : at + _READINGS_A_TRIP], "values": values}
+                )
             ]
+        # Sorted here: given ORDER BY, SQLite walks the primary key instead of the index.
+        places = {reading: place for place, reading in enumerate(wanted)}
+        return [load(kind, body) for *_, body in sorted(rows, key=lambda row: (places[row[0]], row[1]))]
 
     def _value(self, column: ColumnElement[T], document: Document) -> T | None:
         if not self.holds(document.id):

@@ -58,6 +58,8 @@ def test_with_no_limit_an_order_keeps_every_company_and_ratios_rank_across_curre
     [
         ("revenue > 800m", {"Tamsin"}, {"Wexcombe", "Orrin"}),
         ("revenue > GBP 800m", {"Wexcombe"}, {"Harlowe", "Tamsin", "Orrin"}),
+        ("rank(revenue) <= 1", {"Tamsin"}, {"Wexcombe", "Orrin"}),
+        ("rank(-growth(revenue)) <= 2 and net_profit > 0", {"Harlowe"}, {"Orrin"}),
         ("net_profit > 0", {"Harlowe", "Wexcombe"}, {"Orrin"}),
         ("net_profit / revenue >= 12%", {"Harlowe"}, {"Orrin"}),
         ("net_profit > 0 and inventory > 0", set(), {"Harlowe", "Wexcombe", "Orrin"}),
@@ -136,11 +138,11 @@ def test_quarters_and_trailing_years_are_derived_and_only_like_periods_are_compa
 
     assert figure("revenue") == 960_000_000
     assert (figure("revenue", "latest quarter"), figure("revenue", "2024Q4")) == (360_000_000, 300_000_000)
-    assert (figure("growth(revenue)", "2025Q3"), figure("qoq(revenue)", "FY2024")) == (44, 20)
+    assert (figure("growth(revenue)", "2025Q3"), figure("qoq(revenue)", "2024Q4")) == (44, 20)
     assert figure("ttm(revenue)") == figure("revenue", "2025Q3-TTM") == 1_260_000_000
     assert figure("cagr(revenue, 1)", "latest year") == 25
     assert figure("eps_basic", "2025Q3") is figure("revenue", "2025Q2") is None
-    assert figure("growth(revenue, FY2023)", "2025Q3") is None
+    assert figure("growth(revenue, FY2023)", "2025Q3") is figure("qoq(revenue)", "FY2024") is None
 
 
 def test_a_screen_follows_corrections_withdrawals_and_the_time_asked_as_of(tmp_path):
@@ -152,6 +154,7 @@ def test_a_screen_follows_corrections_withdrawals_and_the_time_asked_as_of(tmp_p
     assert amounts(answer) == {"Harlowe": [820_000_000]}
     assert "first given as $750 million" in answer.text
     assert amounts(folder.query(scope=Scope(as_of=datetime(2025, 3, 1, tzinfo=UTC)), **screen)) == {}
+    assert "superseded" in folder.query(scope=Scope(document_ids=(first.id,)), measures=["revenue"]).table.notes[0]
     folder.workspace.documents.withdraw(second.id)
     assert amounts(folder.query(**screen)) == {}
 

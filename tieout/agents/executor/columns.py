@@ -20,12 +20,12 @@ from tieout.domain.period import Period
 from tieout.domain.plan import Gap, Outcome, Reason
 from tieout.domain.query import Measure
 from tieout.domain.selection import Heading, Unjudged
-from tieout.finance import vocabulary
+from tieout.finance import formulas, vocabulary
 from tieout.finance.queries.periods import spell_one
 from tieout.store.figures import Figures, Settled
 
 Mask = NDArray[np.bool_]
-_COMPANIES_A_BATCH = 250
+_COMPANIES_A_BATCH = 100
 
 
 class Values:
@@ -104,7 +104,9 @@ class Columns:
         sources = shelf.documents.derived((_sources, self.companies), self._sources)
         found = self.kept.read(*key, self.companies)
         stale = (each for each in self.companies if each not in found or found[each].sources != sources[each])
+        inputs = {key for leaf in measure.leaves if leaf.metric for key in formulas.inputs(leaf.metric)}
         while batch := list(islice(stale, _COMPANIES_A_BATCH)):
+            shelf.facts_by_metric(shelf.documents.about(*batch), inputs)  # In one trip, for the binder to find at hand.
             fresh = {each: _settled(self.cells.outcome(measure, each, period), sources[each]) for each in batch}
             if not self.cells.source.degraded:  # What a search missed while it was down may yet be there.
                 self.kept.write(*key, fresh, shelf)

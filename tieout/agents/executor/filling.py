@@ -1,5 +1,6 @@
 """Works out every cell of the rows that a query has selected."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -89,20 +90,21 @@ class _Filler:
         return list(map(ranked, self.selection.companies, self._cells(measure.args[0], period)))
 
     def _spread(self, measure: Measure) -> Iterator[Column]:
-        """Several companies share a column where they print the same line."""
+        """Several companies share a column where they print the same line, or the same metric."""
         companies, periods = self.selection.companies, sorted(filter(None, self.selection.periods), key=_in_time)
-        made: dict[tuple[Heading, int], list[Outcome]] = {}
+        made: dict[object, Column] = {}
         gaps = [_NONE] * len(companies)
         for at, company in enumerate(companies):
             try:
                 lines = list(self._lines(measure, company, periods))
             except NotFound as error:
                 gaps[at], lines = Outcome(Task("", company), gap=Gap(Reason.DECLINED, str(error))), []
-            seen: dict[Heading, int] = {}
+            seen: Counter[object] = Counter()
             for heading, outcome in lines:
-                seen[heading] = seen.get(heading, 0) + 1
-                made.setdefault((heading, seen[heading]), [_NONE] * len(companies))[at] = outcome
-        for (heading, _), cells in made.items():
+                line = heading.measure, heading.period, None if heading.measure.metric else heading.label
+                seen[line] += 1
+                made.setdefault((line, seen[line]), (heading, [_NONE] * len(companies)))[1][at] = outcome
+        for heading, cells in made.values():
             yield heading, [gap if cell is _NONE else cell for cell, gap in zip(cells, gaps, strict=True)]
         if not made:
             yield Heading(measure, next(reversed(periods), None)), gaps

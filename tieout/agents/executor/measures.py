@@ -98,7 +98,8 @@ class Evaluator:
             return self.figure(inner, period.shifted(-12) if op == "prior" else replace(period, months=12))
         earlier = self.source.dated(own[0], self.view) if own else period.shifted(-12 * int(measure.value or 1))
         if op == "qoq":
-            period = replace(period, months=3)
+            if to_date(period).months != 3 and not is_balance(inner):
+                raise PeriodMismatch("qoq() is of a single quarter. Ask for one, such as 2025Q3.")
             earlier = period.shifted(-3)
         elif op not in MOVEMENTS and is_balance(inner):
             earlier = to_date(period).at_start()

@@ -203,6 +203,10 @@ class _Result:
                 for month, own in selection.year_ends
             ]
             yield say("year_ends", companies=self._phrases.listed(ends, "and"))
+        successors, title = self._shelf.successors(), self._phrases.title
+        for earlier in dict.fromkeys(each.document_id for each in self._claims.references.citations):
+            if later := successors.get(earlier):
+                yield self._phrases.say("replaced", title=title(self._shelf.document(earlier)), successor=title(later))
         nameless = self._shelf.documents.about(None) if not self._query.companies and any(selection.companies) else ()
         yield say("nameless", count=len(nameless)) if nameless else ""
 

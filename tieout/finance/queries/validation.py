@@ -100,8 +100,10 @@ def _of_measure(measure: Measure, is_column: bool = False) -> Iterator[str]:
             yield f"{node.op}() is for the rows of a dataset. For a part of a whole, write percent(a, b)."
         if node.op in _OF_DATASETS:
             yield f"{spell(node)} is not a figure. For a figure of another period, write revenue[FY2023]."
-        if node.op in (*EXPANSIONS, "rank") and not (is_column and node is whole):
-            yield f"{node.op}() can only be a whole measure. To keep the first few, use order_by and limit."
+        if node.op in EXPANSIONS and not (is_column and node is whole):
+            yield f"{node.op}() stands for several lines, so it can only be one of the measures, by itself."
+        if node.op == "rank" and node is not whole:
+            yield "rank() must stand alone, as in rank(revenue) <= 5."
         if node.op == "attribute" and node is not whole:
             yield f"{node.text} is in words, and cannot be calculated with."
         if (node.is_aggregate or node.op == "rank") and any(each.is_aggregate for each in node.nodes[1:]):
