@@ -21,9 +21,10 @@ SECTIONS = {
     "features": "features",
     "formats": "reading",
     "growth": "reading",
+    "tables": "tables",
     "sandbox": "starting",
 }
-_WITHOUT_WORKSPACES = {"haystack", "disk", "formats", "growth", "sandbox"}
+_WITHOUT_WORKSPACES = {"haystack", "disk", "formats", "growth", "tables", "sandbox"}
 _SAMPLE_QUESTIONS = Path(__file__).parents[1] / "sets" / "samples"
 
 

@@ -49,6 +49,8 @@ def folded(column: pl.Series) -> pl.Series:
 def holding(column: pl.Series, words: Iterable[str]) -> pl.Series:
     """Marks the cells that have the start of one of the phrases. A quick sieve, for an exact test to follow."""
     starts = list({fold(word).replace("-", " ").split()[0] for word in words if word.strip("- ")})
+    if column.str.len_bytes().sum() == column.str.len_chars().sum():
+        return column.str.contains_any(starts, ascii_case_insensitive=True).fill_null(False)
     texts = column.drop_nulls().unique()
     return column.is_in(texts.filter(folded(texts).str.contains_any(starts)).to_list()).fill_null(False)
 

@@ -72,12 +72,10 @@ def _rows(cells: pl.DataFrame, marked: pl.Series | None = None) -> Iterator[tupl
 
 def _without_summaries(omitted: Omitted, header: list[Cell], width: int) -> Omitted:
     """Only rows that may be no records are looked at one by one."""
-    cells, titles = omitted.cells, [cell.text for cell in header]
+    cells = omitted.cells
     marked = frames.filled(cells) == 1
     for column in cells:
-        if len(words := column.filter(column.str.contains(r"[^-0-9.,]")).unique()):
-            odd = words.filter(frames.holding(words, names.listed("totals")) | words.is_in(titles))
-            marked |= column.is_in(odd.to_list())
+        marked |= frames.holding(column, names.listed("totals")) | (column == header[0].text)
     rows = _rows(cells, marked)
     dropped = [at for at, row in rows if _opens_asset_class(row) or _is_total(row, width) or _repeats(row, header)]
     return omitted._replace(cells=cells.filter(~pl.int_range(pl.len()).is_in(dropped))) if dropped else omitted
@@ -148,7 +146,7 @@ def _unless_gap(text: str) -> str | None:
 
 
 def _without_gaps(column: pl.Series) -> pl.Series:
-    words = column.filter(~column.str.contains(r"[0-9]") | column.str.starts_with("#")).unique()
+    words = column.filter(column.str.contains(r"^(?:#|[^0-9]+$)")).unique()
     return frames.replaced(column, {word: None for word in words if _unless_gap(word) is None})
 
 

@@ -46,8 +46,13 @@ def reading(read):
 def both_ways(reading, monkeypatch):
     """Its datasets' rows, once they are seen to be the same either way."""
 
+    def amounts(dataset):
+        cells = zip(dataset.columns, frames.unpack(dataset.data), strict=False)
+        columns = ([text and Decimal(text) for text in own] if of.type == "number" else own for of, own in cells)
+        return list(zip(*columns, strict=True))
+
     def contents(found):
-        return [(d.name, d.columns, frames.unpack(d.data)[:, : len(d.columns)].rows()) for d in found.datasets]
+        return [(dataset.name, dataset.columns, amounts(dataset)) for dataset in found.datasets]
 
     def both_ways(content, name="trades.csv"):
         long = reading(content, name)
@@ -56,7 +61,7 @@ def both_ways(reading, monkeypatch):
         monkeypatch.setattr(workbook, "_LONG_BYTES", 10**9)
         monkeypatch.setattr(frames, "FEW", 10**9)
         assert contents(long) == contents(reading(content, name))
-        return [rows for _, _, rows in contents(long)]
+        return [frames.unpack(each.data)[:, : len(each.columns)].rows() for each in long.datasets]
 
     return both_ways
 
@@ -136,10 +141,10 @@ def test_a_workbook_keeps_its_formats_merges_and_uncalculated_formulas(both_ways
     with xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet("Trades")
         day, share, money, code = (
-            book.add_format({"num_format": each}) for each in ("d-mmm-yy", "0.0%", '#,##0.00,"k"', "000000")
+            book.add_format({"num_format": each}) for each in ("d-mmm-yy", "0.0%", '$#,##0.00,"k"', "000000")
         )
         sheet.merge_range(0, 1, 0, 4, "Blotter")
-        sheet.write_row(2, 1, [*HEADER, "Weight"])
+        sheet.write_row(2, 1, [*HEADER, "Weight", "Fee"])
         for at, (when, _, name, quantity, amount) in enumerate(TRADES, 3):
             sheet.write(at, 1, when, day)
             sheet.write(at, 2, at, code)
@@ -147,6 +152,7 @@ def test_a_workbook_keeps_its_formats_merges_and_uncalculated_formulas(both_ways
                 at, 3, [name, quantity + 0.1 + 0.2, amount] if at not in (250, 251) else [None, "n/a", 1.234]
             )
             sheet.write(at, 6, quantity / 7000, share)
+            sheet.write(at, 7, amount, money)
         sheet.merge_range(250, 3, 251, 3, "Yew")
         sheet.write(300, 5, 1234567.891, money)
         sheet.write_formula(301, 5, "=1+1")

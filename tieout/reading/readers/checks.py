@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from tieout.domain import limits
 from tieout.domain.errors import TooLarge, Unreadable
@@ -15,6 +15,8 @@ from tieout.reading.readers.common.grid import check_cells
 _CHUNK_BYTES = 2**22
 _XLS_SHEET_SIZE = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
 _XLS_BYTES_A_CELL = 6
+_XML_BYTES_A_CELL = (25, 60)
+_DIMENSION = re.compile(rb'dimension ref="A1:([A-Z])(\d{1,7})"')
 
 
 def size(path: Path) -> None:
@@ -38,9 +40,21 @@ def package(path: Path) -> None:
         count = 0
         for member in members:
             if member.filename.startswith(("xl/worksheets/", "word/document")):
+                if 0 < (declared := _declared_cells(archive, member)) <= limits.CELLS - count:
+                    count += declared
+                    continue
                 for chunk in _chunks(archive.open(member)):
                     count += chunk.count(b"</c>") or chunk.count(b":c>") or chunk.count(b"</w:tc>")
                     check_cells(count)
+
+
+def _declared_cells(archive: ZipFile, member: ZipInfo) -> int:
+    """What a sheet says that it spans, if that fits its size. It spares unpacking it."""
+    with archive.open(member) as file:
+        found = _DIMENSION.search(file.read(2_000))
+    cells = (ord(found[1]) - ord("A") + 1) * int(found[2]) if found else 0
+    fewest, most = _XML_BYTES_A_CELL
+    return cells if fewest * cells <= member.file_size <= most * cells else 0
 
 
 def xls(path: Path) -> None:

@@ -1,8 +1,10 @@
 """A sheet of a large XLSX workbook, as columns of text. Calamine gives its values, and its XML their formats."""
 
+import gc
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from itertools import islice
 from string import ascii_uppercase, digits
 from typing import Any
@@ -13,8 +15,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from tieout.finance import frames
 from tieout.reading.readers.common import runs
-from tieout.reading.readers.common.grid import Draft
-from tieout.reading.readers.number_formats import Style, show
+from tieout.reading.readers.common.grid import Draft, check_cells
+from tieout.reading.readers.number_formats import Style, parse, show
 
 _ROWS_AT_ONCE = 10_000
 _STYLED = rb'c r="([A-Z]+\d+)"(?: t="\w+")? s="%s"'
@@ -29,7 +31,7 @@ def read(
     source: bytes,
     styles: Sequence[Style],
     unsaved: Callable[[pl.Series], pl.Series],
-    formulas: Iterable[str],
+    formulas: Collection[str],
     merged: Iterable[int],
 ) -> tuple[list[Draft], list[runs.RecordRun]]:
     """Its long runs of records, and its other cells. `unsaved` rewrites the values of the `formulas`.
@@ -40,7 +42,12 @@ def read(
     for (column,), rows in _places([place.encode() for place in formulas]).group_by("column"):
         if column in stored and len(places := rows["row"].filter(rows["row"] < len(stored[column]))):
             stored[column].scatter(places, unsaved(stored[column].gather(places)))
-    texts = {column: runs.tidied(cells).clone() for column, cells in stored.items()}
+    texts = {
+        column: cells.clone()
+        if column in typed and typed[column].all() and not formulas
+        else runs.tidied(cells).clone()
+        for column, cells in stored.items()
+    }
     for style in (at for at, each in enumerate(styles) if _is_telling(each)):
         for (column,), rows in _places(re.findall(_STYLED % b"%d" % style, source)).group_by("column"):
             if column in typed:
@@ -48,6 +55,7 @@ def read(
                 places = places.filter(typed[column].gather(places))
                 texts[column].scatter(places, _shown(texts[column].gather(places), styles[style]))
     grid = pl.DataFrame(texts)
+    check_cells(sum(column.count() for column in grid))
     found = runs.find_runs(grid, (at for at in merged if at < grid.height)) if runs.is_long(*grid.shape) else []
     if not (left := runs.others(grid.height, found)):
         return [], []
@@ -71,8 +79,12 @@ def _columns(sheet: CalamineSheet) -> tuple[dict[str, pl.Series], dict[str, pl.S
     if sheet.start is None:
         return {}, {}
     rows, parts = sheet.iter_rows(), []
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        parts.append([_as_text(values) for values in zip(*batch, strict=True)])
+    gc.disable()  # Its passes over all these lists would double the time.
+    try:
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            parts.append([_as_text(values) for values in zip(*batch, strict=True)])
+    finally:
+        gc.enable()
     whole = (pl.concat(pieces, rechunk=True) for pieces in zip(*parts, strict=True))
     columns = {str(at): column for at, column in enumerate(whole, sheet.start[1])}
     typed = {name: column["typed"] for name, column in columns.items() if column["typed"].any()}
@@ -104,7 +116,14 @@ def _value(text: str) -> object:
 
 
 def _shown(texts: pl.Series, style: Style) -> pl.Series:
-    return frames.by_value(texts, lambda text: style.draft(_value(text), 0, 0).text)
+    """Where a format only shifts the point and adds a unit, all its figures are written at once, ungrouped."""
+    form, amounts = parse(style.number_format), texts.cast(pl.Decimal(38, 21), strict=False)
+    is_simple = not style.epoch and form.width < 2 and -9 <= form.shift <= 2 and len(texts) >= frames.FEW
+    if not is_simple or amounts.has_nulls() or (amounts.abs() >= 10**14).any():
+        return frames.by_value(texts, lambda text: style.draft(_value(text), 0, 0).text)
+    digits = (amounts.abs() * Decimal(10) ** form.shift).cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
+    sign = (amounts < 0).replace_strict({True: "-", False: ""})
+    return sign + form.before + digits + form.after
 
 
 def _places(references: list[bytes]) -> pl.DataFrame:

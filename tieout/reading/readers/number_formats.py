@@ -44,7 +44,7 @@ def show(value: object, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _show_number(value, _parse(number_format))
+        return _show_number(value, parse(number_format))
     if isinstance(value, date):
         return _show_date(value, number_format)
     return str(value)
@@ -70,7 +70,7 @@ def _show_date(value: date, number_format: str) -> str:
 
 
 @lru_cache(maxsize=1_000)
-def _parse(number_format: str) -> _Format:
+def parse(number_format: str) -> _Format:
     tokens = _TOKEN.findall(number_format)
     tokens = tokens[: tokens.index(";")] if ";" in tokens else tokens
     places = [index for index, token in enumerate(tokens) if token in _DIGITS or token.lower() == "general"]

@@ -58,12 +58,15 @@ class RecordRun:
         """A cell for each different text that the file's way of writing may change. `dated` columns hold dates."""
         for column in self.cells:
             typed, at = self.typed.get(column.name), int(column.name)
+            if typed is not None and at not in dated and typed.all():
+                continue
             for is_typed in (False, True) if typed is not None and at in dated else (False,):
                 own = column if typed is None else column.set(typed != is_typed, None)
-                marked = own.str.contains(r"^\d" if at in dated else _MARKED) & ~own.str.contains(_ISO_DATE)
-                if not marked.any():
+                marked = own.str.contains(r"^\d" if at in dated else _MARKED)
+                if not marked.any() or not (marked := marked & ~own.str.contains(_ISO_DATE)).any():
                     continue
-                rows = (marked & own.is_first_distinct()).arg_true()
+                rows = marked.arg_true()
+                rows = rows.gather(own.gather(rows).arg_unique())
                 texts = own.gather(rows)
                 plain = (
                     texts.str.contains(numerals.SETTLED) & ~texts.str.contains(numerals.DOUBTFUL) & (at not in dated)
