@@ -10,7 +10,7 @@ import pytest
 
 from tests.analysis.asking import amount, ask
 from tests.harness import Team
-from tieout.agents.executor import datasets
+from tieout.agents.executor import dataset_names, datasets
 from tieout.domain.access import Scope
 from tieout.domain.query import QuerySpec
 
@@ -90,7 +90,7 @@ CONDITIONS = {
 
 def test_a_query_equals_brute_force(desk):
     chance, shelf = random.Random(4), desk.workspace.shelf(Scope())
-    sheet = datasets.find("trades", shelf)
+    sheet = dataset_names.find("trades", shelf)
     for _ in range(40):
         keys, tests = (chance.sample(list(each), chance.randrange(3)) for each in (KEYS, CONDITIONS))
         figure, aggregate, descending = (
@@ -224,3 +224,16 @@ def test_erasure_leaves_no_columns(team):
     with team.stack.desk.store.engine.connect() as connection:
         assert f"{document['id']}.1" not in connection.exec_driver_sql("SELECT reading FROM datasets").scalars().all()
     query(team, 422, dataset="a.csv", measures=["count()"])
+
+
+def test_a_long_table_of_prices_gives_returns_and_a_re_check(team):
+    days = [day for day in (date(2024, 1, 1) + timedelta(at) for at in range(420)) if day.weekday() < 5]
+    prices = (f"{day},S{n:02},{100 + n + at % 7}.5,9" for at, day in enumerate(days) for n in range(50))
+    team.add("\n".join(["Date,Ticker,Close,Volume", *prices]), "prices.csv")
+    team.add("Ticker,Shares\nS01,10\nS02,20\nS03,30", "Atlas holdings.csv")
+    close = ask(team, "S07's price on January 3, 2024")
+    assert (amount(close), close["citations"][0]["quote"]) == (109.5, "2024-01-03 | S07 | 109.5 | 9")
+    assert amount(ask(team, "return of S00 from January 1 to January 3, 2024")) == pytest.approx(200 / 100.5)
+    held = ask(team, "Re-check the Atlas portfolio")
+    checked = team.http_as("reviewer").post(f"/v1/reviews/{held['id']}?wait=60", json={"decision": "approve"}).json()
+    assert f"{days[-1]} | S03 | 108.5 | 9" in [cited["quote"] for cited in checked["citations"]], checked["text"]

@@ -11,7 +11,7 @@ from tieout.agents.analyst.study import Study
 from tieout.agents.analyst.tally import Tally
 from tieout.agents.analyst.text import cue
 from tieout.agents.analyst.writing import write
-from tieout.agents.executor import datasets
+from tieout.agents.executor import dataset_names, datasets
 from tieout.domain.analysis import Analysis, Declined
 from tieout.domain.errors import InvalidQuery
 from tieout.domain.plan import Conversation
@@ -99,7 +99,7 @@ def analyse(question: Question, shelf: Shelf, today: date) -> Analysis:
 def _queried(spec: QuerySpec, shelf: Shelf) -> Analysis:
     name = spec.dataset or ""
     try:
-        return Analysis(extract=datasets.run(spec, datasets.find(name, shelf), shelf))
+        return Analysis(extract=datasets.run(spec, dataset_names.find(name, shelf), shelf))
     except Uncovered as uncovered:
         return Analysis(declined=(Declined(uncovered.why, name),))
     except InvalidQuery:  # It was valid when it was accepted.

@@ -39,7 +39,7 @@ def _cells(row: ExtractRow, extract: Extract, references: References, phrases: P
     cited = (references.numbered(references.cite(source, row.fact_id)) for source in row.sources or [extract.source])
     citations = tuple(dict.fromkeys(Reference(each.n, each.document_id, each.page, each.quote) for each in cited))
     return tuple(
-        ResultCell(missing=WORDS[phrases.language]["missing"][cell.missing])
+        ResultCell(None, citations, WORDS[phrases.language]["missing"][cell.missing])
         if cell.missing
         else replace(cell, citations=citations, figure=_figure(cell, phrases))
         for cell in row.cells
@@ -100,7 +100,7 @@ def write_extract(blank: Answer, extract: Extract, documents: Mapping[str, Docum
 
 def _line(table: ResultTable, row: ResultRow, keys: int, phrases: Phrases) -> Claim:
     words = WORDS[phrases.language]
-    group = " ".join(cell.text or words["ungrouped"] for cell in row.cells[:keys])
+    group = " ".join(cell.text or cell.figure or words["ungrouped"] for cell in row.cells[:keys])
     said = [
         words["label"].format(label=column.label) + (cell.figure or cell.text or (cell.missing or "").rstrip(".。"))
         for column, cell in zip(table.columns[keys:], row.cells[keys:], strict=True)

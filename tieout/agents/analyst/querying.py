@@ -9,7 +9,7 @@ import polars as pl
 
 from tieout.agents.analyst.records import Table
 from tieout.agents.analyst.tally import Tally
-from tieout.agents.executor import datasets
+from tieout.agents.executor import dataset_names, datasets
 from tieout.domain.analysis import Analysis, Declined, Extract, Totals
 from tieout.domain.errors import InvalidQuery
 from tieout.domain.period import FiscalCalendar
@@ -89,7 +89,7 @@ def _totals(tally: Tally, shelf: Shelf) -> Totals:
         raise Uncovered("unvalued")
     if column is not None and not is_counted and table.columns[column].type != "number":
         raise Uncovered("not_figures")
-    query = _query(tally, datasets.name_of(table.sheet, shelf))
+    query = _query(tally, dataset_names.name_of(table.sheet, shelf))
     extract = datasets.run(as_spec(query), table.sheet, shelf)
     if tally.top and extract.tied:  # A tie for the last place is kept whole.
         limit = min(tally.top + extract.tied, max(tally.top, datasets.MOST_GROUPS))

@@ -198,6 +198,8 @@ class _Writer:
         dates = self.say("dated", first=totals.dates[0], last=totals.dates[-1]) if len(set(totals.dates)) > 1 else ""
         extract, methods = totals.extract, self.words["methods"]
         records, groups = (extract.records, extract.matched) if extract else (len(totals.rows), len(totals.totals))
+        if extract and extract.query.group_by and totals.kind != "share":
+            records -= sum(row.count for row in extract.rows if row.cells[0].missing)
         slots = {"column": totals.column, "by": totals.by, "count": records}
         if totals.kind in methods and totals.column:
             yield methods[totals.kind].format(dates=dates, **slots)

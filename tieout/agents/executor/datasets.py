@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from tieout.agents.executor.dataset_expressions import OF_ROW, REDUCING, ColumnTerm, Compiler, unit_of
-from tieout.agents.risk.sheets import Sheet, sheets_of, spreadsheets
+from tieout.agents.executor.dataset_names import find, number_of
+from tieout.agents.risk.sheets import Sheet, sheets_of
 from tieout.domain import limits
 from tieout.domain.analysis import Extract, ExtractRow
 from tieout.domain.errors import Fault, InvalidQuery
@@ -18,74 +19,29 @@ from tieout.domain.query import Condition, Logic, Measure, Query, QuerySpec, com
 from tieout.domain.table import ResultCell, ResultColumn
 from tieout.domain.value import Value
 from tieout.finance.frames import ROW
-from tieout.finance.queries import names, validation
+from tieout.finance.queries import validation
 from tieout.finance.queries.printing import spell
 from tieout.finance.series import Uncovered
-from tieout.finance.words import fold
 from tieout.store import Shelf
 from tieout.store.shelf import reading_of
 
 MOST_GROUPS = 40
 """In a longer result, a group cites the table and not its rows."""
 _MOST_CITED = 12
-_MOST_NAMED = 8
 _LEAST = Decimal("1e-10")
 _WIDE = Context(prec=60)
 _CURRENCY, _MIXED = "currency", " / "
 
 
-def find(name: str, shelf: Shelf) -> Sheet:
-    """By a document's id or file name, a table's name, or both with a slash between. Raises `InvalidQuery`."""
-    replaced, own = shelf.successors(), shelf.documents.by_id.get(name.partition("/")[0])
-    named = (each for each in shelf.documents if fold(name).startswith(fold(each.filename.rpartition(".")[0])))
-    sheets = [
-        sheet
-        for each in ([own] if own else named)
-        if each is own or each.id not in replaced
-        for sheet in sheets_of(each, shelf)
-    ]
-    known = {sheet: _names(sheet, shelf) for sheet in (*sheets, *spreadsheets(shelf))}
-    meant = [sheet for sheet, called in known.items() if fold(name).strip() in map(fold, called)]
-    if len(meant) == 1:
-        return meant[0]
-    if meant:
-        choices = tuple(dict.fromkeys(name_of(sheet, shelf) for sheet in meant[:_MOST_NAMED]))
-        raise InvalidQuery(Fault("dataset", f"“{name}” may mean {len(meant)} tables. Name one of them.", choices))
-    among = (
-        each for sheet in known for each in (sheet.file.document.filename, sheet.dataset.tab or sheet.dataset.name)
-    )
-    remedy = "Name a CSV or Excel file that holds a table of records, one of its sheets, or its id."
-    raise InvalidQuery(Fault("dataset", f"“{name}” is not a dataset. {remedy}", names.nearest(name, among)))
-
-
-def _names(sheet: Sheet, shelf: Shelf) -> list[str]:
-    document = sheet.file.document
-    files, own = (document.filename, sheet.file.stem, document.id), [sheet.dataset.name, sheet.dataset.tab]
-    both = (f"{file}/{table}" for file in files for table in (*own, _number(sheet, shelf) + 1))
-    return list(filter(None, (*files, *own, *both)))
-
-
-def _number(sheet: Sheet, shelf: Shelf) -> int:
-    return [each.dataset for each in sheets_of(sheet.file.document, shelf)].index(sheet.dataset)
-
-
-def name_of(sheet: Sheet, shelf: Shelf) -> str:
-    """One that means no other."""
-    document = sheet.file.document
-    is_alone = sum(fold(each.filename) == fold(document.filename) for each in shelf.documents) == 1
-    file = document.filename if is_alone else document.id
-    return f"{file}/{_number(sheet, shelf) + 1}" if sheets_of(document, shelf)[1:] else file
-
-
 def check(spec: QuerySpec, shelf: Shelf) -> None:
     """Raises `InvalidQuery` with all that is wrong."""
-    _Run(validation.read(spec), find(spec.dataset or "", shelf))
+    _Evaluation(validation.read(spec), find(spec.dataset or "", shelf))
 
 
 def run(spec: QuerySpec, sheet: Sheet, shelf: Shelf) -> Extract:
     """Raises `InvalidQuery`, or `Uncovered` where the table allows no sound result."""
     try:
-        return _Run(validation.read(spec), sheet).select(spec, _number(sheet, shelf))
+        return _Evaluation(validation.read(spec), sheet).select(spec, number_of(sheet, shelf))
     except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError) as error:
         if "decimal" not in str(error).lower():
             raise
@@ -128,7 +84,7 @@ def _sides(condition: Condition | None) -> list[Measure]:
     return [side for each in comparisons(condition) for side in (each.left, each.right)]
 
 
-class _Run:
+class _Evaluation:
     def __init__(self, query: Query, sheet: Sheet) -> None:
         self.query, self.sheet, self.compiler = query, sheet, Compiler(sheet)
         self.keys = [_bare(key) for key in query.group_by]
@@ -147,8 +103,11 @@ class _Run:
         self.of_records: list[tuple[Condition, pl.Expr]] = []
         self.compiler.field = "where"
         for part in _conjuncts(query.where):
-            sides = _sides(part)
-            if self.keys and any(map(_reduces, sides)) and not any(map(_loose, sides)):
+            pairs = [(each.left, each.right) for each in comparisons(part)]
+            of_groups = {any(map(_reduces, pair)) and not any(map(_loose, pair)) for pair in pairs if self.keys}
+            if len(of_groups) > 1:
+                self.compiler.faults.append(Fault("where", "Join a test of groups to a test of rows only with and."))
+            elif True in of_groups:
                 self.of_groups.append(self.compiler.test(part))
             else:
                 self.of_records.append((part, self.compiler.test(part)))
@@ -160,7 +119,7 @@ class _Run:
         term = self.compiler.term(measure)
         if field.startswith("group_by") and (_reduces(measure) or not _loose(measure)):
             self.compiler.faults.append(Fault(field, f"{spell(measure)} cannot be grouped by. Name a column."))
-        elif self.is_grouped and _loose(measure, self.keys) and term.type != "faulty":
+        elif self.is_grouped and _loose(measure, () if _reduces(measure) else self.keys) and term.type != "faulty":
             message = f"{spell(measure)} differs within a group. Put it in group_by, or in sum() or another aggregate."
             self.compiler.faults.append(Fault(field, message))
         elif not (self.compiler.places(measure) or _reduces(measure)) and term.type != "faulty":
@@ -194,8 +153,9 @@ class _Run:
         for name, (op, total) in self.compiler.wholes.items():
             amount = (whole if op == "weight" else passed).select(total.value).to_series()
             passed = passed.with_columns(pl.lit(amount).first().alias(name))
-        counted = self._counted(passed)
-        currencies = tuple(sorted(self._counted(whole)[_CURRENCY].drop_nulls().unique())) if self._is_priced else ()
+        counted, in_whole = self._counted(passed), self._counted(whole).height
+        codes = whole.select(self._codes).to_series().drop_nulls().unique()
+        currencies = tuple(sorted(codes)) if self._is_priced else ()
         is_ranked = self.query.limit is not None and any(term.is_priced for term in self.order_terms)
         if currencies[1:] and (is_ranked or self._compares_totals):
             raise Uncovered("currencies")
@@ -214,10 +174,10 @@ class _Run:
             tuple(self._column(at, rows) for at in range(len(self.shown))),
             rows,
             result.height,
-            self._counted(whole).height,
+            in_whole - (0 if self.compiler.wholes else int(dropped)),
             self._tied(result, kept),
             verdicts["passes"].null_count(),
-            whole.height - self._counted(whole).height + int(dropped),
+            whole.height - in_whole + int(dropped),
             bool((result["count"] > 1).any()),
             currencies,
             tuple((name, str(days.min()), str(days.max())) for at, name in dates if (days := counted[str(at)]).count()),
@@ -238,8 +198,15 @@ class _Run:
 
     @cached_property
     def _is_priced(self) -> bool:
-        is_tested = bool(self.of_groups) and self._any_priced(_sides(self.query.where))
-        return is_tested or any(term.is_priced for term in (*self.terms, *self.order_terms))
+        tested = (Compiler(self.sheet).term(side) for side in _sides(self.query.where) if self.sheet.currencies)
+        return any(term.is_priced for term in (*self.terms, *self.order_terms, *tested))
+
+    @cached_property
+    def _codes(self) -> pl.Expr:
+        """The currencies of the records that have any of the figures."""
+        places = {at for each in (*self.query.all_measures, *self.keys) for at in self.compiler.places(each)}
+        figures = [pl.col(str(at)).is_not_null() for at in places if self.sheet.dataset.columns[at].type == "number"]
+        return pl.col(_CURRENCY).filter(pl.any_horizontal(figures)) if figures else pl.col(_CURRENCY)
 
     @property
     def _compares_totals(self) -> bool:
@@ -284,7 +251,7 @@ class _Run:
             each: values[each].first() for name in per_record for each in (name, f"{name} shown") if each in values
         }
         counts = pl.any_horizontal(self._has_figures) if self._has_figures else pl.col(ROW).is_not_null()
-        rows, codes = pl.col(ROW).filter(counts), pl.col(_CURRENCY).filter(counts)
+        rows, codes = pl.col(ROW).filter(counts), self._codes
         keys = [term.value.alias(f"key {at}") for at, term in enumerate(self.terms[: len(self.keys)])]
         if not keys and not passed.height:  # A count of nothing is 0.
             return passed.select(**values, count=0, mixed=False, currency=None, rows=pl.lit([], pl.List(pl.Int64)))
