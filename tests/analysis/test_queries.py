@@ -36,7 +36,7 @@ FILES = {
     "trades.csv": "\n".join(",".join(str(cell or "") for cell in row) for row in [TRADES[0], *map(dict.values, TRADES)])
     + "\nTotal,,,,1,2",
     "Atlas holdings.csv": "Name,Sector,Currency,Market Value,Yield\nElm,Oil,USD,10.5,2%\nFir,Oil,EUR,30,4%\n"
-    "Oak,Tech,USD,60,1%\nYew,tech,USD,19.5,3%\nTotal (all),,,120,",
+    "Oak,Tech,USD,60,1%\nYew,tech.,USD,19.5,3%\nTotal (all),,,120,",
 }
 
 

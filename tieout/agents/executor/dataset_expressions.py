@@ -27,6 +27,7 @@ SHARES = ("share", "weight")
 REDUCING = (*AGGREGATES, "distinct", *SHARES)
 _DIGITS, _QUOTIENT_PLACES, _MOST_PLACES = 38, 18, 22
 _ONE = Decimal(1)
+_STOPS = ".。"
 _SIGNS: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     "<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne, ">=": operator.ge, ">": operator.gt,
 }  # fmt: skip
@@ -132,7 +133,7 @@ class Compiler:
         if column.type == "date":
             return ColumnTerm(shown, "date", shown=shown)
         if (name := f"value {at}") not in self.needed:
-            self.needed[name] = (frames.folded if column.type == "text" else _decimals)(sheet.values(at))
+            self.needed[name] = (_keys if column.type == "text" else _decimals)(sheet.values(at))
         if not isinstance(kind := self.needed[name].dtype, pl.Decimal):
             return ColumnTerm(pl.col(name), "text", shown=shown)
         is_counted = at in map(sheet.columns.get, ("quantity", "weight"))
@@ -196,7 +197,7 @@ class Compiler:
             if right.op == "constant":
                 raise _Unfit(f"Compare {spell(left)} with a period, such as 2025, 2025Q1 or 2025M3.")
         if one.type == "text" and (words is not None or right.op == "constant"):
-            text = fold(words) if words is not None else spell(right)
+            text = fold(words).rstrip(_STOPS) if words is not None else spell(right)
             if sign == "contains":
                 return one.value.fill_null("").str.contains(text, literal=True)
             if sign not in ("=", "!="):
@@ -223,6 +224,10 @@ class Compiler:
             if own is not None and (self.sheet.values(own) == right.text).any():
                 return right.text
         return None
+
+
+def _keys(texts: pl.Series) -> pl.Series:
+    return frames.folded(texts).str.strip_chars_end(_STOPS)
 
 
 def _decimals(texts: pl.Series) -> pl.Series:
