@@ -234,3 +234,29 @@ def test_an_upload_that_waits_says_how_many_are_ahead(team, sign_in, monkeypatch
     expect(page.locator("tr", has_text="2024.md")).to_contain_text("Waiting 2 ahead")
     let.set()
     expect(page.locator("tr", has_text="2024.md")).to_contain_text("Effective")
+
+
+def test_a_table_is_a_grid_whose_cells_open_their_source(team, sign_in):
+    team.add(report()), team.add(report("Tamsin Tools, Inc.", revenue=900))
+    page = sign_in(team, "asker")
+    common = {"conversation_id": page.evaluate("() => sessionStorage.getItem('conversation')")}
+    for query in (
+        {
+            "measures": ["revenue", "goodwill", "net_margin", "median(revenue)"],
+            "companies": ["Harlowe", "Tamsin", MARKUP],
+        },
+        {"measures": ['rows("income")'], "companies": ["Tamsin"], "periods": ["FY2023..FY2024"]},
+    ):
+        page.request.post(
+            f"{page.url.partition('#')[0]}v1/queries?wait=30", data=query | common, headers={"X-Tieout-Console": "1"}
+        )
+    page.reload()
+    screen, spread = page.locator("article").first, page.locator("article").last
+    expect(spread.locator("th")).to_have_text(["Tamsin Tools, Inc.", "FY2023", "FY2024"])
+    expect(screen.locator("tbody tr")).to_have_count(2)
+    expect(screen.locator(".result li")).to_contain_text(MARKUP)
+    look(page, "grids")
+    screen.get_by_role("button", name="–").first.click()
+    expect(page.locator("#panel")).to_contain_text("not found")
+    screen.get_by_role("button", name="$900 million").click()
+    expect(page.locator("#panel blockquote")).to_contain_text("900")

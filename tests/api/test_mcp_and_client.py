@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 from decimal import Decimal
 
 import httpx2
@@ -45,10 +46,35 @@ def test_the_official_client_gets_a_right_cited_answer_and_can_calculate(samples
     over_http(samples, samples.key("asker"), session)
 
 
+def test_a_model_can_list_names_learn_from_its_faults_and_get_a_short_table(samples):
+    async def session(client):
+        async def call(name, **arguments):
+            return (await client.call_tool(name, arguments)).structured_content
+
+        assert len((await call("list_names", kind="companies"))["names"]) == 4
+        assert (await call("list_names", kind="metrics", containing="毛利率"))["names"][0].endswith("/ revenue")
+        refused = await client.call_tool("query", {"measures": "revenu", "stored": "comp"})
+        assert (refused.is_error, refused.content[0].text.count("The nearest")) == (True, 2)
+        return await call(
+            "query", measures=["revenue"], companies=["Norvale Energy", "Alder"], periods="FY2023..FY2024"
+        )
+
+    reply = over_http(samples, samples.key("asker"), session)
+    assert (
+        re.sub(r"\[[AB]\d+\]", "[page]", reply["table"][1]) == "revenue | $7,694 million [page] | $8,472 million [page]"
+    )
+    assert (reply["notes"][0][:15], reply["sources"][0][:17], len(str(reply)) < 600) == (
+        "Left out: Alder",
+        "A: Norvale Energy",
+        True,
+    )
+
+
 def test_every_tool_takes_its_scope_from_the_key(samples, team):
     fact = samples.client.ask(REVENUE).citations[0].fact_id
     calls = {
         "ask": {"text": REVENUE, "company": "Norvale Energy"},
+        "query": {"measures": "revenue", "companies": "Norvale Energy", "periods": "FY2024"},
         "search": {"query": REVENUE, "company": "Norvale Energy"},
         "get_facts": {"query": REVENUE, "company": "Norvale Energy"},
         "calculate": {"expression": "a * 1", "facts": {"a": fact}},
@@ -81,6 +107,26 @@ def test_the_python_client_gives_facts_as_a_data_frame_and_answers_for_a_noteboo
     assert facts.iloc[0].amount == Decimal(750_000_000)
     assert team.client.calculate("a / 3", a=facts.index[0]).value.amount == "250000000"
     assert "&lt;b&gt;lease" in team.client.ask("Was Harlowe Freight's depot lease renewed?")._repr_html_()
+
+
+def test_a_table_comes_as_a_data_frame_that_mixes_no_currencies_and_loses_nothing(team):
+    team.add(report()), team.add(report("Wexcombe Hotels plc", revenue=5000).replace("USD", "GBP"))
+    measures = ["revenue", 'net_margin as "<b>"', "goodwill"]
+    answer = team.client.query(measures=measures, companies=["Harlowe", "Wexcombe", "Alder"])
+    wide, long = answer.to_pandas(), answer.to_pandas(long=True)
+    assert wide["revenue"].to_numpy().tolist() == [[750_000_000, None], [None, 5_000_000_000]]
+    assert wide["net_margin", "FY2024", "%"].tolist() == [Decimal(12), Decimal("1.8")]
+    assert list(wide.attrs["left_out"]) == long[long.kind == "left_out"].company.tolist() == ["Alder"]
+    assert (long.citations[0][0].quote[-3:], long.missing[2]) == ("750", "not found in its reports")
+    assert all(text in answer._repr_html_() for text in ("<td>&lt;b&gt;</td>", "Left out: Alder"))
+    assert team.client.query(answer.query).table == answer.table
+    assert team.client.ask("Harlowe Freight's revenue in 2024?").to_pandas()["revenue"].iloc[0, 0] == 750_000_000
+    for nothing in (team.client.ask("Hello"), team.client.query(measures="revenue", where="revenue < 0")):
+        assert (len(nothing.to_pandas()), len(nothing.to_pandas(long=True)), bool(nothing._repr_html_())) == (
+            0,
+            0,
+            True,
+        )
 
 
 @pytest.mark.parametrize(

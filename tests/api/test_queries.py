@@ -1,8 +1,9 @@
 import jsonschema
 import pytest
 
+from tests.agents.test_standing import annual, note
 from tests.harness import report
-from tieout.domain.errors import Conflict, Forbidden, InvalidQuery, NotFound
+from tieout.domain.errors import Conflict, Forbidden, InvalidInput, InvalidQuery, NotFound
 from tieout.domain.query import QuerySpec
 from tieout.domain.saved import CompanyList, StoredQuery
 from tieout.finance.queries import guide
@@ -139,6 +140,7 @@ def test_admins_write_askers_read_and_a_pinned_key_has_the_built_in_queries_alon
         (Forbidden, lambda: asker.save_list("more", ["Alder"])),
         (Forbidden, lambda: pinned.delete_query("own")),
         (InvalidQuery, lambda: team.client.save_query("bad", measures="revenu")),
+        (InvalidInput, lambda: team.client.save_list("=1", ["Alder"])),
         (Conflict, lambda: team.client.save_query("comps", measures="revenue")),
         (Conflict, lambda: team.client.delete_query("comps")),
         (Conflict, lambda: team.client.delete_list("targets")),
@@ -160,3 +162,30 @@ def test_a_backup_has_the_lists_and_stored_queries(tmp_path):
         listed,
         stored,
     )
+
+
+def test_a_profit_bridge_foots_though_a_report_lacks_some_of_its_lines(samples, team):
+    team.add(report())
+    for client, company in ((team.client, "Harlowe Freight"), (samples.client, "Norvale Energy")):
+        *steps, closing = client.query(stored="profit_bridge", companies=company).to_pandas().iloc[0]
+        assert (sum(filter(None, steps)), steps[-1] is not None) == (closing, True)
+        if client is team.client:
+            assert [step and step / 10**6 for step in steps] == [60, 150, -70, None, None, None, -50]
+
+
+@pytest.mark.parametrize("name", ["comps", "overview", "earnings_review", "spread", "liquidity", "growth"])
+@pytest.mark.parametrize("company", ["Norvale Energy", "澄川医疗"])
+def test_a_built_in_query_is_answered(samples, name, company):
+    answer = samples.client.query(stored=name, companies=company)
+    assert (answer.status, answer.is_tabular) == ("answered", True), answer.text
+
+
+def test_the_outlook_is_for_the_years_to_come(team):
+    team.add(annual()), team.add(note())
+    frame = team.client.query(stored="outlook").to_pandas()["estimate(revenue)"]
+    assert frame.iloc[0].to_dict() == {("FY2025", "CNY"): 1_500_000_000, ("FY2026", "CNY"): 1_800_000_000}
+
+
+def test_a_condition_of_compliance_goes_with_the_table_wherever_it_is_drawn(samples):
+    answer = samples.client.query(measures=["revenue", "guidance(revenue)"], companies="Norvale Energy")
+    assert ("not a promise" in answer.text, "not a promise" in " ".join(answer.grid().notes)) == (True, True)

@@ -26,6 +26,7 @@ def test_the_demo_prints_right_answers_and_exits_with_no_terminal(tmp_path):
         "23,218.37 万元",
         "4,680,273,691.54 元",
         "10.11%",
+        "Fiscal years differ",
         "Not found",
         "can't give investment advice",
     ):

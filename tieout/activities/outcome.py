@@ -61,9 +61,11 @@ def publish(case: Case) -> Report:
     why = [writer.notice(answer, answer.status, question.language, f"stopped_{stopped}").text] if stopped else []
     caveat = deliberation.note_for(question) if case.maybe(Plan) and answer.claims else None
     degraded = [note for message in reversed(case.history) for note in message.degraded]
+    added = tuple(filter(None, [caveat, *(cleared.conditions if cleared else ()), *why]))
     answer = replace(
         answer,
-        text="\n".join(filter(None, [answer.text, caveat, *(cleared.conditions if cleared else ()), *why])),
+        text="\n".join(filter(None, [answer.text, *added])),
+        table=answer.table and replace(answer.table, notes=answer.table.notes + added),
         degraded=tuple(dict.fromkeys([*answer.degraded, *degraded, *([f"stopped: {stopped}"] if stopped else [])])),
     )
     forgettable = answer.route in (Route.CHAT, Route.REFUSE)

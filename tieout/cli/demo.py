@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,12 @@ CONVERSATIONS = (
     ("What was Norvale Energy's revenue in 2019?",),
     ("Should I buy Norvale Energy shares?",),
 )
+QUERY = {
+    "companies": ["Norvale Energy", "Norvale Foods"],
+    "measures": ["revenue", "growth(revenue)", "gross_margin"],
+    "periods": ["FY2024"],
+    "order_by": "-revenue",
+}
 RECHECK = "对组合 B 做一次风险重检并给出调仓建议"
 
 
@@ -42,6 +49,8 @@ def _ask_around(address: Address) -> tuple[str, str]:
     await_reading(operator, [operator.upload(path, wait=0, public=path.suffix == ".pdf") for path in files])
     key = str(operator.call(dict[str, object], "POST", "/v1/keys", {"role": Role.ADMIN, "name": "demo"})["secret"])
     client = _client(address, key)
+    click.secho(f"\n> {json.dumps(QUERY)}", bold=True)
+    show_answer(client.query(QUERY))
     for questions in (*CONVERSATIONS, (RECHECK,)):
         conversation = None
         for question in questions:

@@ -55,7 +55,7 @@ def show_csv(answer: "Answer") -> None:
     for *fields, notes, citations in records(table):
         cited = "; ".join(f"{_place(titles[each.document_id], each.page)}: {each.quote}" for each in citations)
         writer.writerow(map(_csv_field, (*fields, " ".join(notes), cited)))
-    for note in (answer.caption, *(remarks(table) if table.caption else ()), *answer.degraded):
+    for note in (answer.caption, *(remarks(table) if answer.caption != answer.text else ()), *answer.degraded):
         click.secho(plain(note), fg="yellow", err=True)
 
 

@@ -120,8 +120,8 @@ class Answer:
 
     @property
     def caption(self) -> str:
-        """What to show above its table."""
-        return (self.table and self.table.caption) or self.text
+        """What to show above its table, or in place of one."""
+        return self.table.caption if self.table and self.table.caption and self.is_tabular else self.text
 
     @property
     def is_tabular(self) -> bool:

@@ -20,7 +20,8 @@ class Fault:
     """The valid names that may have been meant."""
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.message}" + (f" The nearest: {', '.join(self.nearest)}." if self.nearest else "")
+        nearest = f" The nearest: {'; '.join(self.nearest).rstrip('.')}." if self.nearest else ""
+        return f"{self.field}: {self.message}{nearest}"
 
 
 class InvalidQuery(InvalidInput):

@@ -1,8 +1,9 @@
 """A result table laid out for reading, in plain text: for a terminal, a notebook or a language model."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from string import ascii_uppercase
 
 from tieout.domain.table import ResultCell, ResultColumn, ResultTable
@@ -39,12 +40,9 @@ class Grid:
 def lay_out(table: ResultTable, titles: Mapping[str, str]) -> Grid:
     """Companies down; or, for one company, its lines down and the periods across. `titles` are the documents'."""
     marks, periods = _Marks(), tuple(dict.fromkeys(column.period or "" for column in table.columns))
-    if len(table.rows) == 1:
+    if len(table.rows) == 1 and table.columns:
         corner, headings = table.rows[0].company or "", periods
-        lines = tuple(
-            ("  " * line.level + _name(line), tuple(marks.entry(cells.get(period)) for period in periods))
-            for line, cells in _by_line(table)
-        )
+        lines = tuple(_lines(table, periods, marks))
     else:
         corner = periods[0] if len(periods) == 1 else ""
         headings = tuple(_name(each) if len(periods) == 1 else _dated(each) for each in table.columns)
@@ -70,6 +68,15 @@ def _name(column: ResultColumn) -> str:
 
 def _dated(column: ResultColumn) -> str:
     return f"{_name(column)} {column.period or ''}".strip()
+
+
+def _lines(table: ResultTable, periods: Sequence[str], marks: "_Marks") -> Iterator[tuple[str, tuple[Entry, ...]]]:
+    has_sections = len({column.section for column in table.columns} - {""}) > 1
+    for section, lines in groupby(_by_line(table), lambda line: line[0].section):
+        if section and has_sections:
+            yield f"— {section} —", (Entry(),) * len(periods)
+        for line, cells in lines:
+            yield "  " * line.level + _name(line), tuple(marks.entry(cells.get(period)) for period in periods)
 
 
 def _by_line(table: ResultTable) -> list[tuple[ResultColumn, dict[str, ResultCell]]]:

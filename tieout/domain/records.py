@@ -1,5 +1,6 @@
 """A result table as data, with exact values: for CSV and pandas."""
 
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 class CellRecord(NamedTuple):
     kind: str
     """ "cell", "total" or "left_out"."""
+    row: int | None
+    """From 1. A dataset's rows have nothing else to tell them apart."""
     company: str | None
     measure: str | None = None
     label: str | None = None
@@ -29,10 +32,10 @@ class CellRecord(NamedTuple):
 
 
 def records(table: ResultTable) -> Iterator[CellRecord]:
-    for row in table.rows:
-        yield from (_record("cell", row.company, *each) for each in zip(table.columns, row.cells, strict=True))
-    yield from (_record("total", None, total.column, total.cell) for total in table.totals)
-    yield from (CellRecord("left_out", each.company, missing=each.reason) for each in table.left_out)
+    for at, row in enumerate(table.rows, 1):
+        yield from (_record("cell", at, row.company, *each) for each in zip(table.columns, row.cells, strict=True))
+    yield from (_record("total", None, None, total.column, total.cell) for total in table.totals)
+    yield from (CellRecord("left_out", None, each.company, missing=each.reason) for each in table.left_out)
 
 
 def as_frame(table: ResultTable, long: bool) -> "pandas.DataFrame":
@@ -52,11 +55,12 @@ def _wide(table: ResultTable) -> "pandas.DataFrame":
     """Each unit has a column of its own, so that no sum or sort can mix currencies."""
     import pandas
 
-    names, values = [], []
+    names, values, repeats = [], [], Counter((column.measure, column.period) for column in table.columns)
     for at, column in enumerate(table.columns):
         cells = [row.cells[at] for row in table.rows]
+        measure = column.label if repeats[column.measure, column.period] > 1 else column.measure
         for unit in dict.fromkeys(_unit(cell) for cell in cells if cell.value) or [column.unit]:
-            names.append((column.measure, column.period or "", unit or ""))
+            names.append((measure, column.period or "", unit or ""))
             values.append([_held(cell) if not cell.value or _unit(cell) == unit else None for cell in cells])
     columns = pandas.MultiIndex.from_tuples(names, names=["measure", "period", "unit"])
     index = pandas.Index([row.company for row in table.rows], name="company")
@@ -75,8 +79,8 @@ def _unit(cell: ResultCell) -> str | None:
     return "/".join(filter(None, (cell.value.unit, cell.value.per))) or None if cell.value else None
 
 
-def _record(kind: str, company: str | None, column: ResultColumn, cell: ResultCell) -> CellRecord:
+def _record(kind: str, row: int | None, company: str | None, column: ResultColumn, cell: ResultCell) -> CellRecord:
     amounts = (cell.value.amount, cell.value.upper) if cell.value else (None, None)
     value, upper = (None if each is None else Decimal(each) for each in amounts)
-    place = (company, column.measure, column.label, column.period, cell.ends)
+    place = (row, company, column.measure, column.label, column.period, cell.ends)
     return CellRecord(kind, *place, value, upper, _unit(cell), cell.text, cell.missing, cell.notes, cell.citations)

@@ -38,3 +38,5 @@ class QueryNames:
     companies: tuple[str, ...]
     company_lists: tuple[str, ...]
     stored_queries: tuple[StoredQuery, ...]
+    datasets: dict[str, tuple[str, ...]]
+    """Each with its columns."""

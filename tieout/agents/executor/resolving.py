@@ -36,6 +36,9 @@ def resolve(query: Query, shelf: Shelf) -> Resolved:
         companies, dated_by = (None,), tuple(_meant(each.text, shelf) for each in nodes if each.op == "of")
     resolver = _Resolver(shelf, dated_by, {each.text for each in query.define})
     periods = [period for each in query.periods or (LATEST,) for period in reported.resolve(each, dated_by, shelf)]
+    if periods and not query.periods and all(map(_is_estimate, query.measures)):
+        periods = [Period.closing((periods[0].closes // 12 + ahead) * 12, 12) for ahead in (1, 2)]
+        query = replace(query, periods=tuple(map(Periods.of, periods)))
     settled = replace(
         query,
         measures=tuple(map(resolver.measure, query.measures)),
@@ -44,6 +47,11 @@ def resolve(query: Query, shelf: Shelf) -> Resolved:
     )
     unknown = [name for name, company in meant.items() if company is None]
     return Resolved(settled, companies, tuple(dict.fromkeys(periods)) or (None,), _unknown(unknown, shelf))
+
+
+def _is_estimate(measure: Measure) -> bool:
+    """Estimates are of years that have not been reported."""
+    return (measure.args[0] if measure.op == "label" else measure).op == "estimate"
 
 
 def _meant(name: str, shelf: Shelf) -> str | None:

@@ -1,17 +1,19 @@
 """Running queries, and keeping the lists of companies and the stored queries that they may name."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Any
 
 from tieout.agents.executor import datasets
+from tieout.agents.risk.sheets import spreadsheets
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.questions import Questions
 from tieout.domain.access import Role, Scope
 from tieout.domain.answer import Answer
-from tieout.domain.errors import Conflict, Fault, InvalidQuery, NotFound
+from tieout.domain.errors import Conflict, Fault, InvalidInput, InvalidQuery, NotFound
 from tieout.domain.query import Query, QuerySpec, comparisons
 from tieout.domain.request import digest
 from tieout.domain.saved import CompanyList, QueryNames, StoredQuery
@@ -21,6 +23,7 @@ from tieout.store import Shelf
 
 _SHOWN_CHARACTERS = 500
 _CANDIDATES = 10
+_NAME = re.compile(r"\w([\w .&-]{0,48}\w)?")
 _NO_LIST = "There is no list “{}”. `tieout lists` shows them."
 _NO_QUERY = "There is no stored query “{}”. `tieout queries` shows them."
 
@@ -58,8 +61,12 @@ class Queries(Counter):
         return await questions.submit(replace(request, query=spec, language=language, fingerprint=fingerprint), wait)
 
     def names(self, language: str) -> QueryNames:
-        companies = self.shelf().documents.companies
-        return QueryNames(names.listed(), companies, tuple(self._list_names()), tuple(self.stored_queries(language)))
+        shelf, lists, stored = self.shelf(), tuple(self._list_names()), tuple(self.stored_queries(language))
+        columns = {
+            datasets.name_of(sheet, shelf): tuple(column.name for column in sheet.dataset.columns)
+            for sheet in spreadsheets(shelf)
+        }
+        return QueryNames(names.listed(), shelf.documents.companies, lists, stored, columns)
 
     def company_lists(self) -> list[CompanyList]:
         return [found for name in self._list_names() if (found := self._list(name))]
@@ -70,8 +77,7 @@ class Queries(Counter):
         return found
 
     def save_list(self, name: str, companies: Sequence[str]) -> CompanyList:
-        self.require(Role.ADMIN)
-        self.require_workspace()
+        self._check_saving(name)
         if faults := list(_ambiguous(self.shelf(), _places("companies", companies))):
             raise InvalidQuery(*faults)
         self.workspace.company_lists.put(CompanyList(name, self.workspace.register.lasting_names(companies)))
@@ -96,8 +102,7 @@ class Queries(Counter):
 
     def save_query(self, name: str, title: str, given: GivenQuery) -> StoredQuery:
         """One that starts from another stored query is a copy of it."""
-        self.require(Role.ADMIN)
-        self.require_workspace()
+        self._check_saving(name)
         if name in built_in.queries():
             raise Conflict(f"“{name}” is built in. Choose another name.")
         self._resolved(given, Scope())
@@ -112,6 +117,12 @@ class Queries(Counter):
             raise Conflict(f"“{name}” is built in, and stays. Store a query of your own beside it.")
         self.workspace.stored_queries.delete(name)
         return gone
+
+    def _check_saving(self, name: str) -> None:
+        self.require(Role.ADMIN)
+        self.require_workspace()
+        if not _NAME.fullmatch(name):
+            raise InvalidInput("That is no name to save under. Use up to 50 letters, digits, spaces, dots and dashes.")
 
     def _resolved(self, given: GivenQuery, scope: Scope) -> QuerySpec:
         """Canonical, and with its list's companies, so that no later change to what it names can alter it."""

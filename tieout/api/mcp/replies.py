@@ -43,6 +43,7 @@ def named(names: QueryNames, kind: str, containing: str) -> Named:
         "companies": [(each, "") for each in names.companies],
         "company_lists": [(each, "") for each in names.company_lists],
         "stored_queries": [(each.name, _defined(each.title, *each.query.measures)) for each in names.stored_queries],
+        "datasets": [(f"{name}: {', '.join(columns)}", "") for name, columns in names.datasets.items()],
     }[kind]
     found = [
         f"{name}: {more}" if containing and more else name

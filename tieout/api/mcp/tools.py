@@ -87,7 +87,7 @@ def create_server(send: Send) -> MCPServer:
     @tool
     async def list_names(
         context: Context,
-        kind: Literal["metrics", "companies", "company_lists", "stored_queries"],
+        kind: Literal["metrics", "companies", "company_lists", "stored_queries", "datasets"],
         containing: str = "",
     ) -> replies.Named:
         """List what a query may name. With `containing`, such as "margin", each match comes with its definition."""

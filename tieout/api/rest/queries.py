@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Path, Response
+from fastapi import APIRouter, Header, Response
 from pydantic import Field
 
 from tieout.api.desk import Queries
@@ -13,7 +13,6 @@ from tieout.domain.answer import Answer, Status
 from tieout.domain.saved import CompanyList, QueryNames, StoredQuery
 
 router = APIRouter(tags=["queries"])
-NewName = Annotated[str, Path(pattern=r"^\w([\w .&-]{0,48}\w)?$", description="Up to 50 letters, digits and spaces")]
 
 
 class Members(Body):
@@ -54,7 +53,7 @@ def get_query_schema(_: Visitor) -> Response:
 
 @router.get("/queries/names", response_model=QueryNames)
 def get_query_names(visitor: Visitor, language: Language = "en") -> Response:
-    """The ids, companies, lists and stored queries that this key's queries may name."""
+    """The ids, companies, lists, stored queries and datasets that this key's queries may name."""
     return reply(Queries(*visitor).names(language))
 
 
@@ -69,7 +68,7 @@ def get_company_list(visitor: Visitor, name: Id) -> Response:
 
 
 @router.put("/company-lists/{name}", response_model=CompanyList)
-def save_company_list(visitor: Visitor, name: NewName, members: Members) -> Response:
+def save_company_list(visitor: Visitor, name: Id, members: Members) -> Response:
     """Admins only. The list follows its companies through renames and merges."""
     return reply(Queries(*visitor).save_list(name, members.companies))
 
@@ -90,7 +89,7 @@ def get_stored_query(visitor: Visitor, name: Id, language: Language = "en") -> R
 
 
 @router.put("/stored-queries/{name}", response_model=StoredQuery)
-def save_stored_query(visitor: Visitor, name: NewName, query: QueryToStore) -> Response:
+def save_stored_query(visitor: Visitor, name: Id, query: QueryToStore) -> Response:
     """Admins only. Run it by sending its name as a query's `stored`."""
     return reply(Queries(*visitor).save_query(name, query.title, query.given))
 

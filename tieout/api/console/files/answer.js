@@ -74,11 +74,13 @@ function markWrong(answer) {
 }
 
 export function answerCard(answer, send) {
+  const isTabular = answer.table && answer.status === "answered" && !answer.value;
+  const caption = isTabular && answer.table.caption;
   return h("article", { class: "card" },
     answer.status !== "answered" && badge(answer.status),
-    answer.table?.caption ? h("div", { class: "text" }, answer.table.caption) : answerText(answer),
+    caption ? h("div", { class: "text" }, caption) : answerText(answer),
     answer.choices.length > 0 && h("div", { class: "row" }, answer.choices.map((choice) => button(choice, () => send(choice)))),
-    (!answer.table?.caption && charts(answer, (claim) => figure(answer, claim))) || (answer.table && answer.status === "answered" && !answer.value && grid(answer)),
+    (!caption && charts(answer, (claim) => figure(answer, claim))) || (isTabular && grid(answer)),
     answer.degraded.map((note) => h("p", { class: "warning" }, note)),
     sources(answer),
     h("div", { class: "row actions" },

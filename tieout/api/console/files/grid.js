@@ -32,6 +32,7 @@ function byLine(answer, { columns, rows: [row] }) {
     seen.set(where, (seen.get(where) ?? 0) + 1);
     const key = JSON.stringify([column.measure, column.label, seen.get(where)]);
     const label = h(column.is_total ? "strong" : "span", { style: { marginLeft: `${column.level}em` } }, name(column));
+    if (column.section && !lines.has(column.section)) lines.set(column.section, [h("span", { class: "muted" }, column.section)]);
     if (!lines.has(key)) lines.set(key, [label, ...periods.map(() => "")]);
     lines.get(key)[1 + periods.indexOf(column.period)] = entry(answer, row.company, column, row.cells[at]);
   });
@@ -45,7 +46,7 @@ function byCompany(answer, { columns, rows }) {
 
 export function grid(answer) {
   const { rows, totals, notes, left_out: leftOut } = answer.table;
-  const [headings, lines] = (rows.length === 1 ? byLine : byCompany)(answer, answer.table);
+  const [headings, lines] = (rows.length === 1 && answer.table.columns.length ? byLine : byCompany)(answer, answer.table);
   return h("figure", { class: "result" },
     lines.length > 0 && table(headings.map((heading) => h("span", {}, heading)), lines),
     totals.map(({ column, cell, companies }) => h("p", {}, `${dated(column)} (n=${companies}): `, entry(answer, null, column, cell))),

@@ -1,6 +1,7 @@
 import { answerText, sources } from "./answer.js";
 import { get, post, session } from "./api.js";
 import { badge, dated, form, h, put } from "./dom.js";
+import { grid } from "./grid.js";
 import { t } from "./words.js";
 
 export async function reviews(view) {
@@ -25,7 +26,7 @@ function card(review) {
   return h("article", { class: "card" },
     h("h2", {}, review.question),
     h("p", { class: "muted" }, badge(review.reason), ` ${concerns.map(t).join(", ")} · ${review.asker} · ${t("deadline")} `, dated(review.deadline), " · ", h("a", { href: `#trace/${review.id}` }, t("trace"))),
-    review.draft ? [answerText(review.draft), sources(review.draft)] : h("p", {}, t("This is your own request. Another reviewer must decide.")),
+    review.draft ? [answerText(review.draft), review.draft.table && grid(review.draft), sources(review.draft)] : h("p", {}, t("This is your own request. Another reviewer must decide.")),
     review.draft && session.is("reviewer") && form({ class: "row" }, decide,
       h("textarea", { name: "comment", rows: 1, placeholder: t("comment"), "aria-label": t("comment") }),
       h("button", { class: "primary", name: "decision", value: "approve" }, t("approve")),
