@@ -112,8 +112,8 @@ def tables(bench: Bench) -> list[Goal]:
         with bench.empty_server() as server:
             pid = server.process.pid
             # A server that has read a file of this kind, and loaded its embedding model.
-            warm = _saved(bench.scratch / f"warm{path.suffix}", _trades(3_000, width))
-            _answered(server.client("warm"), pid, warm, sum(trade[6] for trade in _trades(3_000, width)))
+            warm = _saved(bench.scratch / f"warm{path.suffix}", _trades(15_000, width))
+            _answered(server.client("warm"), pid, warm, sum(trade[6] for trade in _trades(15_000, width)))
             with memory_samples(pid, every=0.02) as memory:  # Apart, since measuring it takes time.
                 _answered(server.client("memory"), pid, path, total)
             for turn in range(_TURNS):

@@ -23,14 +23,14 @@ def _sometimes(value):
 
 TRADES = [
     {
-        "Date": date(2023, 11, 1) + timedelta(at // 30),
+        "Date": date(2023, 11, 1) + timedelta(at // 60),
         "Trade ID": f"T{at:05}",
         "Ticker": _chance.choice(["ELM", "FIR", "OAK", "YEW"]),
         "Desk": _sometimes(_chance.choice(["East", "West", "North"])),
         "Quantity": _chance.randrange(1, 40),
         "Fee (USD)": _sometimes(Decimal(_chance.randrange(-999, 10**6)).scaleb(-_chance.choice((2, 3, 4)))),
     }
-    for at in range(9000)
+    for at in range(17_000)
 ]
 FILES = {
     "trades.csv": "\n".join(",".join(str(cell or "") for cell in row) for row in [TRADES[0], *map(dict.values, TRADES)])
@@ -155,7 +155,7 @@ def test_rows_are_listed_and_a_limit_says_what_it_cut(desk):
     largest = [row["Trade ID"] for row in TRADES if row["Quantity"] == 39]
     assert shown(answer) == [[each, "39"] for each in largest[:2]]
     assert answer["table"]["notes"] == [
-        "The first 2 of 9,000 are given.",
+        "The first 2 of 17,000 are given.",
         f"{len(largest) - 2} more tie with the last.",
     ]
     assert largest[1] in answer["table"]["rows"][1]["cells"][1]["citations"][0]["quote"]
@@ -228,11 +228,12 @@ def test_erasure_leaves_no_columns(team):
 
 def test_a_long_table_of_prices_gives_returns_and_a_re_check(team):
     days = [day for day in (date(2024, 1, 1) + timedelta(at) for at in range(420)) if day.weekday() < 5]
-    prices = (f"{day},S{n:02},{100 + n + at % 7}.5,9" for at, day in enumerate(days) for n in range(50))
+    prices = (f"{day},S{n:02},{100 + n + at % 7}.5,9" for at, day in enumerate(days) for n in range(90))
     team.add("\n".join(["Date,Ticker,Close,Volume", *prices]), "prices.csv")
     team.add("Ticker,Shares\nS01,10\nS02,20\nS03,30", "Atlas holdings.csv")
     close = ask(team, "S07's price on January 3, 2024")
     assert (amount(close), close["citations"][0]["quote"]) == (109.5, "2024-01-03 | S07 | 109.5 | 9")
+    assert amount(ask(team, "What was the volume of S07 on January 3, 2024?")) == 9
     assert amount(ask(team, "return of S00 from January 1 to January 3, 2024")) == pytest.approx(200 / 100.5)
     held = ask(team, "Re-check the Atlas portfolio")
     checked = team.http_as("reviewer").post(f"/v1/reviews/{held['id']}?wait=60", json={"decision": "approve"}).json()

@@ -45,7 +45,7 @@ def _fitting(question: Question, tables: Sequence[Table], today: date) -> Iterat
     squeezed, text = names.name_key(question.text), Text(question.text)
     named = [table for table in tables if any(key in squeezed for key in table.own)]
     if question.entities and not named and not text.has("we", "total", "grouped", "statistics"):
-        return
+        tables = [table for table in tables if table.sheet.long]
     owners = {key for table in named if table.is_positions for key in table.own}
     about_rows = text.has("holdings", "securities", "holds", "we")
     for table in tables:
@@ -73,8 +73,10 @@ def _is_meant(tally: Tally, question: Question, has_reports: bool) -> bool:
             return True
         if tally.column == tally.table.sheet.columns.get("quantity") and not tally.says("holds", "holdings", "grouped"):
             return False  # A company's own shares are not a holding.
-    if _is_grouping(tally):
-        return True
+    if _is_grouping(tally) or (
+        tally.kind == "cell" and tally.table.sheet.long and (tally.window or not question.metrics)
+    ):
+        return True  # A long table has no facts in which the planner could look a cell up.
     return not companies and not (question.metrics and ((has_reports and not is_named) or tally.kind == "cell"))
 
 

@@ -18,7 +18,7 @@ from tieout.reading.readers.common import names, numerals
 from tieout.reading.readers.common.decoding import clean
 from tieout.reading.readers.common.grid import Draft, Row, is_figure
 
-FEWEST_ROWS, FEWEST_CELLS = 1_000, 50_000
+FEWEST_ROWS, FEWEST_CELLS = 1_000, 100_000
 _ABOVE, _BELOW = 25, 50
 """The rows that are left on each side of where a table may start or end."""
 _SHORTEST = 100
