@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from eval.accuracy.cases import Case
-from eval.accuracy.scoring import ABSTAINED, RIGHT, WRONG
+from eval.accuracy.scoring import ABSTAINED, RIGHT, WRONG, is_offered
 
 
 @dataclass
@@ -40,6 +40,7 @@ def totals(results: list[Result]) -> dict:
     return {
         "questions": len(results),
         **{verdict: _share(result.verdict == verdict for result in results) for verdict in (RIGHT, WRONG, ABSTAINED)},
+        "right_or_offered": _share(each.verdict == RIGHT or is_offered(each.case, each.answer) for each in results),
         "numeric_questions": len(numeric),
         **{f"numeric_{verdict}": _share(result.verdict == verdict for result in numeric) for verdict in (RIGHT, WRONG)},
         "figures_for_unanswerable": sum(r.verdict == WRONG for r in results if r.case.kind == "unanswerable"),

@@ -36,7 +36,16 @@ def score(case: Case, answer: dict, files: dict[str, str]) -> str:
 
 
 def cited_pages(answer: dict, files: dict[str, str]) -> set[tuple[str, int]]:
-    return {(files.get(citation["document_id"]), citation["page"]) for citation in answer["citations"]}
+    """Those cited only for an offer do not count: an offer is no answer."""
+    offered = {offer["citation"]["n"] for offer in answer["offers"]}
+    offered -= {number for claim in answer["claims"] for number in claim["citations"]}
+    return {(files.get(each["document_id"]), each["page"]) for each in answer["citations"] if each["n"] not in offered}
+
+
+def is_offered(case: Case, answer: dict) -> bool:
+    """An offer is as printed, so an outflow may be in brackets."""
+    golds = (case.value, f"{-Decimal(case.value):f}") if case.kind == "number" else ()
+    return any(is_gold(offer["value"], gold, case) for offer in answer["offers"] for gold in golds)
 
 
 def is_gold(value: dict, gold: str, case: Case) -> bool:

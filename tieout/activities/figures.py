@@ -1,6 +1,6 @@
 """The steps of an ordinary question: retrieve, plan, calculate, write, check."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from tieout.activities.case import Case
@@ -12,6 +12,7 @@ from tieout.agents.checks import Draft, failed_checks
 from tieout.agents.embargo import Embargo
 from tieout.agents.planted import without_planted
 from tieout.domain.answer import Answer, Status
+from tieout.domain.fact import Fact
 from tieout.domain.message import Message, Sector
 from tieout.domain.plan import Evidence, Outcome, Plan, Shape, Task
 from tieout.domain.question import Operation, Question, Route, Routing
@@ -183,12 +184,19 @@ def draft_of(case: Case, outcomes: Sequence[Outcome]) -> Answer:
     question, evidence, worked = case.input(Question), evidence_of(case), case.every(Worked)
     shape = worked[0].shape if not question.parts else Shape.PARTS
     facts = {fact.id: fact for fact in evidence.facts}
+    outcomes = [_without_embargoed_offers(each, facts, case.shelf) if each.task.offers else each for each in outcomes]
     draft = writer.write(
         blank_answer(case), question, shape, outcomes, facts, evidence.documents, case.shelf.successors()
     )
     # A cheap route that needed more has escalated, and the answer says which route it took in the end.
     escalated = draft.route is Route.FACT and draft.calculation and case.request.route is None
     return replace(draft, route=Route.CALCULATION) if escalated else draft
+
+
+def _without_embargoed_offers(outcome: Outcome, facts: Mapping[str, Fact], shelf: Shelf) -> Outcome:
+    embargo = Embargo(shelf)
+    offers = tuple(each for each in outcome.task.offers if each in facts and not embargo.on_fact(facts[each]))
+    return replace(outcome, task=replace(outcome.task, offers=offers))
 
 
 @step("writer", Sector.RESEARCH, Answer)

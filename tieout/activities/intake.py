@@ -5,6 +5,7 @@ from dataclasses import replace
 from tieout.activities.case import Case
 from tieout.activities.step import Report, step
 from tieout.agents import analyst, deliberation, risk, router, understanding, writer
+from tieout.agents.understanding import picks
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Sector
 from tieout.domain.plan import Conversation
@@ -42,6 +43,8 @@ def intake(case: Case) -> Report:
     request, shelf = case.request, case.shelf
     if request.query:
         return Report(Question(request.text, request.language or "en", query=request.query), case.services.abilities)
+    if picked := picks.picked(request.text, conversation_of(case)):
+        return Report(picked, case.services.abilities)
     now = request.scope.as_of or request.accepted_at
     known, chosen = (shelf.documents, shelf.aliases), request.scope.document_ids is not None
     question = understanding.understand(request.text, *known, now, conversation_of(case), are_chosen=chosen)

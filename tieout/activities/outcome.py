@@ -69,7 +69,7 @@ def publish(case: Case) -> Report:
         degraded=tuple(dict.fromkeys([*answer.degraded, *degraded, *([f"stopped: {stopped}"] if stopped else [])])),
     )
     forgettable = answer.route in (Route.CHAT, Route.REFUSE)
-    memory = None if forgettable else remember(conversation_of(case), question, outcomes_of(case))
+    memory = None if forgettable else remember(conversation_of(case), question, outcomes_of(case), answer.offers)
     case.workspace.ledger.settle(case.request, answer, memory)
     if case.maybe(Plan) and not stopped:
         keep_in_cache(case)

@@ -84,6 +84,17 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """A printed figure that may be the one wanted. It is no claim."""
+
+    label: str
+    value: Value
+    citation: Citation
+    query: QuerySpec
+    """Send it as a query to pick this one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Curve:
     """A dated series to draw, such as the net value that a drawdown was found in."""
 
@@ -117,6 +128,8 @@ class Answer:
     """What was run. None where nothing was: a greeting, a refusal, a question back."""
     table: ResultTable | None = None
     """Set when it gives several figures."""
+    offers: tuple[Offer, ...] = ()
+    """With no figure: at most three, the best first. In a conversation, "1" picks the first."""
 
     @property
     def caption(self) -> str:

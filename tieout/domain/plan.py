@@ -6,7 +6,7 @@ from tieout.domain.document import Document
 from tieout.domain.fact import Attribute, Fact, Passage, Source
 from tieout.domain.period import Period
 from tieout.domain.quantity import Quantity
-from tieout.domain.query import Measure
+from tieout.domain.query import Measure, QuerySpec
 from tieout.domain.question import Question
 
 
@@ -67,6 +67,8 @@ class Task:
     """Why there is no program, where one could be made but not trusted."""
     measure: Measure | None = None
     """What the executor was asked for."""
+    offers: tuple[str, ...] = ()
+    """With no program, the ids of facts that may be the one meant, the best first."""
 
     @property
     def handles(self) -> tuple[str, ...]:
@@ -161,3 +163,5 @@ class Conversation:
     """False if the last question gave no figure, so that "that" refers to nothing."""
     earlier: Question | None = None
     """The question before the last, if it gave a figure."""
+    offers: tuple[QuerySpec, ...] = ()
+    """The queries of what the last answer offered."""

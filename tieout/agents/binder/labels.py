@@ -15,6 +15,7 @@ from tieout.finance.vocabulary import load
 
 _SECTIONS_READ = 2
 _LONGEST_NEUTRAL = 6
+_LONGEST_NAME = 80
 # Each item of a list of figures is a clause: 押金16元、保证金30元.
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)(?! \d{4}\b)|(?<=[\d万亿][元股])[、及]")
 # A row does not go by what it includes: 长期借款（含一年内到期的部分）.
@@ -91,6 +92,24 @@ def row_name(fact: Fact) -> str:
     """Its label; or where that is only "Closing balance", the heading above it."""
     says_nothing = not telling(fact.label)[1] and not mentions(printed(fact.label), "totals")
     return fact.parents[-1] if says_nothing and fact.parents and not is_dated_row(fact) else fact.label
+
+
+def full_name(fact: Fact) -> str:
+    """As it is printed, with as much of its table's title, the row above and its column as says what it is."""
+    if not is_cell(fact):
+        return _shortened(clauses(fact)[-1] if len(telling(fact.label)[1]) < 2 else fact.label)
+    titles = (each for each in (*fact.source.section[-2:], fact.caption) if len(each) <= _LONGEST_NAME)
+    title = next((each for each in reversed(list(titles)) if metrics.identify(each)), None) or next(
+        (each for each in headings(fact) if 0 < len(each) <= _LONGEST_NAME), ""
+    )
+    above = () if fact.statement and fact.metric else (title, *fact.parents[-1:])
+    parts = (_shortened(text) for text in (*above, fact.label, *fact.headers) if text == fact.label or telling(text)[1])
+    return " · ".join(dict.fromkeys(filter(None, parts)))
+
+
+def _shortened(text: str) -> str:
+    name = " ".join(metrics.bare(text).split()).strip(" /:,")
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
 
 
 def part_name(fact: Fact) -> Atoms:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from tieout.agents import retriever
+from tieout.agents.binder.learned.library import LearnedLibrary
 from tieout.agents.binder.lookup import Library
 from tieout.agents.executor import figures, lines
 from tieout.agents.executor.figures import Figure
@@ -62,6 +63,8 @@ class ShelfSource:
             for evidence in self._evidence(question, view):
                 self.degraded.update(evidence.degraded)
                 yield question, Library(question, view.company, evidence)
+                if question.unexplained:
+                    yield question, LearnedLibrary(question, view.company, evidence)
 
     def _readings(self, measure: Measure, view: View) -> Iterator[Question]:
         """The dictionary comes first. A headcount or a guided figure may stand where only a search finds it."""

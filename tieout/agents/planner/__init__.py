@@ -5,6 +5,7 @@ from dataclasses import replace
 from tieout.agents import judgement, retriever
 from tieout.agents.binder.labels import is_dated_row
 from tieout.agents.planner import attributes, estimates, faithful, judgements, ranker, rules
+from tieout.agents.planner.scored import Scored
 from tieout.domain.document import Kind
 from tieout.domain.plan import Conversation, Evidence, Plan, Shape, Task
 from tieout.domain.question import Operation, Question, Route
@@ -29,9 +30,12 @@ def plan(
     by_rules = Plan()
     if may_be_figure or question.operation is Operation.EXPLAIN:
         by_rules = rules.plan(question, evidence, conversation)
-    is_strict = abstain and _has_reports(evidence)
-    if is_strict and _gives_figures(by_rules) and not faithful.answers(question, by_rules, evidence, conversation):
-        return _or_sentences(Plan(), question, evidence)
+    is_strict, scored = abstain and _has_reports(evidence), Scored(question, evidence, conversation)
+    is_misread = is_strict and _gives_figures(by_rules)
+    is_misread = is_misread and (
+        not faithful.answers(question, by_rules, evidence, conversation) or scored.doubts(by_rules)
+    )
+    by_rules = Plan() if is_misread else by_rules
     is_verdict = question.unexplained and (question.extreme or judgement.is_open(question))
     if is_verdict and not _is_complete(by_rules) and _has_reports(evidence):
         by_rules = (
@@ -47,10 +51,15 @@ def plan(
     if _gives_figures(by_rules) or question.unknown_entities:
         return by_rules if by_rules.tasks else Plan((_missing(question),))
     # In a long report, rules mostly decline because two rows fit, and the ranker, trained on single pages, guesses.
-    may_rank = not question.wants_reason and (not is_strict or (evidence.complete and not question.unread))
+    may_rank = not (question.wants_reason or is_misread) and (
+        not is_strict or (evidence.complete and not question.unread)
+    )
     if may_rank and (ranked := ranker.plan(question, evidence, conversation, abstain=abstain)):
         return ranked
-    return _or_sentences(by_rules, question, evidence)
+    if may_be_figure and is_strict and not is_verdict and (bound := scored.plan()):
+        return bound
+    found = _or_sentences(by_rules, question, evidence)
+    return scored.with_offers(found) if may_be_figure else found
 
 
 def _overview(question: Question, evidence: Evidence) -> Plan:

@@ -22,18 +22,20 @@ from tieout.finance.numbers import find_numbers
 from tieout.finance.queries import built_in
 
 
-def plan(question: Question, evidence: Evidence, conversation: Conversation | None) -> Plan:
+def plan(
+    question: Question, evidence: Evidence, conversation: Conversation | None, library: type[Library] = Library
+) -> Plan:
     given = _given(evidence, conversation)
     if question.operation is Operation.EXPLAIN:
         return Plan((_explained(question, given),))
     if question.operation is Operation.GUIDANCE:
         return _against_guidance(question, evidence)
-    desks = _desks(question, evidence, given)
+    desks = _desks(question, evidence, given, library)
     is_own = (
         question.operation is Operation.VALUE or not conversation
     )  # A follow-up may have its operation from before.
     if len(desks) == 1 and is_own and (plain := verbatim.reworded(question, desks[0].library)) is not question:
-        question, desks = plain, _desks(plain, evidence, given)
+        question, desks = plain, _desks(plain, evidence, given, library)
     if len(desks) == 1 and (printed := desks[0].as_printed()):
         return Plan(tuple(printed))
     if op := _op_across(question, desks):
@@ -60,11 +62,13 @@ def report(question: Question, evidence: Evidence) -> Plan:
     return Plan(tuple(task for task in tasks if task.program) or tuple(tasks[:1]))
 
 
-def _desks(question: Question, evidence: Evidence, given: tuple[Figure, ...]) -> list[Desk]:
+def _desks(
+    question: Question, evidence: Evidence, given: tuple[Figure, ...], library: type[Library] = Library
+) -> list[Desk]:
     entities = question.entities or (() if question.unknown_entities else (None,))
     periods = question.own_periods or (question.periods,) * len(entities)
     return [
-        Desk(replace(question, periods=own), entity, Library(question, entity, evidence), given)
+        Desk(replace(question, periods=own), entity, library(question, entity, evidence), given)
         for entity, own in zip(entities, periods, strict=True)
     ]
 

@@ -7,6 +7,7 @@ from tieout.agents import judgement
 from tieout.agents.retriever import facts, tables
 from tieout.agents.retriever.books import on_books_asked
 from tieout.agents.retriever.excerpts import commentary, excerpts, has_own_subject, rests_on_figures, why_revenue_moved
+from tieout.agents.retriever.meaning import by_meaning
 from tieout.agents.retriever.passages import Search, spread
 from tieout.agents.retriever.prose import introduces
 from tieout.agents.retriever.scales import in_agreed_scales
@@ -69,6 +70,7 @@ def retrieve(question: Question, route: Route, shelf: Shelf, index: Index) -> Ev
     if question.wants_figure or not question.wants_reason or wanted_by(question).is_breakdown:
         with searching.stage("keyword search"):
             found += facts.by_words(question, scope, shelf, index)
+        found += by_meaning(question, scope, shelf)
         first = passages if wanted_by(question).is_breakdown else passages[:_PASSAGES_WITH_FACTS]
         found += shelf.facts_in_passages((each.document_id, each.number) for each in first)
     passages += _of_parts(question, found, scope, shelf) if wanted_by(question).is_breakdown else statements

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tieout.agents.writer.claims import Claims
+from tieout.agents.writer.offers import offered
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.queries import query_of, table_of
 from tieout.agents.writer.verdicts import Verdict, judge
@@ -63,6 +64,11 @@ def write(
     calculations = [claim.calculation for claim in figures if claim.calculation]
     lines += map(writer.working, calculations[:_WORKINGS_SHOWN])
 
+    is_cited = bool(writer.references.citations)
+    handles = outcomes[0].task.offers if len(outcomes) == 1 else ()
+    offers, said = offered([facts[handle] for handle in handles], writer)
+    lines += said
+
     cited = dict.fromkeys(citation.document_id for citation in writer.references.citations)
     for earlier in filter(successors.__contains__, cited):
         titles = {"title": phrases.title(documents[earlier]), "successor": phrases.title(successors[earlier])}
@@ -74,7 +80,7 @@ def write(
         )
     lines.append(
         writer.references.line()
-        if cited
+        if is_cited
         else ""
         if question.unknown_entities
         else _searched(searched, question, phrases)
@@ -97,6 +103,7 @@ def write(
             question, outcomes, facts, drafts=bool(cited) and all(documents[each].profile.draft for each in cited)
         ),
         table=table,
+        offers=offers,
     )
 
 

@@ -38,7 +38,7 @@ class Claims:
         cited = self._cite(used)
         shown = self.shown(program, quantity)
         rounded = None if self._question.scale else self.phrases.rounded(quantity)
-        basis = self._basis(used, quantity)
+        basis = self.basis(used, quantity)
         text = say(
             "claim",
             **self.slots(task),
@@ -81,7 +81,7 @@ class Claims:
         usual = [self.phrases.say(f"basis.{word}") for word in ("consolidated", "no_basis")]
         notes = (self._documents[fact.source.document_id] for fact in used)
         publishers = dict.fromkeys(self.phrases.title(each) for each in notes if each.profile.research)
-        return [*(each for each in self._basis(used, quantity) if used and each not in usual), *publishers]
+        return [*(each for each in self.basis(used, quantity) if used and each not in usual), *publishers]
 
     def last_day(self, task: Task) -> str | None:
         used = (self._facts[handle] for handle in task.handles)
@@ -164,7 +164,7 @@ class Claims:
         shown = self.phrases.figure(quantity)
         return f"({shown})" if quantity.amount < 0 else shown
 
-    def _basis(self, used: Sequence[Fact], quantity: Quantity) -> list[str]:
+    def basis(self, used: Sequence[Fact], quantity: Quantity) -> list[str]:
         bases = [fact.basis for fact in used]
         standings = [self._documents[fact.source.document_id].standing_of(fact) for fact in used]
         restated = {basis.restated for basis in bases}
