@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Any
 
-from tieout.agents.executor import datasets
+from tieout.agents.executor import dataset_names, datasets
 from tieout.agents.risk.sheets import spreadsheets
 from tieout.api.desk.counter import Counter
 from tieout.api.desk.questions import Questions
@@ -63,7 +63,7 @@ class Queries(Counter):
     def names(self, language: str) -> QueryNames:
         shelf, lists, stored = self.shelf(), tuple(self._list_names()), tuple(self.stored_queries(language))
         columns = {
-            datasets.name_of(sheet, shelf): tuple(column.name for column in sheet.dataset.columns)
+            dataset_names.name_of(sheet, shelf): tuple(column.name for column in sheet.dataset.columns)
             for sheet in spreadsheets(shelf)
         }
         return QueryNames(names.listed(), shelf.documents.companies, lists, stored, columns)
