@@ -1,16 +1,22 @@
 """The steps that every question begins with."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 
 from tieout.activities.case import Case
 from tieout.activities.step import Report, step
 from tieout.agents import analyst, deliberation, risk, router, understanding, writer
-from tieout.agents.understanding import picks
+from tieout.agents.parser.assembly import Context
+from tieout.agents.parser.questions import as_query
+from tieout.agents.understanding import companies, picks
+from tieout.agents.writer.unsure import ask_back
 from tieout.domain.answer import Answer, Status
 from tieout.domain.message import Sector
 from tieout.domain.plan import Conversation
 from tieout.domain.query import QuerySpec
 from tieout.domain.question import Question, Route, Routing
+from tieout.domain.saved import CompanyList
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.queries.validation import read
 from tieout.store import Shelf
@@ -48,14 +54,32 @@ def intake(case: Case) -> Report:
     now = request.scope.as_of or request.accepted_at
     known, chosen = (shelf.documents, shelf.aliases), request.scope.document_ids is not None
     question = understanding.understand(request.text, *known, now, conversation_of(case), are_chosen=chosen)
+    question = question if request.route else _as_query(case, question, now)
     return Report(question, (f"parts={len(question.parts) or 1}", *case.services.abilities))
+
+
+def _as_query(case: Case, question: Question, now: datetime) -> Question:
+    """A refusal, an analysis, a re-check and a deliberation keep their routes, however much they read like a query."""
+    shelf, encoder, saved = case.shelf, case.services.index.encoder, case.workspace.company_lists
+
+    def lists() -> Iterator[CompanyList]:
+        return filter(None, map(saved.get, () if case.request.scope.pin else saved.names()))
+
+    context = Context(companies.directory(shelf.documents, shelf.aliases), now)
+    if (parsed := as_query(question, context, conversation_of(case), encoder, lists)) is None:
+        return question
+    routing = router.route(question, encoder)
+    return question if routing.route is Route.REFUSE or _flow(case, question, routing) else parsed
 
 
 @step("router", Sector.SUPERVISOR, Routing)
 def route(case: Case) -> Report:
     question, forced = case.input(Question), case.request.route
     if question.query:
-        routing, flow = Routing(_route_of(question.query), "query"), "analysis" if question.query.dataset else "query"
+        routing, flow = (
+            Routing(Route.CLARIFY if question.is_unsure else _route_of(question.query), "query"),
+            "analysis" if question.query.dataset else "query",
+        )
         return Report(routing, (f"route={routing.route}", f"layer={routing.layer}", f"flow={flow}"))
     routing = Routing(forced, "forced") if forced else router.route(question, case.services.index.encoder)
     flow = "" if forced else _flow(case, question, routing)
@@ -95,4 +119,7 @@ def _flow(case: Case, question: Question, routing: Routing) -> str:
 
 @step("writer", Sector.SUPERVISOR, Answer)
 def reply(case: Case) -> Report:
-    return Report(writer.reply(blank_answer(case), case.input(Question), case.input(Routing)))
+    blank, question = blank_answer(case), case.input(Question)
+    return Report(
+        ask_back(blank, question) if question.is_unsure else writer.reply(blank, question, case.input(Routing))
+    )

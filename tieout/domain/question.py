@@ -120,3 +120,5 @@ class Question:
     """Words that would change the figure, and that this reading makes no use of. Its row must print them."""
     query: QuerySpec | None = None
     """Set if it is to be run as this query, and nothing else of it read."""
+    is_unsure: bool = False
+    """The query may not be the one meant, or leaves `unread` out: it is shown to the asker, and not run."""

@@ -1,0 +1,1 @@
+"""Makes examples for the parser from seeds, trains it, and measures it."""
