@@ -8,6 +8,7 @@ from tests.agents.asking import Folder
 from tieout.agents.executor.spreads import expand
 from tieout.domain.access import Scope
 from tieout.domain.errors import NotFound
+from tieout.domain.plan import Gap
 from tieout.finance.queries import parsing, periods, printing
 
 HARLOWE, CHENGCHUAN = "Harlowe Freight, Inc.", "杭州澄川医疗科技股份有限公司"
@@ -58,6 +59,14 @@ INCOME_2023 = income(
 )
 
 
+def printed(cell):
+    return None if isinstance(cell, Gap) else float(cell.value().printed)
+
+
+def marks(cell):
+    return [] if isinstance(cell, Gap) else [note.kind for note in cell.notes]
+
+
 class Spreads(Folder):
     def lines(self, measure, span, company=HARLOWE):
         asked = [period for each in span.split() for period in periods.listed(periods.parse(each))]
@@ -66,7 +75,7 @@ class Spreads(Folder):
 
     def grid(self, *asked):
         lines = self.lines(*asked).items()
-        return {label: [each and float(each.value().printed) for each in line.figures] for label, line in lines}
+        return {label: list(map(printed, line.figures)) for label, line in lines}
 
     def add(self, text, company=None, **fields):
         return super().add(text, company=company or (CHENGCHUAN if CHENGCHUAN in text else HARLOWE), **fields)
@@ -121,7 +130,7 @@ def test_totals_and_restatements_are_marked_and_a_line_names_its_metric_only_if_
         "Operating income",
         "Net income",
     ]
-    restated = [label for label, line in lines.items() if [note.kind for note in line.figures[0].notes] == ["restated"]]
+    restated = [label for label, line in lines.items() if marks(line.figures[0]) == ["restated"]]
     assert restated == ["Cost of sales", "Gross profit"]
     assert [printing.spell(lines[label].measure) for label in ("Revenue", "Cost of sales")] == [
         "revenue",
@@ -256,7 +265,7 @@ def test_quarters_and_twelve_months_are_derived_and_cash_carries_over(folder):
     assert folder.amount("澄川医疗2024年第二季度单季度的期末现金及现金等价物余额是多少？") == "8150000"
     revenue, _, per_share = folder.lines('rows("income")', *asked).values()
     assert [note.kind for note in revenue.figures[1].notes] == ["derived"]
-    assert [bool(figure) for figure in per_share.figures] == [True, False, False, False, False]
+    assert [not isinstance(cell, Gap) for cell in per_share.figures] == [True, False, False, False, False]
 
 
 def test_no_quarter_is_derived_from_one_report_before_a_restatement_and_one_after(folder):
@@ -322,3 +331,72 @@ def test_the_statement_of_equity_rolls_each_component_forward(folder):
         ("Retained earnings: Dividends", [None, -60]),
         ("Retained earnings: Closing balance", [530, 650]),
     ]
+
+
+def three_years(year, *rows):
+    return table(
+        "Consolidated Statements of Income", f"Year ended December 31 | {year} | {year - 1} | {year - 2}", rows
+    )
+
+
+def test_a_row_renamed_and_restated_at_once_is_one_line_and_a_dropped_row_is_marked(folder):
+    folder.add(annual(2023, INCOME_2023))
+    folder.add(annual(2024, INCOME_2024.replace("Fleet upkeep", "Heavy vehicle repairs").replace("(118)", "(119)")))
+    lines = folder.lines('rows("income")', "FY2023..FY2024")
+    assert "Vehicle repairs" not in lines
+    assert [(printed(cell), marks(cell)) for cell in lines["Heavy vehicle repairs"].figures] == [
+        (-118, ["restated"]),
+        (-130, []),
+    ]
+    moved, blank = lines["Depot closures"].figures
+    assert (marks(moved), "does not list" in blank.detail) == (["reclassified"], True)
+
+
+def test_a_figure_restated_twice_is_noted_as_last_printed(folder):
+    for year, amounts in [(2022, "600 | 500 | 400"), (2023, "750 | 610 | 500"), (2024, "900 | 750 | 625")]:
+        folder.add(
+            annual(year, three_years(year, f"Revenue | {amounts}", "Net income | 18 | 18 | 18")), company=HARLOWE
+        )
+    for measure in ("revenue", 'rows("income")'):
+        assert "625" in folder.query(measures=[measure], periods=["FY2022"]).table.rows[0].cells[0].notes[0]
+    assert folder.query(measures=["restated(revenue)"], periods=["FY2022"]).value.amount == "625000000"
+
+
+@pytest.mark.parametrize(("tax", "filled"), [(40, -7), (41, None)])
+def test_a_later_report_fills_a_line_only_if_it_repeats_the_rest_of_the_column(folder, tax, filled):
+    folder.add(
+        annual(2023, income(2023, "Revenue | 750 | 600", "Income tax expense | (40) | (25)", "Net income | 130 | 85"))
+    )
+    rows = "Revenue | 900 | 750", f"Income tax expense | (50) | ({tax})", "Net income | 180 | 130"
+    folder.add(annual(2024, income(2024, *rows, "Preferred dividends | (8) | (7)")))
+    cell = folder.lines('rows("income")', "FY2023..FY2024")["Preferred dividends"].figures[0]
+    assert printed(cell) == filled
+    assert marks(cell) == ["borrowed"] if filled else "that for FY2024 does" in cell.detail
+
+
+def test_a_year_with_no_statement_takes_what_a_summary_prints_and_says_why_the_rest_is_empty(folder):
+    summary = [
+        "营业收入 | 900 | 750 | 610",
+        "归属于上市公司股东的净利润 | 180 | 130 | 95",
+        "基本每股收益 | 1.8 | 1.3 | 0.95",
+    ]
+    key = table("主要会计数据和财务指标", "项目 | 2024年 | 2023年 | 2022年", summary, "单位：万元")
+    profit = flows(
+        "2024年度 | 2023年度", "营业收入 | 900 | 750", "营业成本 | 540 | 450", "净利润 | 180 | 130", title="合并利润表"
+    )
+    folder.add(chinese("2024年年度报告", key, profit))
+    revenue, cost = (
+        folder.query("zh", measures=['rows("income")'], periods=["FY2022", "FY2023"]).table.rows[0].cells[:4:2]
+    )
+    assert (revenue.value.amount, "摘要" in revenue.notes[0]) == ("6100000", True)
+    assert cost.missing == "已有报告未列示该期间的这张表"
+    assert "没有该报表" in folder.query("zh", measures=['rows("balance")']).text
+
+
+def test_the_same_period_a_year_earlier_is_as_long_as_the_column_before_it(folder):
+    changes = flows("年初至报告期末金额 | 上年同期数 | 变动比例", "展会支出 | 31 | 20 | 55%", title="变动情况及原因")
+    both = flows("本报告期 | 上年同期 | 年初至报告期末 | 上年同期", "场地支出 | 11 | 9 | 30 | 28", title="费用")
+    document = folder.add(chinese("2024年第三季度报告", changes, both))
+    facts = folder.workspace.shelf(Scope()).all_facts(document)
+    spans = [(fact.period.year, fact.period.months) for fact in facts if "支出" in fact.label]
+    assert spans == [(2024, 9), (2023, 9), (2024, 9), (2024, 3), (2023, 3), (2024, 9), (2023, 9)]

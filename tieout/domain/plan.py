@@ -39,6 +39,14 @@ class NoteKind(StrEnum):
     """No standard defines it, and this is the company's own figure."""
     BY_FORMULA = "by_formula"
     """No standard defines it, and no figure of the company's own was found."""
+    STAND_IN = "stand_in"
+    """`Note.facts[0]` leaves out the minorities' share, and was used for a figure that has it."""
+    BORROWED = "borrowed"
+    """The period's own statement does not give it, and a later report or a summary does."""
+    RECLASSIFIED = "reclassified"
+    """A later report prints the period without this line."""
+    WITH_LEASES = "with_leases"
+    """`Note.facts[0]` was counted whole as debt, as no note says what it holds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,8 @@ from tieout.finance.sums import SUMS
 
 # Some reports print the tax charge as negative and others the benefit, and only the lines around it tell which.
 AROUND_TAX = ("pretax_profit", "net_profit", "net_profit_with_minority")
+# The sign of the minorities' share is told by these.
+PROFITS = ("net_profit", "net_profit_with_minority", "net_profit_parent")
 # Their quotient tells roughly how many shares there are.
 PER_SHARE = ("net_profit_parent", "eps_basic")
 
@@ -86,6 +88,7 @@ def _reached(key: str) -> frozenset[str]:
             continue
         seen.add(current)
         waiting += AROUND_TAX if current == "income_tax" else ()
+        waiting += PROFITS if current == "minority_profit" else ()
         waiting += PER_SHARE if current in METRICS and METRICS[current].unit == "shares" else ()
         waiting += METRICS[current].namesakes if current in METRICS else ()
         if formula := FORMULAS.get(current):

@@ -138,9 +138,13 @@ class Authority:
         if tied := [other for other in rivals if self._ties(fact, other)]:
             raise Unsettled([fact, *tied[:1]])
         if restated := [other for other in rivals if self._restates(other, fact)]:
-            return fact, (Note(NoteKind.RESTATED, (restated[0].id,)),)
+            return fact, (Note(NoteKind.RESTATED, (self.latest(restated).id,)),)
         rivals = [other for other in rivals if not self._restates(fact, other)]
         return fact, (Note(NoteKind.CONFLICT, (rivals[0].id,)),) if rivals else ()
+
+    def latest(self, prints: Sequence[Fact]) -> Fact:
+        """The one in the report of the latest period."""
+        return max(prints, key=lambda each: own.closes if (own := self.of(each).profile.period) else 0)
 
     def _ties(self, one: Fact, other: Fact) -> bool:
         first, second = self.of(one), self.of(other)

@@ -114,7 +114,7 @@ class Library:
             is_listed = any(map(is_formal, self.prints(metric.id))) or any(map(self.prints, stand_ins(metric.id)))
             return self.phrase(measure, period, scope) if measure.text and not is_listed else None
         if self.question.basis.restated:
-            prints = [new for new in prints if any(self.authority.revises(new, old) for old in prints)]
+            prints = self._revised(prints, measure, metric)
         prints = _preferring(_preferring(prints, is_formal), lambda fact: is_formal(fact) or is_cell(fact))
         pool = self.in_best_report(prints, period, scope)
         if not pool:
@@ -125,7 +125,31 @@ class Library:
                 return None
             if table_of(rival) == table_of(first):
                 raise Unsettled([first, rival])
-        return self._current(_finest(first, pool), prints)
+        chosen = _finest(first, pool)
+        return self._current(chosen, self._counterparts(chosen, prints, measure, metric))
+
+    def _counterparts(self, row: Fact, prints: Sequence[Fact], measure: Measure, metric: Metric) -> list[Fact]:
+        """The prints of the same line. Profit after preferred dividends does not restate the profit above it."""
+        beside = [each for each in prints if _is_in_column(each, row) and not same_size(each, row)]
+        found = []
+        for own in _by_report(prints):
+            best = self._best_rows(_preferring(own, self.authority.is_formal), measure, metric)[0]
+            is_another = any(same_size(best, each) for each in beside)
+            is_repeated = any(_is_in_column(each, best) and each.quantity.agrees_with(row.quantity) for each in own)
+            if table_of(best)[0] == table_of(row)[0] or self.authority.corrects(best):
+                found += own
+            elif not (is_another or is_repeated):
+                found += [best, *(each for each in own if not _is_in_column(each, best))]
+        return found
+
+    def _revised(self, prints: Sequence[Fact], measure: Measure, metric: Metric) -> list[Fact]:
+        """As last restated."""
+        olds = (self._best_rows(own, measure, metric)[0] for own in _by_report(prints))
+        pairs = ((new, old) for old in olds for new in self._counterparts(old, prints, measure, metric))
+        revised = list({new.id: new for new, old in pairs if self.authority.revises(new, old)}.values())
+        formal = _preferring(revised, self.authority.is_formal)
+        last = self.authority.latest(formal) if formal else None
+        return [each for each in revised if last and (same_size(each, last) or self.authority.corrects(each))]
 
     def _follows_from_statements(self, metric: Metric, period: Period | None) -> bool:
         """They print it under another name, or in two halves. A note's "Total assets" may be anyone's."""
@@ -214,6 +238,18 @@ class Library:
 
 def to_date(period: Period) -> Period:
     return Period(period.year, period.month, period.months or period.month)
+
+
+def _by_report(prints: Sequence[Fact]) -> list[list[Fact]]:
+    """A report's figures from before a restatement are apart from those after."""
+    groups: dict[object, list[Fact]] = defaultdict(list)
+    for fact in prints:
+        groups[fact.source.document_id, fact.basis.restated].append(fact)
+    return list(groups.values())
+
+
+def _is_in_column(one: Fact, other: Fact) -> bool:
+    return table_of(one) == table_of(other) and one.source.column == other.source.column
 
 
 def _preferring(facts: list[Fact], is_preferred: Callable[[Fact], bool]) -> list[Fact]:

@@ -20,6 +20,7 @@ from tieout.domain.plan import Gap, Outcome, Reason, Task
 from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
+from tieout.store import Shelf
 
 _ELSEWHERE = ("at", "of", "cell", "prior", "guidance", "estimate", "draft")
 """With one of these, a figure need not be of the cell's own company and period, or yet reported."""
@@ -72,7 +73,7 @@ class Cells:
         if not any(node.op in _ELSEWHERE for node in measure.nodes):
             if not (documents := own_documents(company, shelf)):
                 return Gap(Reason.NO_REPORT)
-            if period and not any(_may_print(each, period) for each in documents):
+            if period and not any(_may_print(each, period, shelf) for each in documents):
                 return Gap(Reason.NOT_REPORTED)
         is_formula = measure.op is None and measure.metric in FORMULAS
         ways = FORMULAS[measure.metric or ""].ways if is_formula else (measure,)
@@ -93,7 +94,9 @@ class Cells:
         return Outcome(Task("", company), gap=Gap(Reason.NOT_FOUND))
 
 
-def _may_print(document: Document, period: Period) -> bool:
-    """As its own period, or beside the year after."""
+def _may_print(document: Document, period: Period, shelf: Shelf) -> bool:
+    """As its own period, beside the year after, or in a statement that goes further back."""
     own = document.profile.period
-    return own is None or 0 <= own.closes - period.closes <= 12
+    if own is None or 0 <= own.closes - period.closes <= 12:
+        return True
+    return own.closes > period.closes and any(each.closes == period.closes for each in shelf.periods(document))

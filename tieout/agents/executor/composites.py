@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from tieout.agents.binder import sums
+from tieout.agents.binder import mixed_rows, sums
 from tieout.agents.binder.lookup import Found, Library
 from tieout.agents.executor.figure import Figure, combine
 from tieout.agents.executor.signs import signed
@@ -48,7 +48,32 @@ class Composite:
         figure = self.added([row for row in rows if row.quantity.amount] or rows[:1]) if rows else None
         if figure is None or (len(figure.facts) == 1 and key not in _OWN_DEFINITIONS):
             return figure
+        figure = self._only_debt(figure) if key == "total_debt" else figure
         return replace(figure, program=programs.formula(key, figure.program))
+
+    def _only_debt(self, figure: Figure) -> Figure:
+        """Leases are no debt, though their current part is printed in one row with that of loans."""
+        row = next((fact for fact in figure.facts if mixed_rows.is_mixed("all_maturing", fact)), None)
+        if row is None:
+            return figure
+        others = mixed_rows.other_than_debt(row, self.library)
+        if others is None and len(figure.facts) == 1:  # With no other borrowings, it may well hold none.
+            raise declined("unplaced", self.library.question.language, "total_debt", row=row.label)
+        if others is None:
+            return replace(figure, notes=(*figure.notes, Note(NoteKind.WITH_LEASES, (row.id,))))
+        for other in others:
+            part = Figure(programs.fact(other), (other,))
+            figure = combine("subtract", figure, combine("abs", part) if other.quantity.amount < 0 else part)
+        return replace(figure, measure=self.measure)
+
+    def owed_to_suppliers(self, printed: Figure) -> Figure:
+        """Days payable would be overstated by the accruals in a row that holds both."""
+        row = printed.facts[0]
+        if not mixed_rows.is_mixed("mixed_payables", row):
+            return printed
+        if part := mixed_rows.trade_part(row, self.library):
+            return replace(self.of(Found(part)), program=programs.formula("payables", programs.fact(part)))
+        raise declined("mixed_row", self.library.question.language, "payables", row=row.label)
 
     def printed_or_added(self, printed: Figure | None, within: frozenset[str]) -> Figure | None:
         """The row of that name answers for itself, but a formula that it is `within` may need every row of its kind."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial
 from itertools import product
 
-from tieout.agents.binder import bands, sums, verbatim
+from tieout.agents.binder import bands, profits, sums, verbatim
 from tieout.agents.binder.authority import Unsettled, table_of
 from tieout.agents.binder.labels import part_name
 from tieout.agents.binder.lookup import Found, Library, to_date
@@ -18,7 +18,7 @@ from tieout.agents.executor.quarters import derived
 from tieout.domain.errors import Declined
 from tieout.domain.fact import Aspect, Fact
 from tieout.domain.period import Period
-from tieout.domain.plan import Program
+from tieout.domain.plan import Note, NoteKind, Program
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.domain.question import Operation
@@ -134,12 +134,22 @@ class Finder:
         if formula and formula.yearly and way in formula.ways and period and to_date(period).months < 12:
             raise declined("yearly", self.library.question.language, formula.id)
         figure = replace(self, within=self.within | {measure.metric or measure.text}).find(way, period)
-        if figure is None or not way.op:
-            return figure
+        if figure is None:
+            return None
+        if not way.op:
+            return self._as_stand_in(figure, measure) if formula and way in formula.ways else figure
         if measure.qualifiers and len({part_name(fact) for fact in figure.facts if fact.basis.segment}) > 1:
             return None  # The same word found two different parts of the company.
         program = self._in_unit(measure, way, figure.program)
         return replace(figure, program=programs.formula(measure.metric or measure.text, program), measure=measure)
+
+    def _as_stand_in(self, figure: Figure, asked: Measure) -> Figure:
+        """An answer in words goes by the name of what was found. A column, or a formula's result, does not."""
+        is_named = asked.text and not self.within
+        found = figure.facts[0].metric or "" if figure.facts else ""
+        if is_named or not found.endswith("_parent"):  # Only these leave something out: the minorities' share.
+            return figure
+        return replace(figure, notes=(*figure.notes, Note(NoteKind.STAND_IN, (figure.facts[0].id,))))
 
     def _in_unit(self, measure: Measure, way: Measure, program: Program) -> Program:
         """A quotient is a percentage if its formula or the asker says so."""
@@ -170,6 +180,8 @@ class Finder:
             if is_sum and (figure := composite.of_section()):
                 return figure
             raise
+        if printed and measure.metric == "payables" and self.within and not self.library.question.definitions:
+            return composite.owed_to_suppliers(printed)
         if is_sum:
             return composite.printed_or_added(printed, self.within)
         return printed or composite.added(bands.rows_of(measure, self.library, period, self.scope))
@@ -192,6 +204,7 @@ class Finder:
             found = self.library.metric(measure, period, self.scope)
             if not found and period and measure.metric == "closing_cash":  # It is that of the year to date.
                 found = self.library.metric(measure, replace(period, months=period.month), self.scope)
+            found = found or profits.under_plain_name(measure.metric, self.library, period, self.scope)
             if found and (is_namesake(found.fact, self.library) or self._belies_statements(found.fact, period)):
                 return None
         else:

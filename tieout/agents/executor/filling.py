@@ -115,12 +115,15 @@ class _Filler:
         cells = self.columns.cells
         shelf, index = cells.source.shelf, cells.source.index
         own = [cells.source.dated(period, View(company)) for period in periods]
-        for line in spreads.expand(measure, company, own, shelf, index) if own and company else ():
+        for line in (
+            spreads.expand(measure, company, own, shelf, index, cells.source.language) if own and company else ()
+        ):
             for period, dated, figure in zip(periods, own, line.figures, strict=True):
-                # A quarter's opening cash is printed under the period before it.
-                is_own = figure and any(fact.period and fact.period.closes == dated.closes for fact in figure.facts)
-                task = Task("", company, dated if is_own else None)
-                outcome = cells.of_figure(figure, task) if figure else Outcome(task, gap=Gap(Reason.NOT_FOUND))
+                if isinstance(figure, Gap):
+                    outcome = Outcome(Task("", company), gap=figure)
+                else:  # A quarter's opening cash is printed under the period before it.
+                    is_own = any(fact.period and fact.period.closes == dated.closes for fact in figure.facts)
+                    outcome = cells.of_figure(figure, Task("", company, dated if is_own else None))
                 yield Heading(line.measure, period, line.label, line.level, line.is_total, line.section), outcome
 
 

@@ -3,6 +3,7 @@
 from tieout.agents.binder.authority import table_of
 from tieout.agents.binder.labels import is_expense
 from tieout.agents.binder.lookup import Library
+from tieout.agents.binder.profits import is_deduction
 from tieout.domain.fact import Aspect, Fact, Statement
 from tieout.domain.plan import Program
 from tieout.domain.query import Measure
@@ -16,6 +17,8 @@ def signed(fact: Fact, measure: Measure, library: Library) -> Program:
     program = programs.fact(fact)
     if fact.quantity.amount < 0 and _is_cost(fact, measure) and not _is_credit(fact, library):
         return programs.call("abs", program)
+    if fact.metric == measure.metric == "minority_profit" and not measure.qualifiers and is_deduction(fact, library):
+        return programs.call("negate", program)
     is_tax = fact.metric == measure.metric == "income_tax" and not measure.qualifiers
     return programs.call("negate", program) if is_tax and _is_added_to_profit(fact, library) else program
 

@@ -9,12 +9,12 @@ from tieout.agents.retriever.passages import Key
 from tieout.agents.retriever.scope import Scope
 from tieout.agents.retriever.wanted import wanted_by
 from tieout.domain.document import Document
-from tieout.domain.fact import Consolidation, Fact
+from tieout.domain.fact import Consolidation, Fact, Passage, Statement
 from tieout.domain.question import ITEMS, Question
 from tieout.finance import formulas
 from tieout.finance.bands import band_in
 from tieout.finance.metrics import METRICS, name
-from tieout.finance.sums import HALVED, SUMS, Section
+from tieout.finance.sums import HALVED, SUMS, Section, plain, row_pattern
 from tieout.finance.vocabulary import load
 from tieout.finance.words import terms
 from tieout.search.index import Index, day_term
@@ -26,6 +26,8 @@ _MOST_NAMES = 6
 _DAY = 3.0
 _WHOLE_TABLES = 6
 _MOST_STATEMENTS = 3
+# The pattern of a row that holds more than the metric, then those of other notes that tell of it.
+_NOTES_ON = {"total_debt": ("all_maturing", "lease_notes"), "payables": ("mixed_payables",)}
 
 
 def by_metric(metrics: Iterable[str], scope: Scope, shelf: Shelf) -> list[Fact]:
@@ -39,7 +41,34 @@ def by_metric(metrics: Iterable[str], scope: Scope, shelf: Shelf) -> list[Fact]:
         by_document[fact.source.document_id].append(fact)
     for document in documents:
         found += _whole_statements(metrics, document, by_document[document.id], shelf)
+        found += _unshared_profit(inputs, document, by_document[document.id], shelf)
+        found += _notes_on_mixed_rows(inputs, document, by_document[document.id], shelf)
     return found
+
+
+def _unshared_profit(inputs: set[str], document: Document, facts: Sequence[Fact], shelf: Shelf) -> list[Fact]:
+    """Where there are minorities and no share of theirs, the income statement must show that none is taken off."""
+    stated = {fact.metric for fact in facts if fact.statement}
+    is_open = "net_profit_parent" in inputs and "minority_interest" in stated and "net_profit_parent" not in stated
+    return shelf.facts_in_statements([document], [Statement.INCOME]) if is_open else []
+
+
+def _notes_on_mixed_rows(inputs: set[str], document: Document, facts: Sequence[Fact], shelf: Shelf) -> list[Fact]:
+    """They say how much of such a row is debt, or is owed to suppliers."""
+    labels = {plain(fact.label) for fact in facts if fact.statement is Statement.BALANCE}
+    wanted = (names for key, names in _NOTES_ON.items() if key in inputs)
+    patterns = [
+        row_pattern(name) for names in wanted if any(map(row_pattern(names[0]).search, labels)) for name in names
+    ]
+    tables = (
+        each for each in (shelf.all_passages(document) if patterns else ()) if each.is_table and not each.statement
+    )
+    found = (each for each in tables if any(pattern.search(title) for title in _titles(each) for pattern in patterns))
+    return shelf.facts_in_passages((document.id, each.number) for each in found)
+
+
+def _titles(table: Passage) -> list[str]:
+    return [plain(each) for each in (*table.section[-1:], *table.text.splitlines()) if " | " not in each]
 
 
 def _whole_statements(metrics: set[str], document: Document, facts: Sequence[Fact], shelf: Shelf) -> list[Fact]:

@@ -12,6 +12,8 @@ from tieout.domain.value import Input, Value
 from tieout.finance.queries.periods import spell_one
 from tieout.finance.queries.printing import spell
 
+_CHANGED = (NoteKind.RESTATED, NoteKind.SUPERSEDED, NoteKind.RECLASSIFIED)
+
 
 class Tabulator:
     def __init__(self, claims: Claims) -> None:
@@ -58,7 +60,7 @@ class Tabulator:
             figure=claims.shown(task.program, quantity),
             ends=claims.last_day(task),
             program=task.program,
-            restated=any(note.kind in (NoteKind.RESTATED, NoteKind.SUPERSEDED) for note in task.notes),
+            restated=any(note.kind in _CHANGED for note in task.notes),
             notes=tuple(notes),
         )
 

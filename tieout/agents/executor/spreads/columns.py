@@ -5,30 +5,35 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from tieout.agents.binder.authority import Unsettled
+from tieout.agents.binder.authority import Unsettled, same_size
 from tieout.agents.binder.lookup import Library, to_date
 from tieout.agents.executor.figures import Figure, combine
 from tieout.agents.executor.quarters import compositions, cross_restatement
 from tieout.agents.executor.spreads.blanks import Blanks
+from tieout.agents.executor.spreads.gaps import Gaps
 from tieout.agents.executor.spreads.labels import says, words
 from tieout.agents.executor.spreads.matching import Match, match
 from tieout.agents.executor.spreads.reports import Reports
-from tieout.agents.executor.spreads.rows import Printing, Row, Timing, as_printed, is_turned, plain
+from tieout.agents.executor.spreads.rows import Printing, Row, Timing, as_printed, digits, is_turned, plain
 from tieout.domain.fact import Fact, Statement
 from tieout.domain.period import Period
-from tieout.domain.plan import Note, NoteKind
+from tieout.domain.plan import Gap, Note, NoteKind, Reason
 from tieout.finance import programs
 from tieout.finance.metrics import METRICS
+from tieout.finance.queries.periods import spell_one
 from tieout.finance.vocabulary import load
 
 _DERIVED = Note(NoteKind.DERIVED)
+_BORROWED = Note(NoteKind.BORROWED)
+_RECLASSIFIED = Note(NoteKind.RECLASSIFIED)
+_EITHER_SIGN = (*load("signs")["charges"], "minority_profit")
 
 
 class Columns:
     """Each column is taken from one report, so that it foots."""
 
-    def __init__(self, printings: Sequence[Printing], periods: Sequence[Period], reports: Reports) -> None:
-        self._reports, self._printings = reports, printings
+    def __init__(self, printings: Sequence[Printing], periods: Sequence[Period], reports: Reports, gaps: Gaps) -> None:
+        self._reports, self._printings, self._gaps = reports, printings, gaps
         self._ranked: dict[Period, list[Printing]] = {}
         spans = [span for period in reversed(periods) for span in self._spans(period)]
         own = [each[0] for span in spans if (each := self._printing(span))]
@@ -36,15 +41,76 @@ class Columns:
         self.lines = match(list(dict.fromkeys([*own, *others])))
         self._blanks = Blanks(self.lines, reports.shelf)
 
-    def figure(self, line: Match, period: Period) -> Figure | None:
+    def figure(self, line: Match, period: Period) -> Figure | Gap:
         span, timing = plain(to_date(period)), line.lead.timing
         if timing is Timing.AT or self._printing(span):
-            span = span.at_end() if timing is Timing.AT else span
-            return self._signed(self._printed(line, span), line, [span])
+            return self._stated(line, span.at_end() if timing is Timing.AT else span)
         if timing is Timing.CLOSING:
-            return self._printed(line, to_date(span.at_end()))
-        figure = self._opening(line, span) if timing is Timing.OPENING else self._derived(line, span)
-        return figure and replace(figure, notes=(*figure.notes, _DERIVED))
+            return self._printed(line, to_date(span.at_end())) or self._why_none(line, to_date(span.at_end()))
+        if timing is Timing.OPENING:
+            figure = self._opening(line, span) or self._gaps.of_cell("no_table")
+        elif any(self._composition(span)):
+            figure = self._derived(line, span)
+        else:
+            return self._summarised(line, span)
+        return _noted(figure, _DERIVED) if isinstance(figure, Figure) else figure
+
+    def _stated(self, line: Match, span: Period) -> Figure | Gap:
+        if not self._printing(span):
+            return self._summarised(line, span)
+        if figure := self._signed(self._printed(line, span), line, [span]):
+            return _noted(figure, _RECLASSIFIED) if self._has_moved(figure.facts[0], line, span) else figure
+        return self._compared(line, span) or self._why_none(line, span)
+
+    def _why_none(self, line: Match, span: Period) -> Gap:
+        if not self._printing(span):
+            return self._gaps.of_cell("no_table")
+        own, *others = self._printing(span)
+        if own in line.rows and span in line.rows[own].facts:
+            fact = line.rows[own].facts[span]
+            return self._gaps.of_unsound(fact) if fact and not self._reports.is_sound(fact) else Gap(Reason.DISAGREE)
+        later = next((each.document.profile.period for each in others if _cell(line, each, span)), None)
+        return self._gaps.of_cell("only_later", period=spell_one(later)) if later else self._gaps.of_cell("blank")
+
+    def _compared(self, line: Match, span: Period) -> Figure | None:
+        """From a later report whose column repeats every figure of the period's own, and so still foots."""
+        own, *others = self._printing(span)
+        if own in line.rows and span in line.rows[own].facts:
+            return None
+        for other in others:
+            pairs = ((_cell(each, own, span), _cell(each, other, span)) for each in self.lines)
+            is_repeated = all(new and as_printed(new) == as_printed(old) for old, new in pairs if old and digits(old))
+            if is_repeated and (fact := _cell(line, other, span)) and self._reports.is_sound(fact):
+                figure = Figure(programs.fact(fact), (fact,), (_BORROWED,))
+                return combine("negate", figure) if is_turned(fact) else figure
+        return None
+
+    def _summarised(self, line: Match, span: Period) -> Figure | Gap:
+        """Only a line that is a metric, and has the same sign wherever it is printed."""
+        own = line.lead.first
+        metric = METRICS.get(own.metric or "")
+        is_plain = metric and metric.statement is own.statement and not (metric.cost or metric.id in _EITHER_SIGN)
+        is_first = line is next(each for each in self.lines if each.lead.first.metric == own.metric)
+        try:
+            is_whole = is_plain and is_first and not own.basis.segment
+            found = self._reports.summarised(own.metric or "", span) if is_whole else None
+        except Unsettled:
+            return Gap(Reason.DISAGREE)
+        if found is None or found.fact.quantity.unit != own.quantity.unit:
+            return self._gaps.of_cell("no_table")
+        return Figure(programs.fact(found.fact), (found.fact,), (*found.notes, _BORROWED))
+
+    def _has_moved(self, fact: Fact, line: Match, span: Period) -> bool:
+        """The last report of the same kind to print the period has it under no new name. Other kinds are condensed."""
+        own, *others = self._printing(span)
+        alike = [each for each in others if each.document.profile.kind is own.document.profile.kind]
+        if not (alike and fact.statement and fact.quantity.is_money and digits(fact)) or line.lead.is_total:
+            return False
+        last = alike[-1]
+        cells = (cell for each in self.lines if own not in each.rows and (cell := _cell(each, last, span)))
+        is_listed = last in line.rows and span in line.rows[last].facts
+        is_later = self._is_later(last.rows[0].first, fact)
+        return is_later and not is_listed and not any(same_size(cell, fact) for cell in cells)
 
     def _signed(self, figure: Figure | None, line: Match, periods: Sequence[Period]) -> Figure | None:
         """Costs were made positive as they were read. They get their printed sign back, so that the column foots."""
@@ -69,12 +135,12 @@ class Columns:
         return self._ranked[period]
 
     def _printed(self, line: Match, period: Period) -> Figure | None:
-        found = [line.rows[each].facts.get(period) if each in line.rows else None for each in self._printing(period)]
+        found = [_cell(line, each, period) for each in self._printing(period)]
         prints = [fact for fact in found if fact and self._reports.is_sound(fact)]
         if not prints or found[0] is None:
             return None
-        # Reports differ in the sign that they give a cost, which is no restatement.
-        prints = [prints[0], *(fact for fact in prints[1:] if fact.quantity.amount != -prints[0].quantity.amount)]
+        # Reports differ in the sign that they give a cost, which is no restatement. The last word comes first.
+        prints = [prints[0], *(fact for fact in prints[:0:-1] if fact.quantity.amount != -prints[0].quantity.amount)]
         prints += [fact for fact in self._corrections if self._corrects(fact, line, period)]
         try:
             fact, notes = self._reports.authority.current(prints[0], prints)
@@ -120,22 +186,28 @@ class Columns:
         closing = [each for each in closing if each.lead.first.metric and line.lead.first.metric] or closing
         return self._printed(closing[0], before) if len(closing) == 1 else None
 
-    def _derived(self, line: Match, span: Period) -> Figure | None:
+    def _derived(self, line: Match, span: Period) -> Figure | Gap:
         added, taken = self._composition(span)
         parts = [*added, *taken]
-        if not parts or not self._adds_up(line) or not self._is_alike(line, [self._printing(p)[0] for p in parts]):
-            return None
+        if not self._adds_up(line):
+            return self._gaps.of_cell("no_sum")
         found = [self._printed(line, part) for part in parts]
-        if not any(found) or not (all(found) or self._are_nil(line, parts, found)):
-            return None
+        if not any(found):
+            return self._why_none(line, parts[0])
+        if not self._is_alike(line, [self._printing(part)[0] for part in parts]):
+            return self._gaps.of_cell("unlike")
+        if not (all(found) or self._are_nil(line, parts, found)):
+            lacking = parts[found.index(None)]
+            is_printed = _cell(line, self._printing(lacking)[0], lacking)
+            return self._why_none(line, lacking) if is_printed else self._gaps.of_cell("unlike")
         if self._crosses_restatement(line, parts):
-            return None
+            return self._gaps.of_cell("restated")
         terms = [each or Figure(programs.constant(0)) for each in found]
         if len({fact.metric or fact.label for term in terms for fact in term.facts}) > 1:  # It was renamed.
             terms = [replace(term, program=programs.formula(line.lead.label, term.program)) for term in terms]
         figure = combine("add", *terms[: len(added)]) if len(added) > 1 else terms[0]
         figure = combine("subtract", figure, terms[-1]) if taken else figure
-        return self._signed(figure, line, parts) if figure.value() else None
+        return (figure.value() and self._signed(figure, line, parts)) or self._gaps.of_cell("unlike")
 
     def _are_nil(self, line: Match, parts: Sequence[Period], found: Sequence[Figure | None]) -> bool:
         """Whether the parts that have no figure are blank, and not in doubt, and a blank there is nil."""
@@ -177,6 +249,14 @@ class Columns:
             if any(_is_used(other.rows[each]) for each in printings if each in other.rows)
             for printing in printings
         )
+
+
+def _cell(line: Match, printing: Printing, period: Period) -> Fact | None:
+    return line.rows[printing].facts.get(period) if printing in line.rows else None
+
+
+def _noted(figure: Figure, note: Note) -> Figure:
+    return replace(figure, notes=(*figure.notes, note))
 
 
 def _is_used(row: Row) -> bool:

@@ -51,6 +51,7 @@ class _Pairing:
         self._by(lambda row: (self._table(row), _in_any_order(row.label)), self._is_in_place)
         self._by(self._table, lambda row, line: self._is_in_place(row, line) and _is_renamed(row, line))
         self._by(lambda row: (self._table(row), row.first.metric), self._is_same_metric)
+        self._by(self._table, lambda row, line: _is_reworded(row, line) and self._are_neighbours(row, line))
         self._by(self._table, lambda row, _: row.timing in (Timing.OPENING, Timing.CLOSING))
         self._place()
 
@@ -86,6 +87,12 @@ class _Pairing:
     def _is_in_place(self, row: Row, line: Match) -> bool:
         """They come under the same total: deferred tax among the assets is not that among the liabilities."""
         return self._totals[row] is self._totals[line]
+
+    def _are_neighbours(self, row: Row, line: Match) -> bool:
+        """They stand next to the same line."""
+        rows, at, place = self._printing.rows, self._printing.rows.index(row), self._lines.index(line)
+        beside = {self._paired.get(each) for each in rows[max(at - 1, 0) : at + 2]}
+        return self._is_in_place(row, line) and not beside.isdisjoint(self._lines[max(place - 1, 0) : place + 2])
 
     def _next_totals(self) -> dict[Row | Match, Match | None]:
         """Of those that both have, the total that each row and line comes before."""
@@ -135,3 +142,10 @@ def _agreed_digits(row: Row, line: Match) -> int:
 def _is_renamed(row: Row, line: Match) -> bool:
     shares_word = not set(words(row.label)).isdisjoint(words(line.lead.label))
     return _agreed_digits(row, line) >= (1 if shares_word else _UNLIKELY_DIGITS)
+
+
+def _is_reworded(row: Row, line: Match) -> bool:
+    """Renamed and restated at once: a word is added or dropped. They share a period, so the change is marked."""
+    own, its = set(words(row.label)), set(words(line.lead.label))
+    is_near = len(own ^ its) == 1 and len(own & its) > 1
+    return is_near and any(not row.facts.keys().isdisjoint(other.facts) for other in line.rows.values())

@@ -5,15 +5,16 @@ from functools import cached_property
 
 from tieout.agents.binder.authority import Authority
 from tieout.agents.binder.labels import is_cell
-from tieout.agents.binder.lookup import Library
+from tieout.agents.binder.lookup import Found, Library
 from tieout.agents.retriever.books import on_books_asked
 from tieout.agents.retriever.scales import in_agreed_scales
 from tieout.agents.retriever.standing import of_standing_asked
 from tieout.domain.document import PERIODIC, Document, Kind
-from tieout.domain.fact import Aspect, Consolidation, Fact, Footing
+from tieout.domain.fact import Aspect, Consolidation, Fact, Footing, Statement
 from tieout.domain.holdings import Holdings
 from tieout.domain.period import Period
 from tieout.domain.plan import Evidence
+from tieout.domain.query import Measure
 from tieout.domain.question import Question
 from tieout.store.shelf import Shelf
 
@@ -44,6 +45,12 @@ class Reports:
 
     def library(self, facts: Iterable[Fact]) -> Library:
         return Library(self._question, None, Evidence(tuple(self.authority.documents.values()), tuple(facts)))
+
+    def summarised(self, metric: str, period: Period) -> Found | None:
+        """In a table of key figures, which goes further back than the statements do."""
+        facts = self.cells(self.shelf.facts_by_metric(self.documents, [metric]))
+        library = self.library(fact for fact in facts if fact.statement is Statement.HIGHLIGHTS and self.is_sound(fact))
+        return library.metric(Measure(metric=metric), period, None)
 
     def is_sound(self, fact: Fact) -> bool:
         is_misscaled = fact.quantity.is_money and (fact.source.document_id, fact.quantity.scale) in self._misscaled

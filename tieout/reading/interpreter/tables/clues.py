@@ -1,7 +1,7 @@
 """What a row's label, a column's headers and the text above a table each say of when."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from tieout.domain.fact import Aspect
@@ -82,8 +82,16 @@ def column_clues(band: Band, aspects: Mapping[int, Aspect]) -> dict[int, Clue]:
     """By column, with what only shows when they are read together."""
     clues = {column: column_clue(texts, aspects[column]) for column, texts in band.headers.items()}
     if any(clue.to_date for clue in clues.values()):  # Beside "year to date", this period is the quarter.
-        return {column: _as_quarter(clue) for column, clue in clues.items()}
+        return dict(_beside_year_to_date(clues))
     return clues | _years_of_an_index(band) | _split_years(band)
+
+
+def _beside_year_to_date(clues: Mapping[int, Clue]) -> Iterator[tuple[int, Clue]]:
+    """The same period a year earlier is as long as the one that it follows."""
+    is_to_date = False
+    for column, clue in clues.items():
+        is_to_date = bool(clue.to_date) or (is_to_date and clue.back != 0)
+        yield column, clue if is_to_date else _as_quarter(clue)
 
 
 def _split_years(band: Band) -> dict[int, Clue]:
