@@ -14,8 +14,10 @@ from tieout.domain.message import Sector
 from tieout.domain.query import QuerySpec
 from tieout.domain.question import Question
 from tieout.domain.reports import Checked
-from tieout.domain.selection import Executed, Selection
+from tieout.domain.selection import SCREENED_ALL, Executed, Selection
 from tieout.finance.queries.validation import read
+
+_DOCUMENTS_NAMED = 300
 
 
 def _executor(case: Case) -> Executor:
@@ -26,8 +28,12 @@ def _executor(case: Case) -> Executor:
 
 @step("retriever", Sector.DATA, Selection, specialist=True)
 def retrieve_rows(case: Case) -> Report:
-    selection = _executor(case).select()
-    return Report(selection, evidence=tuple(h for each in selection.aggregates for h in each.outcome.task.handles))
+    """It names the documents that decide which rows there are, so that an erasure finds the answer."""
+    executor = _executor(case)
+    deciding = executor.deciding_documents()
+    if len(deciding) > _DOCUMENTS_NAMED:
+        return Report(executor.select(), (SCREENED_ALL,))
+    return Report(executor.select(), evidence=tuple(each.id for each in deciding))
 
 
 @step("calculator", Sector.DATA, Executed, specialist=True)

@@ -45,6 +45,8 @@ class NoteKind(StrEnum):
     """The period's own statement does not give it, and a later report or a summary does."""
     RECLASSIFIED = "reclassified"
     """A later report prints the period without this line."""
+    NEGATIVE_BASE = "negative_base"
+    """A growth rate from a loss or an outflow."""
     WITH_LEASES = "with_leases"
     """`Note.facts[0]` was counted whole as debt, as no note says what it holds."""
 
@@ -94,6 +96,8 @@ class Reason(StrEnum):
     SCALE = "scale"
     SCAN = "scan"
     RANGE = "range"
+    NEGATIVE_BASE = "negative_base"
+    NOT_ASKED = "not_asked"
     OTHER_UNIT = "other_unit"
     UNLIKE_GROUPS = "unlike_groups"
     UNCALCULABLE = "uncalculable"

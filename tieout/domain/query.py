@@ -60,6 +60,16 @@ class Measure:
         return (self, *(node for arg in self.args for node in arg.nodes))
 
     @property
+    def unlabelled(self) -> "Measure":
+        return self.args[0] if self.op == "label" else self
+
+    @property
+    def optional_terms(self) -> tuple["Measure", ...]:
+        """Those that it can do without: of a sum, or taken away. No other operand can be left out."""
+        terms = self.args if self.op == "add" else self.args[1:] if self.op == "subtract" else ()
+        return tuple(each for each in terms if each.op == "optional")
+
+    @property
     def is_aggregate(self) -> bool:
         """Whether it makes one figure of all the companies."""
         return self.op in AGGREGATES and not self.periods and len(self.args) < 2

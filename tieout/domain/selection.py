@@ -6,6 +6,9 @@ from tieout.domain.period import Period
 from tieout.domain.plan import Gap, Outcome
 from tieout.domain.query import Measure
 
+SCREENED_ALL = "screened_all"
+"""The signal of a selection that drew on too many documents to name."""
+
 
 @dataclass(frozen=True, slots=True)
 class Heading:

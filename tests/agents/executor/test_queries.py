@@ -204,3 +204,24 @@ def test_a_sentence_with_two_figures_and_a_headcount_in_prose_can_be_queried(tmp
     )
     folder.add(report(more=prose))
     assert amounts(folder.query(measures=["employees", "growth(employees)"])) == {"Harlowe": [1850, 25]}
+
+
+def test_a_definition_keeps_its_constants_units(folder):
+    def defined(formula):
+        value = folder.query(companies=["Harlowe Freight"], measures=['"own"'], define=[f'"own" = {formula}']).value
+        return value and Decimal(value.amount)
+
+    assert (defined("revenue * 4%"), defined("revenue - EUR 100m"), defined("5")) == (30_000_000, None, None)
+
+
+def test_no_figure_comes_of_a_constant_alone_or_of_totals_over_other_companies(folder):
+    assert folder.query(companies=["Harlowe Freight"], measures=["either(capex, 0)"]).status == "not_found"
+    assert folder.query(measures=["sum(revenue)[FY2024] / sum(revenue)[FY2022]"]).value is None
+    assert folder.query(measures=["count()"], where="gross_margin * 1 > 0.5").value is None
+
+
+def test_growth_from_a_loss_is_marked_and_not_screened(tmp_path):
+    folder = Folder(tmp_path)
+    folder.add(report(profit=-30).replace("| 60 |", "| -60 |"))
+    assert "from a negative figure" in folder.query(measures=["growth(net_profit)"]).text
+    assert "negative" in left_out(folder.query(measures=["revenue"], where="growth(net_profit) > 10%"))["Harlowe"]

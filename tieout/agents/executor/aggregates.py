@@ -32,9 +32,13 @@ class Aggregates:
                 return None
             unit = "/".join(filter(None, (value.unit, value.per))) if value.unit else None
             return Measure(op="constant", value=value.amount, unit=unit)
-        own = measure.periods[0].first if measure.op == "at" else period
-        args = [self.within(arg, own) for arg in measure.args]
+        args = [self.within(arg, _period_within(measure, period)) for arg in measure.args]
         return replace(measure, args=tuple(filter(None, args))) if all(args) else None
+
+    def all_in(self, measure: Measure, period: Period | None) -> list[Aggregate]:
+        if measure.is_aggregate:
+            return [self.of(measure, period)]
+        return [each for arg in measure.args for each in self.all_in(arg, _period_within(measure, period))]
 
     def _work_out(self, heading: Heading) -> Aggregate:
         measure, period, columns = heading.measure, heading.period, self.columns
@@ -56,3 +60,7 @@ class Aggregates:
             return Aggregate(heading, Outcome(Task(""), gap=Gap(Reason.NOT_FOUND)), 0, without)
         figure = pooled(measure.op or "", figures, inner.measure)
         return Aggregate(heading, columns.cells.of_figure(figure, Task("")), count, without)
+
+
+def _period_within(measure: Measure, period: Period | None) -> Period | None:
+    return measure.periods[0].first if measure.op == "at" else period

@@ -9,7 +9,7 @@ from tieout.agents import calculator
 from tieout.agents.binder.authority import Unsettled
 from tieout.agents.embargo import Embargo
 from tieout.agents.executor.figures import Figure
-from tieout.agents.executor.measures import Evaluator, View
+from tieout.agents.executor.measures import WORDS, Evaluator, View
 from tieout.agents.executor.reported import own_documents
 from tieout.agents.executor.sources import ShelfSource
 from tieout.domain.document import Document
@@ -22,8 +22,10 @@ from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.store import Shelf
 
-_ELSEWHERE = ("at", "of", "cell", "prior", "guidance", "estimate", "draft")
-"""With one of these, a figure need not be of the cell's own company and period, or yet reported."""
+_MOVED = ("at", "of", "cell", "prior")
+"""With one of these, a figure need not be of the cell's own company and period."""
+_UNREPORTED = ("guidance", "estimate", "draft")
+_MOST_DIGITS = 20
 
 
 @dataclass(frozen=True)
@@ -41,16 +43,16 @@ class Cells:
     def worked(self, measure: Measure, company: str | None, period: Period | None) -> tuple[Outcome, Figure | None]:
         if self.cancelled.is_set():
             raise CancelledError
-        inner = measure.args[0] if measure.op == "label" else measure
+        inner = measure.unlabelled
         if inner.op == "attribute":
             return self._stated(inner.text, company, period), None
         evaluator = Evaluator(self.source, View(company))
         dated = period and self.source.dated(period, evaluator.view)
-        is_own = not any(node.op in _ELSEWHERE[:4] or node.periods for node in measure.nodes)
+        is_own = not any(node.op in _MOVED or node.periods for node in measure.nodes)
         task = Task("", company, dated) if is_own else Task("")
         try:
             figure = evaluator.figure(measure, dated)
-            if figure is None:
+            if figure is None or (not figure.facts and any(node.op in (None, WORDS) for node in measure.nodes)):
                 return Outcome(task, gap=self._why_none(inner, evaluator, dated)), None
         except Unsettled:
             return Outcome(task, gap=Gap(Reason.DISAGREE)), None
@@ -64,13 +66,15 @@ class Cells:
         if self.embargo.is_in_force and any(map(self.embargo.on_fact, figure.facts)):
             return Outcome(task, gap=Gap(Reason.EMBARGOED))
         outcome = calculator.run(replace(task, program=figure.program, notes=figure.notes), facts)
+        if outcome.quantity and outcome.quantity.amount.adjusted() >= _MOST_DIGITS:
+            return Outcome(task, gap=Gap(Reason.UNCALCULABLE, "The result is too large to be a figure."))
         if outcome.doubted:
             return Outcome(task, gap=Gap(Reason(str(facts[outcome.doubted].doubt))))
         return Outcome(task, gap=Gap(Reason.UNCALCULABLE, outcome.error)) if outcome.error else outcome
 
     def _why_none(self, measure: Measure, evaluator: Evaluator, period: Period | None) -> Gap:
         company, shelf = evaluator.view.company, self.source.shelf
-        if not any(node.op in _ELSEWHERE for node in measure.nodes):
+        if not any(node.op in (*_MOVED, *_UNREPORTED) for node in measure.nodes):
             if not (documents := own_documents(company, shelf)):
                 return Gap(Reason.NO_REPORT)
             if period and not any(_may_print(each, period, shelf) for each in documents):

@@ -17,7 +17,7 @@ from tieout.agents.executor.cells import Cells
 from tieout.agents.executor.measures import WORDS
 from tieout.domain.document import Document
 from tieout.domain.period import Period
-from tieout.domain.plan import Gap, Outcome, Reason
+from tieout.domain.plan import Gap, NoteKind, Outcome, Reason
 from tieout.domain.query import Measure
 from tieout.domain.selection import Heading, Unjudged
 from tieout.finance import formulas, vocabulary
@@ -133,6 +133,8 @@ def _settled(outcome: Outcome, sources: str) -> Settled:
     quantity = outcome.quantity
     if quantity is None:
         return Settled(sources, text=next(iter(outcome.task.spans), None), gap=outcome.gap)
+    if any(note.kind is NoteKind.NEGATIVE_BASE for note in outcome.task.notes):  # A smaller loss is no growth.
+        return Settled(sources, gap=Gap(Reason.NEGATIVE_BASE))
     if quantity.upper is not None or quantity.scale is None:
         return Settled(sources, gap=Gap(Reason.SCALE if quantity.upper is None else Reason.RANGE))
     return Settled(sources, quantity.amount, quantity.unit)

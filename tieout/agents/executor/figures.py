@@ -228,7 +228,7 @@ class Finder:
     def _operate(self, measure: Measure, period: Period | None) -> Figure | None:
         match measure.op:
             case "constant":
-                return Figure(programs.constant(measure.value or 0))
+                return Figure(programs.constant(measure.value or 0, measure.unit))
             case "days":
                 return Figure(programs.constant(_DAYS_IN_YEAR * to_date(period).months / 12)) if period else None
             case "last":
@@ -239,9 +239,10 @@ class Finder:
                 return self._optional(measure.args[0], period)
             case "average" | "change":
                 return self._over_period(measure, period) if period else None
-        present = [arg for arg in measure.args if arg.op != "optional" or self.find(arg, period)]
+        present = [arg for arg in measure.args if arg not in measure.optional_terms or self.find(arg, period)]
         operands = _all(self.find(arg, period) for arg in present)
-        if len({operand.program for operand in operands}) < len(present):  # Two loose names found the same cell.
+        names = present if any(arg.text for arg in present) else set(present)
+        if len({operand.program for operand in operands}) < len(names):  # Two loose names found the same cell.
             return None
         if measure.op == "percent" and operands and bands.is_band_of(*present):
             total = bands.total_of(operands[0].facts, self.library)

@@ -27,7 +27,7 @@ def fill(query: Query, selection: Selection, columns: Columns) -> Executed:
     """`columns` are of the companies that passed."""
     pooled = [each for each in query.measures if is_constant(each) and any(node.is_aggregate for node in each.nodes)]
     own = [each for each in query.measures if each not in pooled]
-    lines = sum(_LINES_EXPECTED if _unlabelled(each).op in EXPANSIONS else 1 for each in own)
+    lines = sum(_LINES_EXPECTED if each.unlabelled.op in EXPANSIONS else 1 for each in own)
     if (size := lines * len(selection.periods) * len(selection.companies)) > limits.CELLS_PER_TABLE:
         return Executed(too_many=size)
     filler = _Filler(selection, columns, Aggregates(columns, np.ones(len(columns.companies), bool)))
@@ -41,10 +41,6 @@ def fill(query: Query, selection: Selection, columns: Columns) -> Executed:
     return Executed(tuple(heading for heading, _ in made), rows, (*totals, *parts))
 
 
-def _unlabelled(measure: Measure) -> Measure:
-    return measure.args[0] if measure.op == "label" else measure
-
-
 @dataclass(frozen=True)
 class _Filler:
     selection: Selection
@@ -52,7 +48,7 @@ class _Filler:
     aggregates: Aggregates
 
     def columns_of(self, measure: Measure) -> Iterator[Column]:
-        inner = _unlabelled(measure)
+        inner = measure.unlabelled
         if inner.op in EXPANSIONS:
             yield from self._spread(inner)
             return
@@ -62,11 +58,11 @@ class _Filler:
             yield Heading(measure, period), cells
 
     def total(self, measure: Measure, period: Period | None) -> Aggregate:
-        inner, heading = _unlabelled(measure), Heading(measure, period)
+        inner, heading = measure.unlabelled, Heading(measure, period)
         if inner.is_aggregate:
             return replace(self.aggregates.of(inner, period), heading=heading)
         plain = self.aggregates.within(inner, period)
-        parts = [self.aggregates.of(node, period) for node in inner.nodes if node.is_aggregate]
+        parts = self.aggregates.all_in(inner, period)
         outcome = self.columns.cells.outcome(plain, None, period) if plain else _NONE
         if len({each.without and frozenset(n for w in each.without for n in w.companies) for each in parts}) > 1:
             outcome = Outcome(Task(""), gap=Gap(Reason.UNLIKE_GROUPS))

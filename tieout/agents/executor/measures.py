@@ -9,7 +9,7 @@ from tieout.agents.binder.lookup import to_date
 from tieout.agents.executor.figures import Figure, alike, combine, is_balance
 from tieout.domain.errors import PeriodMismatch
 from tieout.domain.period import Period
-from tieout.domain.plan import Program
+from tieout.domain.plan import Note, NoteKind, Program
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import AGGREGATES, ARITHMETIC, BASES, MOVEMENTS, Measure
 from tieout.finance import programs
@@ -70,12 +70,12 @@ class Evaluator:
     def _is_bound_whole(self, measure: Measure) -> bool:
         if measure.op in (None, WORDS, "cell", "days", "last"):
             return True
-        is_plain = all(node.op in _WITHIN_REPORT and not node.unit for node in measure.nodes)
+        is_plain = all(node.op in _WITHIN_REPORT for node in measure.nodes)
         is_named = any(node.op in (None, "last") for node in measure.nodes)
         return is_plain and is_named and not self.view.bases
 
     def _operate(self, measure: Measure, period: Period | None) -> Figure | None:
-        op, own = measure.op, [each for periods in measure.periods for each in listed(periods)]
+        op, own = measure.op, list(dict.fromkeys(each for periods in measure.periods for each in listed(periods)))
         if op == "constant":
             return Figure(programs.constant(measure.value or 0, measure.unit))
         if op in ARITHMETIC or measure.args[1:]:
@@ -106,6 +106,8 @@ class Evaluator:
         are_days = is_balance(inner) or (earlier.is_instant and period.is_instant)
         if not are_days and to_date(earlier).months != to_date(period).months:
             raise PeriodMismatch("A change is measured between like periods. Choose periods of the same length.")
+        if earlier.closes > period.closes:
+            raise PeriodMismatch("A change is measured from an earlier period. Name one before the column's.")
         if not (ends := self.series(inner, [earlier, period])):
             is_rate = op == "growth" or (op == "difference" and is_percentage(inner))
             is_printable = is_rate and inner.op in (None, WORDS) and period.closes - earlier.closes == 12
@@ -116,6 +118,8 @@ class Evaluator:
             moved = combine(op, *ends[::-1], Figure(programs.constant(Decimal(period.closes - earlier.closes) / 12)))
         elif op in ("growth", "qoq") and not _is_in_points(moved):  # A margin moves by points.
             moved = combine("growth", new, old)
+            if (base := old.value()) and base.amount < 0:
+                moved = replace(moved, notes=(*moved.notes, Note(NoteKind.NEGATIVE_BASE)))
         return replace(moved, measure=new.measure)
 
     def _arithmetic(self, measure: Measure, period: Period | None) -> Figure | None:
@@ -126,8 +130,7 @@ class Evaluator:
             operands = self.series(inner, in_time)[:: 1 if in_time == periods else -1]
         else:
             found = ((arg, self.figure(arg, period)) for arg in measure.args)
-            may_lack = measure.args[0 if op == "add" else 1 :] if op in ("add", "subtract") else ()
-            operands = _all(each for arg, each in found if each or not (arg.op == "optional" and arg in may_lack))
+            operands = _all(each for arg, each in found if each or arg not in measure.optional_terms)
         if not operands:
             return None
         if op == "negate":

@@ -32,9 +32,15 @@ def resolve(query: Query, shelf: Shelf) -> Resolved:
     if not query.companies:
         companies = shelf.documents.companies or ((None,) if shelf.documents else ())
     dated_by = companies
-    if not query.companies and all(map(is_constant, query.measures)) and not any(each.is_aggregate for each in nodes):
+    if (
+        not query.companies
+        and all(map(is_constant, query.all_measures))
+        and not any(each.is_aggregate for each in nodes)
+    ):
         companies, dated_by = (None,), tuple(_meant(each.text, shelf) for each in nodes if each.op == "of")
     resolver = _Resolver(shelf, dated_by, {each.text for each in query.define})
+    if not query.periods and any(node.op == "qoq" for each in query.all_measures for node in each.nodes):
+        query = replace(query, periods=(Periods(count=1, months=3),))
     periods = [period for each in query.periods or (LATEST,) for period in reported.resolve(each, dated_by, shelf)]
     if periods and not query.periods and all(map(_is_estimate, query.measures)):
         periods = [Period.closing((periods[0].closes // 12 + ahead) * 12, 12) for ahead in (1, 2)]
@@ -51,7 +57,7 @@ def resolve(query: Query, shelf: Shelf) -> Resolved:
 
 def _is_estimate(measure: Measure) -> bool:
     """Estimates are of years that have not been reported."""
-    return (measure.args[0] if measure.op == "label" else measure).op == "estimate"
+    return measure.unlabelled.op == "estimate"
 
 
 def _meant(name: str, shelf: Shelf) -> str | None:

@@ -109,7 +109,7 @@ class Screen:
         left, right = (self._values(side, period) for side in (comparison.left, comparison.right))
         holds, judged = np.zeros(len(left.known), bool), np.zeros(len(left.known), bool)
         for (one, of_one), (other, of_other) in product(left.units.items(), right.units.items()):
-            if (factors := _factors(one, other, left, right) or _factors(other, one, right, left, -1)) is not None:
+            if (factors := _factors(one, other, left, right)) is not None:
                 pair = of_one & of_other
                 holds |= pair & _SIGNS[comparison.sign](left.scaled(factors[0]), right.scaled(factors[1]))
                 judged |= pair
@@ -117,7 +117,8 @@ class Screen:
         unknowns = [Unknown(~values.known, self._explainer(side, period, values)) for side, values, _ in sides]
         side, values, against = sides[left.is_constant]
         named = [unit for unit in against.units if unit and against.is_constant]
-        wanted = named or (values.commonest_units(values.known)[:1] if against.is_constant else [])
+        commonest = [unit for unit in values.commonest_units(values.known)[:1] if unit != PERCENT]
+        wanted = named or (commonest if against.is_constant else [])
         unknowns.append(Unknown(~judged & left.known & right.known, self._explainer(side, period, values, wanted)))
         return Truth(holds, judged & ~holds, tuple(unknowns))
 
@@ -135,14 +136,19 @@ class Screen:
         return partial(self.columns.lacking, Heading(measure, period), values, wanted)
 
 
-def _factors(
-    unit: str | None, other: str | None, side: Values, against: Values, way: int = 1
-) -> tuple[int, ...] | None:
-    """The powers of ten that put two units on one scale; None if `unit` cannot be held against `other`."""
+def _factors(unit: str | None, other: str | None, left: Values, right: Values) -> tuple[int, int] | None:
+    """The powers of ten that put two units on one scale; None if they cannot be held against each other."""
     if unit == other:
         return 0, 0
-    if other is None and against.is_constant:  # A bare number is in the commonest currency, but zero is in any.
-        is_money = Quantity(Decimal(0), unit).is_money
-        is_commonest = [unit] == side.commonest_units(side.known)[:1]
-        return (0, 0) if is_commonest or not is_money or not against.amounts[0] else None
-    return (0, 2)[::way] if (unit, other) == (PERCENT, None) else None
+    for own, side, bare, against in ((unit, left, other, right), (other, right, unit, left)):
+        if bare is None and against.is_constant:
+            return (0, 0) if not against.amounts[0] or _is_meant_by_bare_number(own, side) else None
+    if {unit, other} != {PERCENT, None}:
+        return None
+    return (0, 2) if unit else (2, 0)
+
+
+def _is_meant_by_bare_number(unit: str | None, side: Values) -> bool:
+    """It is in the commonest currency. Against a percentage it could be points or a fraction."""
+    is_money = Quantity(Decimal(0), unit).is_money
+    return [unit] == side.commonest_units(side.known)[:1] if is_money else unit != PERCENT

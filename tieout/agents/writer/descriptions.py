@@ -49,7 +49,8 @@ class Descriptions:
             order=self.say("order", listed(ordered)) if ordered else "",
             limit=self.say("limit", query.limit) if query.limit else "",
         )
-        return capitalised(text)
+        own = (self.say("defined", self.measure(each), self.measure(each.args[0])) for each in query.define)
+        return capitalised(text) + "".join(own)
 
     def period(self, period: Period) -> str:
         return spell_one(period) if period.is_instant and period.end else self.phrases.period(period)

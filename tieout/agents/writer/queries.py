@@ -9,7 +9,7 @@ from tieout.agents.writer.claims import Claims
 from tieout.agents.writer.tables import Tabulator
 from tieout.domain.fact import Fact
 from tieout.domain.period import Period
-from tieout.domain.plan import Outcome, Program, Task
+from tieout.domain.plan import Gap, Outcome, Program, Reason, Task
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure, Periods, Query, QuerySpec
 from tieout.domain.question import Question
@@ -33,7 +33,7 @@ def query_of(question: Question, outcomes: Sequence[Outcome], facts: Mapping[str
     elif drafts and not question.wants_draft:
         measures = tuple(Measure(op="draft", args=(each,)) for each in measures)
     companies = tuple(dict.fromkeys(task.entity for task in tasks if task.entity))
-    periods = tuple(Periods.of(task.period) for task in tasks if task.period)
+    periods = tuple(Periods.of(_as_column(task.period)) for task in tasks if task.period)
     spec = as_spec(Query(measures, companies, periods=periods, define=define))
     return replace(spec, measures=tuple(dict.fromkeys(spec.measures)), periods=tuple(dict.fromkeys(spec.periods)))
 
@@ -60,15 +60,22 @@ def table_of(outcomes: Sequence[Outcome], claims: Claims) -> ResultTable | None:
     rows: dict[str | None, dict[object, Outcome]] = {}
     for outcome in figures:
         task, row = outcome.task, rows.setdefault(outcome.task.entity, {})
-        measure, own = _measure_of(task), task.period
-        period = own and (own if own.month % 3 or own.months else Period(own.year, own.month, own.month))
+        measure, period = _measure_of(task), task.period and _as_column(task.period)
         key: object = (measure, period and (period.closes, period.months))
         while key in row:  # Several brokers' estimates, say.
             key = (key, task.subject)
         headings.setdefault(key, Heading(measure, period, task.subject))
         row[key] = outcome
-    cells = [[row.get(key, Outcome(Task(""))) for key in headings] for row in rows.values()]
+    cells = [[row.get(key, Outcome(Task(""), gap=Gap(Reason.NOT_ASKED))) for key in headings] for row in rows.values()]
     return Tabulator(claims).table(list(headings.values()), list(rows), cells)
+
+
+def _as_column(period: Period) -> Period:
+    """A balance at a quarter's end shares a column with the flows of the year to that day."""
+    is_mid_month = period.end and 7 < period.end.day < 24
+    return (
+        period if period.month % 3 or period.months or is_mid_month else Period(period.year, period.month, period.month)
+    )
 
 
 def _measure_of(task: Task) -> Measure:

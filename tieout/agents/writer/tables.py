@@ -34,7 +34,7 @@ class Tabulator:
 
     def column(self, heading: Heading, cells: Sequence[ResultCell]) -> ResultColumn:
         units = {cell.value.unit for cell in cells if cell.value}
-        measure = heading.measure.args[0] if heading.measure.op == "label" else heading.measure
+        measure = heading.measure.unlabelled
         return ResultColumn(
             spell(measure),
             spell_one(heading.period) if heading.period else None,

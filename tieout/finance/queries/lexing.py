@@ -65,6 +65,8 @@ def masked(text: str) -> tuple[str, dict[str, Literal]]:
 def _amount(found: re.Match[str]) -> Measure:
     unit = found["before"] or found["after"]
     value = Decimal(found["digits"].replace("_", "")).scaleb(_SCALES.get((found["scale"] or "").lower(), 0))
+    if value >= 10**18 or len(found["digits"]) > 40:
+        raise ValueError("A number is too large or too long. Write one of at most 18 digits.")
     return Measure(op="constant", value=value, unit=_UNITS.get(unit, unit))
 
 

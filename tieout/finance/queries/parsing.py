@@ -108,7 +108,7 @@ class _Parser:
         match _tree(source):
             case ast.Compare(left, [ast.Eq()], [right]) if (name := self.measure(left)).op in (None, "days"):
                 return Measure(name.text, name.metric, args=(self.measure(right),))
-        raise ValueError('Write a name, then = and its formula: roa = net_profit / total_assets, or "my ratio" = ….')
+        raise ValueError('Write an id, or a new name in quotes, then = and its formula: "my ratio" = cash / revenue.')
 
     def condition(self, node: ast.expr) -> Condition:
         match node:

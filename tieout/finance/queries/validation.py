@@ -7,13 +7,26 @@ from typing import TypeVar
 from tieout.domain import limits
 from tieout.domain.errors import Fault, InvalidQuery
 from tieout.domain.quantity import PERCENT
-from tieout.domain.query import BASES, EXPANSIONS, Comparison, Measure, Query, QuerySpec, comparisons
+from tieout.domain.query import (
+    BASES,
+    EXPANSIONS,
+    MOVEMENTS,
+    Comparison,
+    Condition,
+    Logic,
+    Measure,
+    Periods,
+    Query,
+    QuerySpec,
+    comparisons,
+)
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.finance.queries import parsing, periods
 from tieout.finance.queries.printing import spell
 
 T = TypeVar("T")
+_MOST_FIGURES = 1_000
 _IN_WORDS = "An attribute is in words, and ranks nothing. Order by a figure."
 _OF_DATASETS = ("year", "quarter", "month", "week", "period")
 _SAME_UNIT = (
@@ -60,6 +73,7 @@ def read(spec: QuerySpec) -> Query:
         faults += (Fault("order_by", why) for order in query.order_by for why in _of_measure(order.measure))
         faults += (Fault("order_by", _IN_WORDS) for order in query.order_by if order.measure.op == "attribute")
         faults += (Fault("define", why) for defined in query.define for why in _of_definition(defined.args[0]))
+        faults += _of_size(query)
     if faults:
         raise InvalidQuery(*dict.fromkeys(faults))
     return query
@@ -94,7 +108,7 @@ def _of_whole(query: Query, spec: QuerySpec) -> Iterator[Fault]:
 
 
 def _of_measure(measure: Measure, is_column: bool = False) -> Iterator[str]:
-    whole = measure.args[0] if measure.op == "label" else measure
+    whole = measure.unlabelled
     for node in whole.nodes:
         if node.op in ("share", "weight", "distinct"):
             yield f"{node.op}() is for the rows of a dataset. For a part of a whole, write percent(a, b)."
@@ -102,6 +116,10 @@ def _of_measure(measure: Measure, is_column: bool = False) -> Iterator[str]:
             yield f"{spell(node)} is not a figure. For a figure of another period, write revenue[FY2023]."
         if node.op in EXPANSIONS and not (is_column and node is whole):
             yield f"{node.op}() stands for several lines, so it can only be one of the measures, by itself."
+        if any(arg.op == "optional" and arg not in node.optional_terms for arg in node.args):
+            yield "optional() is for a term that is added or taken away, as in cash + optional(short_term_investments)."
+        if node.op == "sum" and len(node.args) == 1 and not _adds_up(node.args[0], over_time=bool(node.periods)):
+            yield f"{spell(node)} would mean nothing, as such figures do not add up. Use mean, or add up its parts."
         if node.op == "rank" and node is not whole:
             yield "rank() must stand alone, as in rank(revenue) <= 5."
         if node.op == "attribute" and node is not whole:
@@ -115,10 +133,53 @@ def _of_measure(measure: Measure, is_column: bool = False) -> Iterator[str]:
         yield f"{spell(whole)} rests on no printed figure. Name a metric."
 
 
+def _adds_up(measure: Measure, over_time: bool) -> bool:
+    metric, formula = METRICS.get(measure.metric or ""), FORMULAS.get(measure.metric or "")
+    if is_percentage(measure) or (measure.op == "divide" and measure.args[1].op != "constant"):
+        return False
+    if metric:
+        return not (over_time and metric.instant) and (over_time or metric.unit != "per_share")
+    return formula is None or (formula.unit is None and _adds_up(formula.ways[0], over_time))
+
+
+def _of_size(query: Query) -> Iterator[Fault]:
+    """Periods within periods, and definitions within definitions, multiply."""
+    bodies = {each.metric or each.text: each.args[0] for each in query.define}
+    sizes: dict[str, int] = {}
+
+    def count(runs: Iterable[Periods]) -> int:
+        return sum(len(periods.listed(each)) or each.count or limits.PERIODS_PER_QUERY for each in runs) or 1
+
+    def size(part: Measure | Condition) -> int:
+        if isinstance(part, Comparison):
+            return size(part.left) + size(part.right)
+        if isinstance(part, Logic):
+            return count(part.periods) * sum(map(size, part.parts))
+        if not part.op and (name := part.metric or part.text) in bodies:
+            if name not in sizes:
+                sizes[name] = 1 if part.metric else _MOST_FIGURES + 1  # Within itself, an id is the printed figure.
+                sizes[name] = size(bodies[name])
+            return sizes[name]
+        times = 2 if part.op in (*MOVEMENTS, "average", "change") else count(part.periods)
+        return times * sum(map(size, part.args)) or 1
+
+    parts: dict[str, Iterable[Measure | Condition]] = {
+        "measures": query.measures,
+        "where": [query.where] if query.where else [],
+        "order_by": [each.measure for each in query.order_by],
+    }
+    for field, own in parts.items():
+        if any(size(each) > _MOST_FIGURES for each in own):
+            why = "Take away periods within periods, or a definition that leads back to itself."
+            yield Fault(field, f"It would take more than {_MOST_FIGURES:,} figures for each company. {why}")
+
+
 def _of_definition(body: Measure) -> Iterator[str]:
     allowed = (None, "constant", "days", "add", "subtract", "multiply", "divide", "percent")
     if any(node.op not in (*allowed, "average", "change", "prior", "optional", "either") for node in body.nodes):
         yield "A definition takes arithmetic, and average, change, prior, optional and either."
+    else:
+        yield from _of_measure(body)
 
 
 def _of_comparison(comparison: Comparison) -> Iterator[str]:
