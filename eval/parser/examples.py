@@ -65,14 +65,18 @@ COMPANIES = {
     ),
 }
 _KINDS = {Kind.SCREEN: 58, Kind.TABLE: 15, Kind.EDIT: 13, Kind.NONE: 8, Kind.LOOKUP: 6}
-_WRITTEN_SHARE = 0.22
+_WRITTEN_SHARE, _CLIPPED_SHARE = 0.2, 0.15
 _NUMBERS = (10, 10, 20, 20, 5, 30, 50, 15, 25, 100, 1, 2, 3, 8, 13, 2.5, 40, 60, 70, 500)
 _COMMON = (
     *("revenue", "revenue", "revenue", "net_profit", "net_profit", "net_profit_parent", "operating_cash_flow"),
     *("total_assets", "rd_expenses", "free_cash_flow", "operating_profit", "cash", "total_debt", "capex", "inventory"),
     *("gross_margin", "net_margin", "roe", "debt_ratio", "operating_margin", "current_ratio", "eps_diluted"),
 )
-_UNITS = {"money": ("money", "people", "shares"), "percent": ("percent",), "ratio": ("other", "days", "per_share")}
+_UNITS = {
+    "money": ("money", "people", "shares", "count"),
+    "percent": ("percent",),
+    "ratio": ("other", "days", "per_share"),
+}
 _VALUES = {"money": "{amt}", "percent": "{pct}", "ratio": "{num}"}
 _OF_ROUTE = {
     "fact": (Kind.NONE, Kind.LOOKUP),
@@ -109,7 +113,7 @@ def worded(count: int, seed: int, lots: range = range(100), needing: range | Non
         for language in LANGUAGES
     }
     while count:
-        language, kind = chance.choice(LANGUAGES), chance.choices(list(_KINDS), list(_KINDS.values()))[0]
+        language, kind = chance.choices(LANGUAGES, (58, 42))[0], chance.choices(list(_KINDS), list(_KINDS.values()))[0]
         wording = grammar.Wording(banks[language], _maker(language, chance), chance)
         is_written = f"written_{kind}" in banks[language] and chance.random() < _WRITTEN_SHARE
         asked = f"written_{kind}" if is_written else kind.value
@@ -119,7 +123,9 @@ def worded(count: int, seed: int, lots: range = range(100), needing: range | Non
                 wording.phrases.append(grammar.Phrase(" " if language == "en" else "", IDLE, 0))
         if needing is None or any(lot in needing for lot in wording.lots):
             count -= 1
-            yield _labelled(_roughened(wording.phrases, language, chance), kind)
+            is_clipped = language == "en" and kind in (Kind.SCREEN, Kind.TABLE) and chance.random() < _CLIPPED_SHARE
+            phrases = _clipped(wording.phrases, chance) if is_clipped else wording.phrases
+            yield _labelled(_roughened(phrases, language, chance), kind)
 
 
 def ordinary() -> Iterator[tuple[str, Example]]:
@@ -212,6 +218,15 @@ def _fillers(language: str) -> list[str]:
     for _ in range(100):
         wording.say("filler")
     return [phrase.text for phrase in wording.phrases]
+
+
+def _clipped(phrases: Sequence[grammar.Phrase], chance: random.Random) -> list[grammar.Phrase]:
+    """As in a note to oneself, with half the idle words left out."""
+
+    def kept(word: re.Match[str]) -> str:
+        return word[0] if chance.random() < 0.5 else ""
+
+    return [each._replace(text=re.sub(r"[\w']+", kept, each.text)) if each.role == IDLE else each for each in phrases]
 
 
 def _roughened(phrases: Sequence[grammar.Phrase], language: str, chance: random.Random) -> list[grammar.Phrase]:

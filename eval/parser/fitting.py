@@ -17,7 +17,7 @@ from tieout.agents.parser.labels import IDLE, OF_QUERY, ROLES, Kind
 from tieout.agents.parser.network import LAYERS
 from tieout.inference.encoder import DIMENSIONS, Encoder
 
-WIDTH, HIDDEN, BATCH = 96, 112, 48
+WIDTH, HIDDEN, BATCH = 96, 128, 64
 _RATE, _UNKNOWN = 4e-3, -100
 _STEPS = 32
 """The two large tables are rounded to this many steps a unit, which halves the file."""
@@ -41,7 +41,7 @@ class Corpus:
     def __init__(self, examples: Sequence[Example], encoder: Encoder) -> None:
         seen = [describe(each.text, each.tokens) for each in examples]
         counts = Counter(name for tokens in seen for token in tokens for name in token.features)
-        self.features = [name for name, count in counts.items() if count > 3 or name[0] != SPELLING]
+        self.features = [name for name, count in counts.items() if count > 7 or name[0] != SPELLING]
         self.words = sorted({token.word for tokens in seen for token in tokens} | {""})
         tagged = (zip(tokens, each.roles, strict=False) for each, tokens in zip(examples, seen, strict=True))
         self.uses = sorted({f"{token.word} {role}" for pairs in tagged for token, role in pairs if token.word})

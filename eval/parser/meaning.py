@@ -93,8 +93,8 @@ def _values(measure: Measure, period: Period) -> Column:
         return np.full(_COMPANIES, float(measure.value or 0) / (100 if measure.unit == "%" else 1))
     if op in _ARITHMETIC or op == "percent":
         return _ARITHMETIC.get(op, np.divide)(*(_values(each, period) for each in args))
-    if not args:
-        return _random(f"{printing.spell(measure)} {period}")
+    if not args:  # A count is settled by the rows, and so is the same in any period.
+        return _random(printing.spell(measure) + ("" if op == "count" else str(period)))
     own, dated = _values(args[0], period), _dated(measure.periods)
     if op in ("growth", "difference", "qoq", "cagr", "prior", "change"):
         years = int(measure.value or 1)

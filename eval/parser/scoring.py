@@ -1,6 +1,8 @@
 """How often the parser's query is the one meant."""
 
+import json
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,21 +19,36 @@ from tieout.domain.query import QuerySpec
 from tieout.finance.queries import validation
 from tieout.inference.encoder import Encoder
 
-RIGHT, WRONG, ASKED, MISSED = "right", "wrong", "asked back", "left to the rules"
+WRITTEN = Path(__file__).with_name("written")
+RIGHT, WRONG, ASKED, LOOKED_UP, MISSED = "right", "wrong", "asked back", "left to the rules", "not read"
 
 
 class Judged(NamedTuple):
     text: str
-    verdict: str
-    is_first: bool
-    """Whether the best reading is the one meant, however unsure."""
     parsed: Parse
     meant: QuerySpec | None
+    is_first: bool
+    """Whether the best reading is the one meant, however unsure."""
+
+    @property
+    def could_run(self) -> bool:
+        """Were it sure enough. What it takes for a look-up is left to the rules, and so is never wrong for no query."""
+        best = self.parsed.readings[:1]
+        return bool(best and not best[0].unread and (self.meant or self.parsed.kind is not Kind.LOOKUP))
+
+    def verdict(self, is_sure: bool) -> str:
+        if self.could_run and is_sure:
+            return RIGHT if self.is_first else WRONG
+        return ASKED if self.parsed.readings else LOOKED_UP if self.parsed.kind is Kind.LOOKUP else MISSED
 
 
-def written(cases: Iterable[dict[str, Any]], network: Network, encoder: Encoder | None) -> Iterator[Judged]:
+def cases(name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (WRITTEN / f"{name}.jsonl").read_text("utf-8").splitlines()]
+
+
+def written(questions: Iterable[dict[str, Any]], network: Network, encoder: Encoder | None) -> Iterator[Judged]:
     """Questions written one by one, each with its query. Where there is none, any answer is wrong."""
-    for case in cases:
+    for case in questions:
         context = Context(companies(), NOW)
         for text in (*case.get("history", ()), case["question"]):
             parsed = parse(text, context, encoder, network)
@@ -56,11 +73,4 @@ def worded(examples: Iterable[Example], network: Network, encoder: Encoder | Non
 
 def _judged(text: str, parsed: Parse, meant: QuerySpec | None) -> Judged:
     best = parsed.readings[0] if parsed.readings else None
-    if best and parsed.kind is Kind.LOOKUP and meant is None:  # Look-ups are left to the rules.
-        best = None
-    is_first = bool(meant and best and not best.unread and is_same(best.query, meant))
-    if best and parsed.is_likely and not best.unread:
-        verdict = RIGHT if is_first else WRONG
-    else:
-        verdict = RIGHT if meant is None else ASKED if best else MISSED
-    return Judged(text, verdict, is_first, parsed, meant)
+    return Judged(text, parsed, meant, bool(meant and best and not best.unread and is_same(best.query, meant)))

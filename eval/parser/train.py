@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from eval.parser import examples
+from eval.parser.__main__ import measure
 from eval.parser.fitting import Corpus, Tagger, fit
 from tieout.agents.parser import MOST_TOKENS
 from tieout.agents.parser.network import WEIGHTS
@@ -18,8 +19,8 @@ _WORDED_FOR_EACH_PASS = 30_000
 
 
 @click.command()
-@click.option("--examples", "count", default=150_000, help="How many questions to word from the seeds.")
-@click.option("--epochs", default=4)
+@click.option("--examples", "count", default=180_000, help="How many questions to word from the seeds.")
+@click.option("--epochs", default=5)
 @click.option("--hold-out", default=0, help="The percentage of seeds to keep from training.")
 @click.option("--out", default=WEIGHTS, type=click.Path(path_type=Path))
 def train(count: int, epochs: int, hold_out: int, out: Path) -> None:
@@ -33,6 +34,7 @@ def train(count: int, epochs: int, hold_out: int, out: Path) -> None:
     for epoch, loss in enumerate(fit(tagger, corpus.rows, epochs), 1):
         click.echo(f"Epoch {epoch}: loss {loss:.3f}")
     np.savez_compressed(out, **tagger.exported())
+    click.get_current_context().invoke(measure, weights=out, held_out=hold_out, calibrate=out == WEIGHTS)
 
 
 if __name__ == "__main__":

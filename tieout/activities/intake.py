@@ -68,8 +68,11 @@ def _as_query(case: Case, question: Question, now: datetime) -> Question:
     context = Context(companies.directory(shelf.documents, shelf.aliases), now)
     if (parsed := as_query(question, context, conversation_of(case), encoder, lists)) is None:
         return question
-    routing = router.route(question, encoder)
-    return question if routing.route is Route.REFUSE or _flow(case, question, routing) else parsed
+    routing, before = router.route(question, encoder), conversation_of(case)
+    # Out of its conversation, "drop Norvale" sounds like advice to the router's classifier.
+    is_follow_up = before and before.question.query and not parsed.is_unsure and routing.layer != "rules"
+    is_refused = routing.route is Route.REFUSE and not is_follow_up
+    return question if is_refused or _flow(case, question, routing) else parsed
 
 
 @step("router", Sector.SUPERVISOR, Routing)

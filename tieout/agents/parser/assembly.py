@@ -200,9 +200,9 @@ def _placed(shown: Sequence[Measure], companies: tuple[str, ...], periods: tuple
     """Where one company stands is seen in the ranking of all."""
     if not shown or not companies:
         raise Unsayable
-    measure = shown[0].args[0] if shown[0].is_aggregate else shown[0]
-    columns = dict.fromkeys((measure, of("rank", measure), *shown))
-    return Query(tuple(columns), companies if companies[2:] else (), None, periods, None, (Order(measure, True),))
+    placed = list(dict.fromkeys(each.args[0] if each.is_aggregate else each for each in shown))
+    columns = dict.fromkeys((*(each for measure in placed for each in (measure, of("rank", measure))), *shown))
+    return Query(tuple(columns), companies if companies[2:] else (), None, periods, None, (Order(placed[0], True),))
 
 
 def _stored(sentence: Sentence, asked: Sequence[Measure]) -> Query | None:

@@ -112,7 +112,7 @@ class Yardstick:
 
     def _bounded(self, measure: Measure) -> Condition:
         signs, numbers, is_down = self.signs, self.numbers, is_fall(self.phrases, measure)
-        if len(numbers) == 2 and len(signs) < 2:
+        if len(numbers) == 2 and not signs:
             signs, numbers = [">=", "<="], sorted(numbers, key=lambda each: each.amount.scaleb(each.scale or 0))
         signs = signs or [">="]  # "Grew 10%" is ten or more.
         if len(numbers) == 1 and len({sign[0] for sign in signs}) == 1:  # "Over 10% or more"

@@ -24,6 +24,8 @@ def read(phrases: Phrases, when: dates.When, before: Sequence[Clause]) -> Clause
     if phrases.of("text"):
         return _of_attribute(phrases)
     when = _with_streak(phrases, when, before)
+    if len(when.periods) == 2 and phrases.of(*MOVEMENTS) and not phrases.of("every", "both", "streak", "any"):
+        raise Unsayable  # "Fell in 2022 on 2021" names its base, and no second fall.
     is_repeated = phrases.of("every", "streak", "any") or not phrases.of(*MOVEMENTS) or when.periods[1:]
     is_series = when.is_several and bool(is_repeated) and not phrases.of("cagr", "period_mean", "period_sum")
     named, rival = _sides(phrases, before)
@@ -128,6 +130,8 @@ def _judged(named: Measure, rival: Measure | None, yardstick: Yardstick, is_seri
     measure = named if named.op in ("growth", "qoq") else moved(named, phrases, when, is_series=is_series)
     if rival is None:
         return yardstick.held(_as_compared(measure, yardstick))
+    if [each.unit for each in yardstick.numbers] == [PERCENT, PERCENT] and not phrases.of(*MOVEMENTS):
+        return yardstick.held(of("percent", named, rival))
     head, tail = _cut(phrases)
     if tail.of(*MOVEMENTS) and not head.of(*MOVEMENTS) and is_percentage(named):
         measure = named

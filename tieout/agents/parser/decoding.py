@@ -4,9 +4,8 @@ Several taggings may come to one query, and their chances add up. A tagging that
 """
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import exp, log
 
@@ -24,8 +23,8 @@ from tieout.domain.query import Query, QuerySpec
 from tieout.finance.queries import printing, validation
 
 _TAGGINGS, _READINGS = 48, 3
-_LEAST_CHANCE = 0.01
-_ENOUGH = 0.98
+_LEAST_CHANCE = 0.002
+_ENOUGH = 0.995
 _UNSAYABLE_WEIGHT = 0.3
 """What a tagging that makes no query weighs against those that do."""
 
@@ -39,20 +38,24 @@ class Reading:
     score: float
     unread: tuple[str, ...] = ()
     """Telling words that the query leaves out."""
+    roles: tuple[str, ...] = ()
+    """Of the tokens, in the likeliest tagging that makes it."""
 
 
 def readings(text: str, tokens: Sequence[Token], chances: Chances, kind: Kind, context: Context) -> list[Reading]:
-    scores: dict[tuple[QuerySpec, tuple[str, ...]], float] = defaultdict(float)
+    found: dict[tuple[QuerySpec, tuple[str, ...]], Reading] = {}
+    sayable = 0.0
     for chance, labels, spec in taggings(text, tokens, chances, kind, context, _TAGGINGS):
         if spec:
-            unread = gather(text, tokens, *zip(*labels, strict=True)).whole.of(UNSAID)
-            scores[spec, tuple(each.text for each in unread)] += chance
-        if sum(scores.values()) > _ENOUGH:
-            break
-    sayable = sum(scores.values())
-    best = sorted(scores.items(), key=lambda each: -each[1])[:_READINGS]
+            roles, opens = zip(*labels, strict=True)
+            unread = tuple(each.text for each in gather(text, tokens, roles, opens).whole.of(UNSAID))
+            known = found.get((spec, unread), Reading(spec, 0, unread, roles))
+            found[spec, unread] = replace(known, score=known.score + chance)
+            if (sayable := sayable + chance) > _ENOUGH:
+                break
     total = sayable + _UNSAYABLE_WEIGHT * (1 - sayable)
-    return [Reading(spec, score / total, unread) for (spec, unread), score in best]
+    best = sorted(found.values(), key=lambda each: -each.score)[:_READINGS]
+    return [replace(each, score=each.score / total) for each in best]
 
 
 def taggings(

@@ -7,7 +7,7 @@ from tieout.agents.parser import assembly, dates, measures
 from tieout.agents.parser.assembly import COUNT, Context
 from tieout.agents.parser.clause import Clause
 from tieout.agents.parser.comparisons import joined
-from tieout.agents.parser.labels import LENGTHS, MOVEMENTS, SIGNS, STATEMENTS
+from tieout.agents.parser.labels import LENGTHS, MOVEMENTS, NAMES, SIGNS, STATEMENTS
 from tieout.agents.parser.phrases import Phrases, Sentence, Unsayable
 from tieout.agents.parser.values import constant, numbers_in
 from tieout.domain.query import Comparison, Condition, Logic, Measure, Periods, Query, comparisons
@@ -16,7 +16,13 @@ from tieout.domain.query import Comparison, Condition, Logic, Measure, Periods, 
 def edit(last: Query, sentence: Sentence, context: Context) -> Query:
     whole = sentence.whole
     is_picked = any(each.op == "cell" for each in last.measures)
-    if last.dataset or is_picked or whole.of("comps") or (whole.of("place") and not _is_placing(last)):
+    if (
+        last.dataset
+        or is_picked
+        or not _columns(last)
+        or whole.of("comps")
+        or (whole.of("place") and not _is_placing(last))
+    ):
         raise Unsayable
     query = _with_companies(last, whole, context)
     if names := [each.role for each in whole.of(*STATEMENTS)] or (STATEMENTS if whole.of("statements") else ()):
@@ -29,7 +35,7 @@ def edit(last: Query, sentence: Sentence, context: Context) -> Query:
     if whole.of("everyone"):
         query = _widened(query)
     if len(sentence.clauses) == 1 and (adjusted := _adjusted(query, sentence.clauses[0])):
-        return adjusted
+        return replace(adjusted, measures=(COUNT,)) if whole.of("count") else adjusted
     signed = {each.left for each in comparisons(query.where) if each.right.value == 0 and whole.of("them")}
     before = Clause(
         tuple(each for each in _plain(query) if each not in signed),
@@ -76,7 +82,21 @@ def _adjusted(query: Query, phrases: Phrases) -> Query | None:
     """For a clause that means nothing alone: another bound, the period before, another length of period."""
     roles = {each.role for each in phrases}
     if "value" in roles and roles <= {"value", "between", *SIGNS}:
-        return _rebounded(query, phrases)
+        return _rebounded(query, phrases, comparisons(query.where))
+    if (
+        "value" in roles
+        and roles <= {"value", "between", "growth", *SIGNS, *NAMES}
+        and (named := measures.read(phrases))
+    ):
+        sought = measures.of("growth", named[0]) if "growth" in roles else named[0]
+        own = [each for each in comparisons(query.where) if each.left == sought]
+        if len(own) == 1 and not named[1:] and {SIGNS[each][0] for each in roles & set(SIGNS)} <= {own[0].sign[0]}:
+            return _rebounded(query, phrases, own)
+    if roles <= set(SIGNS) and len(query.measures) == 1 and query.measures[0].op in ("mean", "median"):
+        (pooled,) = query.measures  # "Who is above it?"
+        if query.where or not pooled.is_aggregate:
+            raise Unsayable
+        return replace(query, measures=pooled.args, where=Comparison(pooled.args[0], SIGNS[phrases[0].role], pooled))
     date = phrases[0].token("period") if roles == {"period"} else None
     is_by_quarter = "quarters" in roles or bool(date and date.value.steps)
     if roles - set(LENGTHS) == {"earlier"} or (date and (date.value.steps or dates.is_year_before(phrases[0]))):
@@ -90,8 +110,8 @@ def _adjusted(query: Query, phrases: Phrases) -> Query | None:
     return None
 
 
-def _rebounded(query: Query, phrases: Phrases) -> Query:
-    bounded = [each for each in comparisons(query.where) if each.right.op == "constant"]
+def _rebounded(query: Query, phrases: Phrases, among: Sequence[Comparison]) -> Query:
+    bounded = [each for each in among if each.right.op == "constant"]
     bounded, numbers = [each for each in bounded if each.right.value] or bounded, numbers_in(phrases)
     if len(bounded) != len(numbers) or len({each.left for each in bounded}) != 1:
         raise Unsayable
@@ -136,12 +156,10 @@ def _with_clauses(query: Query, sentence: Sentence, read: Sequence[Clause]) -> Q
         return replace(query, measures=kept)
     is_aggregate = any(each.is_aggregate for each in shown)
     is_excluding = bool(sentence.clauses and sentence.clauses[0].of("not"))  # The next in line move up.
-    is_of_rows = (
-        is_aggregate
-        or (where and not orders and not is_excluding and whole.of("them"))
-        or (orders and is_new and not sentence.clauses[0].of("sort"))
-    )
-    if query.limit and is_of_rows and (whole.of("them", "add") or is_aggregate):
+    is_about_them = bool(whole.of("them", "add"))
+    is_filtered = where and not orders and not is_excluding and (whole.of("them") or not query.where)
+    is_reordered = orders and is_new and is_about_them and not sentence.clauses[0].of("sort")
+    if query.limit and (is_aggregate or is_filtered or is_reordered):
         return assembly.within(query, read, sentence, query.periods)
     limit = assembly.limit_of(sentence) if orders or whole.of("limit") else None
     if orders:
@@ -156,14 +174,20 @@ def _with_clauses(query: Query, sentence: Sentence, read: Sequence[Clause]) -> Q
             raise Unsayable
         query = replace(query, limit=limit)
     if where:
-        is_narrowing = query.where and (whole.of("them", "add") or orders or is_excluding)
+        is_narrowing = query.where and (is_about_them or orders or is_excluding)
+        if (
+            not is_narrowing
+            and query.where
+            and len({each.left for each in comparisons(Logic("and", (query.where, where)))}) > 1
+        ):
+            raise Unsayable  # Whether it replaces the last condition or joins it is open.
         query = replace(query, where=joined("and", [query.where, where]) if query.where and is_narrowing else where)
     if not shown:
         return query
     if is_aggregate:
         return replace(query, measures=shown, order_by=())
     is_of_the_same = not any(measures.read(each) for each in sentence.clauses)  # "And the growth?"
-    if where or orders or whole.of("add", "them") or (is_of_the_same and not query.order_by):
+    if where or orders or is_about_them or (is_of_the_same and not query.order_by):
         return replace(query, measures=tuple(dict.fromkeys((*_columns(query), *shown))))
     return _instead(query, shown)
 

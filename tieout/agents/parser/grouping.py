@@ -26,7 +26,7 @@ def _belong(first: Phrases, second: Phrases) -> bool:
         return bool(second.of("both")) or (second[0].role == "or" and first[0].role != "or")
     if first.of("both") and _is_bare(second) and first[-1].role in ("both", *NAMES):  # "Rose in both sales and profit"
         return True
-    is_vague = first.of("most", "least") and first.of(*IMPLIED) and not first.of("metric", "line", "negative")
+    is_vague = first.of("most", "least") and first.of(*IMPLIED, "negative") and not first.of("metric", "line")
     return bool(
         is_vague and second[0].role == "sort" and _is_bare(Phrases(second[1:]))
     )  # "Biggest payer, by dividends"

@@ -31,6 +31,7 @@ IMPLIED = (
     *("total_debt", "gross_margin", "operating_margin", "operating_profit", "total_equity", "total_liabilities"),
     *("investing_cash_flow", "financing_cash_flow", "debt_raised", "debt_repaid", "goodwill_impairment", "capex"),
     *("interest_expense", "dividends_per_share", "net_profit_parent", "net_change_in_cash", "minority_interest"),
+    *("payout_ratio", "acquisitions", "short_term_debt", "long_term_debt", "npl_ratio", "tier1_ratio", "ebitda_margin"),
 )
 """Metrics that a word can stand for without naming them, as "leveraged" does. Each id is a role."""
 NAMES = ("metric", "line", "attribute", *IMPLIED)

@@ -26,14 +26,15 @@ _IN_WORDS = {word: Decimal(value) for value, word in enumerate(f"zero {_SMALL}".
     "half": Decimal("0.5"),
     "一半": Decimal("0.5"),
 }
-_HANZI = "[零一二两三四五六七八九十]"
+_DIGIT = "[一二两三四五六七八九]"
+_UNDER_100 = f"(?:{_DIGIT}?十{_DIGIT}?|{_DIGIT})"
 _SPACED = ("per cent", "percentage points", "percentage point", "basis points")
 _POINTS = ("points", "point", "pc", "个点")
 _SCALE, _CURRENCY = numbers.pattern("scales"), numbers.pattern("currencies")
 _NUMBER = re.compile(
     rf"(?P<minus>(?<![a-z\d%年万亿元])-|负)?(?P<before>(?!元){_CURRENCY} ?|百分之|(?P<parts>[二三四五十])分之)?"
     rf"(?:(?P<digits>\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?)|(?P<words>{any_of(_IN_WORDS)})"
-    rf"|(?P<hanzi>{_HANZI}{{1,3}}(?:百(?![万亿分]){_HANZI}{{0,3}})?)|(?={_SCALE}))"
+    rf"|(?P<hanzi>{_DIGIT}百(?![万亿分])(?:零{_DIGIT}|{_DIGIT}十{_DIGIT}?)?|{_UNDER_100}|零)|(?={_SCALE}))"
     rf"(?:(?:[ -]?|个)(?P<scale>{_SCALE}|{numbers.pattern('short_scales')}))?"
     rf"(?: ?(?P<after>{_CURRENCY}|{any_of(w for w, unit in numbers.UNITS.items() if unit == PERCENT)}"
     rf"|{any_of((*_POINTS, *_SPACED))}|成(?![本长])|毛(?!利)|[倍天块]|days\b|x\b))?"
@@ -104,7 +105,7 @@ def _metric(atoms: Sequence[Atom], at: int) -> Match | None:
     """Chinese has no spaces within a name, and two hanzi that cut into a longer name (当中收入) are none."""
     found = find_metric(atoms, at)
     if found is None or atoms[at].text.isascii():
-        return found
+        return None if atoms[at].text == "ratio" else found  # "The ratio of R&D to sales" is not "R&D ratio to sales".
     for inner in range(at + 1, at + found.length):
         if atoms[inner].start > atoms[inner - 1].end and not atoms[inner].text.isascii():
             return find_metric(atoms[:inner], at)

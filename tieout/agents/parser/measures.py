@@ -9,6 +9,7 @@ from tieout.domain.query import Measure
 from tieout.finance.formulas import FORMULAS
 from tieout.finance.metrics import METRICS
 from tieout.finance.queries.parsing import line
+from tieout.finance.queries.validation import is_percentage
 from tieout.finance.words import fold
 
 _OPERATIONS = {"over": "percent", "per": "divide", "minus": "subtract", "plus": "add"}
@@ -28,7 +29,9 @@ def read(phrases: Phrases) -> list[Measure]:
             operator = phrase.role
         elif leaf := _leaf(phrase, phrases):
             found = _joined(found, operator, leaf, is_shared=bool(phrases.of("both")))
-            operator = None
+            operator = (
+                operator if operator == "over" and not found[1:] and phrases.of("sum") and not found[0].op else None
+            )
     if operator and (operator != "over" or not found):
         raise Unsayable
     return [_as_share(each, phrases) for each in found] if operator else list(dict.fromkeys(found))
@@ -43,7 +46,11 @@ def _joined(found: list[Measure], operator: str | None, leaf: Measure, is_shared
     """`is_shared`: in "cash and debt each as a share of assets", it is the whole of both."""
     if not (operator and found):
         return [*found, leaf]
-    if any(each.op in ("percent", "divide") for each in found[-1:]) or leaf == found[-1]:
+    if (
+        any(each.op in ("percent", "divide") for each in found[-1:])
+        or leaf == found[-1]
+        or (operator == "over" and is_percentage(found[-1]))
+    ):
         raise Unsayable
     first = 0 if is_shared and operator == "over" else len(found) - 1
     return [*found[:first], *(of(_OPERATIONS[operator], each, leaf) for each in found[first:])]
@@ -62,7 +69,10 @@ def is_better_lower(measure: Measure) -> bool:
 def _leaf(phrase: Phrase, clause: Phrases) -> Measure | None:
     """A name can do two jobs: "net loss" also says negative, and "total revenue" may say sum."""
     token, role = phrase.token("metric"), phrase.role
-    if role in ("metric", "line"):
+    is_plain = (
+        role in IMPLIED and token and len(phrase.tokens) == 1 and not clause.of(*STATES)
+    )  # Cash, if none is burnt
+    if role in ("metric", "line") or (is_plain and role == "operating_cash_flow"):
         key = token.value if token and len(phrase.tokens) == 1 else _misspelled(fold(phrase.text))
         leaf = Measure(metric=key) if key else line(phrase.text)
     elif role in IMPLIED:

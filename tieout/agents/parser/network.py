@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tieout.agents.parser.features import Seen
 from tieout.domain.errors import TieoutError
+from tieout.finance.words import stem
 from tieout.inference.encoder import Encoder, Vectors
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -34,6 +35,7 @@ class Network:
     def __init__(self, saved: Mapping[str, NDArray[Any]]) -> None:
         self._features = {name: row for row, name in enumerate(saved["features"].tolist())}
         self._words = {word: row for row, word in enumerate(saved["words"].tolist())}
+        self._uses = frozenset((_root(word), role) for word, role in map(str.split, saved["uses"].tolist()))
         self._weights = {name: each.astype(np.float32) for name, each in saved.items() if each.dtype.kind == "f"}
 
     def chances(self, tokens: Sequence[Seen], encoder: Encoder | None) -> Chances:
@@ -42,6 +44,12 @@ class Network:
             states = self._both_ways(states, layer)
         kinds, roles = _softmax(self._dense(states.max(axis=0), "kind")), _softmax(self._dense(states, "role"))
         return Chances(kinds, roles, _softmax(self._dense(states, "opens"))[:, 1])
+
+    def has_new_words(self, tokens: Sequence[Seen]) -> bool:
+        return any(each.word and each.word not in self._words for each in tokens)
+
+    def has_seen(self, word: str, role: str) -> bool:
+        return not word or (_root(word), role) in self._uses
 
     def _embedded(self, tokens: Sequence[Seen], encoder: Encoder | None) -> Vectors:
         """The meanings of the words seen in training ship with the weights. The encoder gives those of others."""
@@ -80,6 +88,10 @@ class Network:
 def shipped() -> Network:
     with np.load(WEIGHTS) as saved:
         return Network(saved)
+
+
+def _root(word: str) -> str:
+    return stem(word) if word.isascii() else word
 
 
 def _meaning(word: str, encoder: Encoder) -> Vectors:

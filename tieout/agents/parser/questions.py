@@ -12,7 +12,7 @@ from tieout.domain.plan import Conversation
 from tieout.domain.query import EXPANSIONS, Measure, Periods, Query
 from tieout.domain.question import Operation, Question
 from tieout.domain.saved import CompanyList
-from tieout.finance.queries import validation
+from tieout.finance.queries import periods, validation
 from tieout.finance.spelling import any_of
 from tieout.finance.words import fold
 from tieout.inference.encoder import Encoder
@@ -56,7 +56,7 @@ def as_query(
 def _is_for_a_table(query: Query, parsed: Parse, question: Question, context: Context) -> bool:
     """A figure, a run of years and a contest of a few companies are answered in sentences, with a verdict."""
     on_file = [each for each in query.companies if context.directory.documents.about(each)]
-    is_lookup = parsed.kind is Kind.LOOKUP and (parsed.names_company or query.companies)
+    is_lookup = parsed.kind is Kind.LOOKUP and bool(query.companies)
     if question.wants_reason or is_lookup or (query.companies and not on_file):
         return False
     if not query.companies:
@@ -65,18 +65,26 @@ def _is_for_a_table(query: Query, parsed: Parse, question: Question, context: Co
     if any(each.op in EXPANSIONS for each in query.measures):
         return True
     is_series = dates.is_several(query.periods)
-    is_misread = bool(question.unread or question.unexplained or not question.measures) and not _has_lines(query)
     if len(query.companies) > 1:
         is_contest = len(query.measures) == 1 and not is_series and query.limit == (1 if query.order_by else None)
-        return bool(query.where or query.measures[0].is_aggregate or is_misread or not is_contest)
+        return bool(query.where or query.measures[0].is_aggregate or not is_contest or _differs(query, question))
     is_by_year = all((each.first.months if each.first else each.months) in (0, 12) for each in query.periods)
-    return (
-        is_series and not (query.where or query.order_by) and (is_misread or not is_by_year or len(query.measures) > 1)
-    )
+    is_more = not is_by_year or len(query.measures) > 1 or _differs(query, question)
+    return is_series and not (query.where or query.order_by) and is_more
 
 
-def _has_lines(query: Query) -> bool:
-    return any(leaf.qualifiers for measure in query.measures for leaf in measure.leaves)
+def _differs(query: Query, question: Question) -> bool:
+    """From the rules' reading, in a way in which the parser is the better judge."""
+    leaves = [leaf for measure in query.measures for leaf in measure.leaves]
+    if any(leaf.qualifiers for leaf in leaves):
+        return False
+    if question.unread or question.unexplained or not question.measures:
+        return True
+    if query.order_by:
+        return question.extreme != ("largest" if query.order_by[0].descending else "smallest")
+    count = sum(len(periods.listed(each)) or each.count or 0 for each in query.periods)
+    is_plain = question.operation in (Operation.VALUE, Operation.TREND) and not question.extreme
+    return is_plain and dates.is_several(query.periods) and count != len(question.periods)
 
 
 def _last_query(before: Question | None) -> Query | None:

@@ -50,10 +50,12 @@ def _number(phrase: Phrase) -> Number:
     found: list[Number] = [each.value for each in phrase.tokens if each.kind == "number"]
     if phrase.text.isdigit():  # 2000 is lexed as a year.
         return Number(Decimal(phrase.text))
+    if phrase.text.lower().endswith(_FRACTIONS) and (len(found) == 1 or found[0].amount == 1):
+        return Number(round(100 / found[-1].amount, 4), None, PERCENT)
     if len(found) == 2 and found[1].amount == 1 and found[1].scale:  # "Half a billion"
         return found[1]._replace(amount=found[0].amount)
+    if phrase.text.lower().endswith("quarter"):
+        return Number(Decimal(25), None, PERCENT)
     if len(found) != 1:
         raise Unsayable
-    if phrase.text.lower().endswith(_FRACTIONS):
-        return Number(round(100 / found[0].amount, 4), None, PERCENT)
     return found[0]
