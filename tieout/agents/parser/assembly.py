@@ -56,17 +56,7 @@ def assemble(sentence: Sentence, context: Context, companies: tuple[str, ...] = 
         return _placed(shown, companies, periods)
     if limit and (later := _after_limit(sentence, read)):
         return within(Query(tuple(shown), companies, None, periods, None, order[:1], limit), later, sentence, periods)
-    is_contest = (
-        sum(bool(each.of("most", "least", "best", "worst") and each.of(*NAMES)) for each in sentence.clauses) > 1
-    )
-    if order[1:] and (
-        whole.of("limit")
-        if is_contest
-        else any(each.of("most", "least") and each.of(*NAMES) for each in sentence.clauses)
-    ):
-        raise Unsayable
-    if order[1:] and is_contest:  # Who leads on each of two measures is seen in the table of all.
-        order, limit = order[:1], None
+    order, limit = _of_several(sentence, order, limit) if order[1:] else (order, limit)
     asked = [each for clause in read if not (clause.condition or clause.order) for each in clause.shown]
     if whole.of("count"):
         shown = [COUNT, *shown] if asked or order else [COUNT]
@@ -92,8 +82,6 @@ def companies_in(whole: Phrases, context: Context) -> tuple[str, ...]:
 def names_in(phrases: Phrases) -> tuple[str, ...]:
     """A name that is not on file stays as typed, for the answer to say so."""
     meant = [token.value if (token := each.token("company")) else (each.text,) for each in phrases]
-    sure = {companies[0] for companies in meant if len(companies) == 1}
-    meant = [companies if len(companies) == 1 else tuple(set(companies) - sure) for companies in meant]
     if any(len(companies) != 1 for companies in meant):
         raise Unsayable
     return tuple(dict.fromkeys(companies[0] for companies in meant))
@@ -183,6 +171,18 @@ def _order(sentence: Sentence, read: Sequence[Clause]) -> tuple[tuple[Order, ...
             raise Unsayable
         return tuple(Order(measure, True) for measure in ways), None
     return tuple(orders[-1] for orders in ways.values()), limit
+
+
+def _of_several(
+    sentence: Sentence, order: tuple[Order, ...], limit: int | None
+) -> tuple[tuple[Order, ...], int | None]:
+    """A second order settles ties. Who leads on each of two measures is seen in the table of all."""
+    contests = [each for each in sentence.clauses if each.of("most", "least", "best", "worst") and each.of(*NAMES)]
+    if not contests:
+        return order, limit
+    if not contests[1:] or sentence.whole.of("limit"):
+        raise Unsayable
+    return order[:1], None
 
 
 def _after_limit(sentence: Sentence, read: Sequence[Clause]) -> Sequence[Clause]:
