@@ -37,6 +37,7 @@ FILES = {
     + "\nTotal,,,,1,2",
     "Atlas holdings.csv": "Name,Sector,Currency,Market Value,Yield\nElm,Oil,USD,10.5,2%\nFir,Oil,EUR,30,4%\n"
     "Oak,Tech,USD,60,1%\nYew,tech.,USD,19.5,3%\nTotal (all),,,120,",
+    "quotes.csv": "Name,Price,Currency\nAsh,10,USD\nBox,20,USD\nElm,30,EUR\nFig,1000,JPY",
 }
 
 
@@ -238,3 +239,25 @@ def test_a_long_table_of_prices_gives_returns_and_a_re_check(team):
     held = ask(team, "Re-check the Atlas portfolio")
     checked = team.http_as("reviewer").post(f"/v1/reviews/{held['id']}?wait=60", json={"decision": "approve"}).json()
     assert f"{days[-1]} | S03 | 108.5 | 9" in [cited["quote"] for cited in checked["citations"]], checked["text"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "names"),
+    [
+        ({"where": '"Price" > USD 15'}, ["Box"]),
+        ({"where": 'not "Price" > USD 15'}, ["Ash"]),
+        ({"where": '"Price" - USD 15 > 0'}, ["Box"]),
+        ({"where": '"Price" > USD 15 or EUR 15 < "Price"'}, ["Box", "Elm"]),
+        ({"where": '"Market Value" > USD 20', "dataset": "Atlas holdings.csv"}, ["Oak"]),
+        ({"where": '"Currency" = "EUR" and sum("Price") > USD 15', "group_by": ['"Name"']}, []),
+        ({"where": '"Currency" = "USD" and sum("Price") > USD 15', "group_by": ['"Name"']}, ["Box"]),
+    ],
+)
+def test_an_amount_in_a_named_currency_is_held_only_against_records_in_it(desk, fields, names):
+    answer = query(desk, **{"dataset": "quotes.csv", "measures": ['"Name"']} | fields)
+    assert shown(answer) == [[name] for name in names]
+
+
+def test_a_sum_of_no_rows_says_so(desk):
+    answer = query(desk, dataset="quotes.csv", measures=['sum("Price")'], where='"Name" = "Oak"')
+    assert (answer["value"], "There are no rows to work it out from" in answer["text"]) == (None, True)

@@ -13,7 +13,7 @@ from tieout.activities.intake import blank_answer, conversation_of
 from tieout.activities.step import Queue, Report, step
 from tieout.agents import analyst
 from tieout.agents.analyst import scripts
-from tieout.domain.analysis import Analysis, Declined, Material, Script
+from tieout.domain.analysis import Analysis, Material, Omission, Script
 from tieout.domain.answer import Answer, Status
 from tieout.domain.errors import Unavailable
 from tieout.domain.message import Sector
@@ -54,7 +54,7 @@ def recall_analysis(case: Case) -> Report:
     kept = (message for turn in given for message in reversed(ledger.trace(turn)) if message.type == Analysis.__name__)
     analysis = next((msgspec.convert(message.payload, Analysis) for message in kept), None)
     if analysis is None or not all(case.shelf.holds(source.document_id) for source in analysis.sources):
-        return _report(Analysis(declined=(Declined("gone", case.input(Question).text),)))
+        return _report(Analysis(declined=(Omission("gone", case.input(Question).text),)))
     return _report(replace(analysis, asks=(*analysis.asks, WORKING)))
 
 
@@ -95,7 +95,7 @@ def settle_scripts(case: Case) -> Report:
     ran = tuple(case.payload(message, Script) for message in case.messages(Script) if message.id in case.call.inputs)
     why = why or ("alike" if scripts.are_alike(*ran) else "" if scripts.agree(*ran) else "disagreed")
     if why:
-        return _report(Analysis(declined=(Declined(why, case.input(Question).text),)))
+        return _report(Analysis(declined=(Omission(why, case.input(Question).text),)))
     return _report(Analysis(material=_material(case), scripts=ran))
 
 

@@ -124,7 +124,9 @@ class Totals:
 
 
 @dataclass(frozen=True, slots=True)
-class Declined:
+class Omission:
+    """What an analysis does not give, and why."""
+
     why: str
     subject: str = ""
     covered: tuple[date, ...] = ()
@@ -157,7 +159,7 @@ class Analysis:
     operands: tuple[Operand, ...] = ()
     findings: tuple[Finding, ...] = ()
     totals: Totals | None = None
-    declined: tuple[Declined, ...] = ()
+    declined: tuple[Omission, ...] = ()
     material: Material | None = None
     scripts: tuple[Script, ...] = ()
     """Two that agree."""

@@ -12,7 +12,7 @@ from tieout.agents.analyst.tally import Tally
 from tieout.agents.analyst.text import cue
 from tieout.agents.analyst.writing import write
 from tieout.agents.executor import dataset_names, datasets
-from tieout.domain.analysis import Analysis, Declined
+from tieout.domain.analysis import Analysis, Omission
 from tieout.domain.errors import InvalidQuery
 from tieout.domain.plan import Conversation
 from tieout.domain.query import QuerySpec
@@ -85,14 +85,14 @@ def analyse(question: Question, shelf: Shelf, today: date) -> Analysis:
         return _queried(question.query, shelf)
     found = _read(question, shelf, today)
     if found is None:
-        return Analysis(declined=(Declined("gone", question.text),))
+        return Analysis(declined=(Omission("gone", question.text),))
     if isinstance(found, list):
         return Analysis(material=of_table(found[-1])) if found[-1].kind == "code" else querying.answer(found, shelf)
     if found.choices:
         return Analysis(choices=tuple(found.choices[:_MOST_CHOICES]))
     if not found.leftover:
         return look_up(found) if found.functions == [study.LEVEL] else calculate(found)
-    unknown = tuple(Declined("unknown", name) for name in found.strangers)
+    unknown = tuple(Omission("unknown", name) for name in found.strangers)
     return Analysis(declined=unknown) if unknown else Analysis(material=of_series(found, shelf))
 
 
@@ -101,6 +101,6 @@ def _queried(spec: QuerySpec, shelf: Shelf) -> Analysis:
     try:
         return Analysis(extract=datasets.run(spec, dataset_names.find(name, shelf), shelf))
     except Uncovered as uncovered:
-        return Analysis(declined=(Declined(uncovered.why, name),))
+        return Analysis(declined=(Omission(uncovered.why, name),))
     except InvalidQuery:  # It was valid when it was accepted.
-        return Analysis(declined=(Declined("gone", name),))
+        return Analysis(declined=(Omission("gone", name),))

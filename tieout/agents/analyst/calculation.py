@@ -10,7 +10,7 @@ from tieout.agents.analyst.histories import History
 from tieout.agents.analyst.querying import filled
 from tieout.agents.analyst.study import Study
 from tieout.agents.executor.datasets import rerun
-from tieout.domain.analysis import Analysis, Blend, Declined, Finding, Operand, Result, Totals
+from tieout.domain.analysis import Analysis, Blend, Finding, Omission, Operand, Result, Totals
 from tieout.domain.series import Series, Window
 from tieout.finance.series import FUNCTIONS, OF_LEVELS, Uncovered, align, cut, group_totals, portfolio, resample
 from tieout.store import Shelf
@@ -55,13 +55,13 @@ def _worked_out(totals: Totals, shelf: Shelf) -> Totals:
 
 def look_up(study: Study) -> Analysis:
     """Levels as printed. A day that has none is declined, with the days on either side."""
-    found, declined = [], [Declined("unknown", name) for name in study.strangers]
+    found, declined = [], [Omission("unknown", name) for name in study.strangers]
     for history in study.subjects:
         days = history.levels.dates
         for window in study.windows or [Window()]:
             at = bisect_right(days, window.end or days[-1])
             if window.start and days[at - 1] != window.start:
-                declined.append(Declined("no_day", f"{history.name} {window.start}", days[at - 1 : at + 1]))
+                declined.append(Omission("no_day", f"{history.name} {window.start}", days[at - 1 : at + 1]))
                 continue
             level, track = history.level(days[at - 1]), history.origin(days[at - 1])[1]
             rows, cited = ((history.name, level.value),), ((history.name, level.source),)
@@ -73,12 +73,12 @@ def look_up(study: Study) -> Analysis:
 
 
 def calculate(study: Study) -> Analysis:
-    declined = [Declined("unknown", name) for name in study.strangers]
+    declined = [Omission("unknown", name) for name in study.strangers]
     tasks = [(window, *task) for window in study.windows or [Window()] for task in _tasks(study)]
     if len(tasks) > MOST_FINDINGS:
-        return Analysis(declined=(Declined("too_many", ", ".join(each.name for each in study.subjects[:5])),))
+        return Analysis(declined=(Omission("too_many", ", ".join(each.name for each in study.subjects[:5])),))
     if len(study.subjects) < 2 and (study.blend or "correlation" in study.functions) and not declined:
-        declined.append(Declined("alone", study.subjects[0].name))
+        declined.append(Omission("alone", study.subjects[0].name))
     operands: dict[Series, Operand] = {}
     findings = []
     for window, function, members in tasks:
@@ -89,7 +89,7 @@ def calculate(study: Study) -> Analysis:
             result = evaluate(finding, several)
         except Uncovered as uncovered:
             declined += [
-                Declined(uncovered.why, each.name, (each.levels.dates[0], each.levels.dates[-1])) for each in members
+                Omission(uncovered.why, each.name, (each.levels.dates[0], each.levels.dates[-1])) for each in members
             ]
             continue
         if function not in OF_LEVELS and (jumps := list(_jumps(members, several))):
@@ -103,10 +103,10 @@ def calculate(study: Study) -> Analysis:
     )
 
 
-def _jumps(members: Sequence[History], several: Sequence[Series]) -> Iterator[Declined]:
+def _jumps(members: Sequence[History], several: Sequence[Series]) -> Iterator[Omission]:
     for history, series in zip(members, several, strict=True):
         if day := next((day for day in history.jumps if series.dates[0] < day <= series.dates[-1]), None):
-            yield Declined("jump", f"{history.name} {day}")
+            yield Omission("jump", f"{history.name} {day}")
 
 
 def _tasks(study: Study) -> Iterator[tuple[str, Sequence[History]]]:

@@ -10,7 +10,7 @@ import polars as pl
 from tieout.agents.analyst.records import Table
 from tieout.agents.analyst.tally import Tally
 from tieout.agents.executor import dataset_names, datasets
-from tieout.domain.analysis import Analysis, Declined, Extract, Totals
+from tieout.domain.analysis import Analysis, Extract, Omission, Totals
 from tieout.domain.errors import InvalidQuery
 from tieout.domain.period import FiscalCalendar
 from tieout.domain.query import Comparison, Condition, Logic, Measure, Order, Periods, Query
@@ -31,7 +31,7 @@ def answer(tallies: Sequence[Tally], shelf: Shelf) -> Analysis:
         except (Uncovered, InvalidQuery) as error:
             why = error.why if isinstance(error, Uncovered) else "too_many"
             covered = _ends(_days(tally)) if why == "window" else ()
-            declined.append(Declined(why, _subject(tally) or tally.table.document.filename, covered))
+            declined.append(Omission(why, _subject(tally) or tally.table.document.filename, covered))
     declined = [each for each in declined if not found or each.why not in ("window", "no_rows")]
     first = next(iter(found), None)
     return Analysis(totals=first, further=tuple(found[1:]), declined=tuple(declined), asks=tallies[0].asks)

@@ -11,7 +11,7 @@ from tieout.agents.analyst.extracts import tabulate, write_extract
 from tieout.agents.analyst.text import WORDS
 from tieout.agents.writer.phrases import Phrases
 from tieout.agents.writer.references import References, marks
-from tieout.domain.analysis import Analysis, Declined, Finding, Material, Operand, Totals
+from tieout.domain.analysis import Analysis, Finding, Material, Omission, Operand, Totals
 from tieout.domain.answer import Answer, Calculation, Claim, Curve, Status
 from tieout.domain.document import Document
 from tieout.domain.quantity import PERCENT, Quantity
@@ -250,7 +250,7 @@ class _Writer:
             "verdict", measure=measure[0].upper() + measure[1:], verdict=said[0].lower() + said[1:]
         ), winners if asked else []
 
-    def declined(self, declined: Declined) -> str:
+    def declined(self, declined: Omission) -> str:
         wording = "around" if declined.why == "no_day" else "covered"
         covered = self.say(wording, first=declined.covered[0], last=declined.covered[-1]) if declined.covered else ""
         subject = declined.subject.rstrip("?？。.")

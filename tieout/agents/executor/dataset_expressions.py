@@ -1,7 +1,7 @@
 """A query's measures and conditions as polars expressions over a dataset's records, in exact decimals."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -23,6 +23,8 @@ from tieout.finance.words import fold
 
 OF_ROW = "XXX"
 """Stands for the currency that each record names."""
+CURRENCY = "currency"
+"""The column, beside the records, that has its code."""
 SHARES = ("share", "weight")
 REDUCING = (*AGGREGATES, "distinct", *SHARES)
 _DIGITS, _QUOTIENT_PLACES, _MOST_PLACES = 38, 18, 22
@@ -108,7 +110,7 @@ class Compiler:
             label = parts[0].value.str.to_date("%Y-%m-%d", strict=False).dt.strftime(_CALENDAR[op])
             return ColumnTerm(label, "text", shown=label)
         if op == "either":
-            return _either(measure, parts)
+            return _either(measure, _in_one_currency(measure.args, parts))
         if op == "optional":
             _require(measure, parts, "number")
             return replace(parts[0], value=parts[0].value.fill_null(0), shown=None)
@@ -118,7 +120,7 @@ class Compiler:
             return self._aggregate(measure, parts)
         if op in ARITHMETIC:
             _require(measure, parts, "number")
-            return _calculated(op, parts)
+            return _calculated(op, parts if op == "multiply" else _in_one_currency(measure.args, parts))
         raise _Unfit(
             f"{spell(measure)} is not for a dataset. Use its columns in quotes, arithmetic and aggregates, "
             'and choose dates in `where`: "Date" = 2025Q1.'
@@ -211,6 +213,7 @@ class Compiler:
         if one.type != other.type:
             raise _Unfit(f"{spell(left)} and {spell(right)} are of different kinds. Compare like with like.")
         if one.type == "number":
+            one, other = _in_one_currency((left, right), [one, other])
             _check_comparable(one, other, comparison)
             return _SIGNS[sign](*(each.to(max(one.places, other.places)) for each in (one, other)))
         return _SIGNS[sign](one.value, other.value)
@@ -247,6 +250,23 @@ def _require(measure: Measure, parts: list[ColumnTerm], kind: str) -> None:
         if part.type != kind:
             holds = {"text": "words, or figures in several units", "date": "dates", "number": "figures"}
             raise _Unfit(f"{spell(arg)} holds {holds[part.type]}. Name a column of {holds[kind]}.")
+
+
+def _in_one_currency(measures: Sequence[Measure], parts: list[ColumnTerm]) -> list[ColumnTerm]:
+    """Beside an amount in a named currency, a record's own amount counts only if it is in that currency."""
+    money = (unit_of(part) for part in parts if isinstance(part.unit, Quantity) and part.unit.is_money)
+    if not (code := next((each for each in money if each != OF_ROW), None)):
+        return parts
+
+    def within(measure: Measure, part: ColumnTerm) -> ColumnTerm:
+        if not part.is_priced or unit_of(part) not in (None, OF_ROW):
+            return part
+        fits = pl.col(CURRENCY).eq_missing(code)
+        fits = fits.all() if any(node.op in REDUCING for node in measure.nodes) else fits
+        unit = replace(part.unit, unit=code) if isinstance(part.unit, Quantity) else Quantity(_ONE, code)
+        return replace(part, value=pl.when(fits).then(part.value), unit=unit)
+
+    return list(map(within, measures, parts))
 
 
 def _either(measure: Measure, parts: list[ColumnTerm]) -> ColumnTerm:
@@ -306,8 +326,6 @@ def _check_comparable(one: ColumnTerm, other: ColumnTerm, comparison: Comparison
         raise _Unfit(f"Beside a percentage, {spell(bare)} could mean two things. Write it with %.")
     if units == {PERCENT, None} and not bare:
         raise _Unfit("Only one side is a percentage. Write percent(a, b) for a ratio, or else leave out the %.")
-    if OF_ROW in units and units - {OF_ROW, None}:
-        raise _Unfit("Each row names its own currency. Write a plain number, and test the column of currencies too.")
     arithmetic.common((one.unit, other.unit))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from tieout.agents.executor.dataset_expressions import OF_ROW, REDUCING, ColumnTerm, Compiler, unit_of
+from tieout.agents.executor.dataset_expressions import CURRENCY, OF_ROW, REDUCING, ColumnTerm, Compiler, unit_of
 from tieout.agents.executor.dataset_names import find, number_of
 from tieout.agents.risk.sheets import Sheet, sheets_of
 from tieout.domain import limits
@@ -30,7 +30,7 @@ MOST_GROUPS = 40
 _MOST_CITED = 12
 _LEAST = Decimal("1e-10")
 _WIDE = Context(prec=60)
-_CURRENCY, _MIXED = "currency", " / "
+_MIXED = " / "
 
 
 def check(spec: QuerySpec, shelf: Shelf) -> None:
@@ -143,7 +143,7 @@ class _Evaluation:
             else pl.lit(codes[0] if codes else None, pl.String)
         )
         currency = currency.replace("", None)
-        return self.sheet.records.with_columns(**self.compiler.needed, **{_CURRENCY: currency})
+        return self.sheet.records.with_columns(**self.compiler.needed, **{CURRENCY: currency})
 
     def select(self, spec: QuerySpec, number: int) -> Extract:
         self._check_sound()
@@ -188,7 +188,7 @@ class _Evaluation:
         if any(self.sheet.dataset.columns[at].type == "text" and self.sheet.is_printed_once(at) for at in used):
             raise Uncovered("printed_once")
         tested = [side for part, _ in self.of_records for side in _sides(part) if _reduces(side)]
-        if self._any_priced(tested) and self.records[_CURRENCY].drop_nulls().n_unique() > 1:
+        if self._any_priced(tested) and self.records[CURRENCY].drop_nulls().n_unique() > 1:
             raise Uncovered("currencies")
 
     def _any_priced(self, measures: Sequence[Measure]) -> bool:
@@ -206,7 +206,7 @@ class _Evaluation:
         """The currencies of the records that have any of the figures."""
         places = {at for each in (*self.query.all_measures, *self.keys) for at in self.compiler.places(each)}
         figures = [pl.col(str(at)).is_not_null() for at in places if self.sheet.dataset.columns[at].type == "number"]
-        return pl.col(_CURRENCY).filter(pl.any_horizontal(figures)) if figures else pl.col(_CURRENCY)
+        return pl.col(CURRENCY).filter(pl.any_horizontal(figures)) if figures else pl.col(CURRENCY)
 
     @property
     def _compares_totals(self) -> bool:
@@ -245,7 +245,7 @@ class _Evaluation:
         values = {name: term.value for name, (_, term) in named.items()}
         values |= {f"{name} shown": term.shown for name, (_, term) in named.items() if term.shown is not None}
         if not self.is_grouped:
-            return passed.select(_CURRENCY, **values, count=1, mixed=False, rows=pl.concat_list(ROW))
+            return passed.select(CURRENCY, **values, count=1, mixed=False, rows=pl.concat_list(ROW))
         per_record = [name for name, (measure, _) in named.items() if not _reduces(measure)]
         values |= {
             each: values[each].first() for name in per_record for each in (name, f"{name} shown") if each in values
@@ -270,7 +270,7 @@ class _Evaluation:
         """Groups that no order is given for go by their keys, and records as the table has them."""
         by = {f"order {at}": order.descending for at, order in enumerate(self.query.order_by)}
         if by_currency and any(term.is_priced for term in self.order_terms):
-            by = {_CURRENCY: False} | by
+            by = {CURRENCY: False} | by
         by = by or {f"term {at}": False for at in range(len(self.keys))}
         return (
             result.sort(list(by), descending=list(by.values()), nulls_last=True, maintain_order=True) if by else result
@@ -309,7 +309,8 @@ class _Evaluation:
     def _cell(self, at: int, row: dict[str, Any]) -> ResultCell:
         term, value = self.terms[at], row[f"term {at}"]
         if value is None:
-            return ResultCell(missing="currencies" if term.is_priced and row["mixed"] else "blank")
+            blank = "no_rows" if _reduces(self.shown[at]) and not row["count"] else "blank"
+            return ResultCell(missing="currencies" if term.is_priced and row["mixed"] else blank)
         if not isinstance(value, Decimal):
             return ResultCell(text=str(row[f"term {at} shown"]))
         if row["count"] == 1 and (place := self._copied(at)) is not None:  # With the digits that it is printed with.
@@ -319,7 +320,7 @@ class _Evaluation:
             value = value.quantize(_LEAST, context=_WIDE).normalize(_WIDE)
         unit = unit_of(term)
         if unit == OF_ROW:
-            unit = code if isinstance(code := row[_CURRENCY], str) and _MIXED not in code else None
+            unit = code if isinstance(code := row[CURRENCY], str) and _MIXED not in code else None
         per = term.unit.per if isinstance(term.unit, Quantity) else None
         return ResultCell(Value(f"{value or abs(value):f}", unit, per))
 
