@@ -6,6 +6,7 @@ import pytest
 
 from tests.agents.asking import Folder
 from tieout.domain.answer import Status
+from tieout.finance.sums import SUMS, Place
 
 ASSETS = {"Cash and cash equivalents": 300, "Accounts receivable, net": 120, "Inventories": 80}
 CURRENT = {"Accounts payable": 90, "Short-term debt": 40}
@@ -69,6 +70,42 @@ def test_a_row_that_cannot_be_placed_is_named_and_no_figure_is_given(report):
         assert (answer.status, answer.value) == (Status.NOT_FOUND, None)
         assert "“Vessel obligations”" in answer.text
     assert millions(folder, "Long-term debt in 2024?") == 500
+
+
+@pytest.mark.parametrize("label", ["Amounts owed to credit institutions", "Due to lenders", "Liabilities to banks"])
+def test_what_is_owed_to_lenders_is_debt(report, label):
+    ordinary = ["Other liabilities", "Accrued liabilities", "Due to related parties", "Trade and other payables"]
+    assert millions(report(later={label: 500} | dict.fromkeys(ordinary, 7)), "Total debt in 2024?") == 540
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Project finance liabilities", "Payable to Ostrava Partners", "Construction financing", "Sukuk, non-current"],
+)
+def test_a_row_that_does_not_say_what_it_is_owed_for_is_not_left_out_of_debt(report, label):
+    answer = report(later={label: 500}).ask("Net debt in 2024?")
+    assert (answer.value, label in answer.text) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("label", "place"),
+    [
+        ("应付银行款项", Place.UNKNOWN),
+        ("应付青禾款项", Place.UNKNOWN),
+        ("应付关联方款项", Place.OUT),
+        ("其他负债", Place.OUT),
+    ],
+)
+def test_a_chinese_payable_is_placed_by_whom_it_is_owed_to(label, place):
+    assert SUMS["total_debt"].place(label) is place
+
+
+@pytest.mark.parametrize("label", ["Noncurrent debt", "Senior notes, net", "Vessel obligations"])
+def test_optional_debt_is_not_absent_while_a_row_of_that_term_may_be_it(report, label):
+    measures = ["short_term_debt + optional(long_term_debt)", "short_term_debt + optional(current_long_term_debt)"]
+    later, current = report(later={label: 700}).query(measures=measures).table.rows[0].cells
+    assert (later.value, label in later.missing) == (None, True)
+    assert current.value.amount == "40000000"
 
 
 def test_no_sum_is_given_of_a_section_that_has_lost_a_row(report):

@@ -57,6 +57,8 @@ class Sum:
     maybe: re.Pattern[str]
     words: re.Pattern[str]
     others: re.Pattern[str]
+    unless: re.Pattern[str]
+    """With this in its label, neither `others` nor a heading leaves a row out."""
     needs: re.Pattern[str] | None
 
     def may_be_part(self, label: str) -> bool:
@@ -74,6 +76,8 @@ class Sum:
         if self.words.search(text):
             return Place.IN
         above = self.place(heading) if heading and not metric else Place.UNKNOWN
+        if above is not Place.IN and not metric and self.unless.search(text):
+            return Place.UNKNOWN
         return Place.OUT if above is not Place.IN and (metric or self.others.search(text)) else above
 
 
@@ -103,6 +107,7 @@ def _sum(key: str, entry: dict[str, Any]) -> Sum:
         maybe=_any_of(entry.get("maybe", [])),
         words=_any_of(entry.get("words", [])),
         others=_any_of(load("sums")["others"][others] if isinstance(others, str) else others),
+        unless=_any_of(entry.get("unless", [])),
         needs=_any_of(entry["needs"]) if "needs" in entry else None,
     )
 

@@ -13,17 +13,14 @@ from tieout.finance.metrics import METRICS, identify, label_words
 from tieout.finance.reasons import declined
 from tieout.finance.sums import HALVED, SUMS, Place, Section, Sum, plain, row_pattern
 
+_DEBT = SUMS["total_debt"]
+
 
 def of_section(key: str, library: Library, period: Period | None, scope: str | None) -> list[Fact] | None:
     """None if there is no such statement. Raises `Declined` if a row may be missing or cannot be placed."""
     rule, language = SUMS[key], library.question.language
     is_balance = rule.section.statement is Statement.BALANCE
-    totals = [fact for each in rule.section.totals for fact in library.prints(each) if is_cell(fact)]
-    places = (rule.section.statement, None) if rule.section is Section.OPERATING else (rule.section.statement,)
-    totals = [fact for fact in totals if fact.statement in places]
-    totals = library.in_best_report([each for each in totals if covers(each.period, period, is_balance)], period, scope)
-    tables = {table_of(fact): fact for fact in sorted(totals, key=lambda fact: fact.statement is None)}
-    sections = [rows_of(rule.section, column_of(total, library.facts)) for total in tables.values()]
+    sections = _sections(rule, library, period, scope)
     for rows in filter(None, sections):
         placed = [each for row in rows for each in _placed(row, rule)]
         found = [fact for fact, place in placed if place is Place.IN]
@@ -35,6 +32,17 @@ def of_section(key: str, library: Library, period: Period | None, scope: str | N
     if is_balance and sections:
         raise declined("not_whole", language, key)
     return None
+
+
+def _sections(rule: Sum, library: Library, period: Period | None, scope: str | None) -> list[list[Row] | None]:
+    """Each print of the section in the best report; None for one that does not add up."""
+    is_balance = rule.section.statement is Statement.BALANCE
+    totals = [fact for each in rule.section.totals for fact in library.prints(each) if is_cell(fact)]
+    places = (rule.section.statement, None) if rule.section is Section.OPERATING else (rule.section.statement,)
+    totals = [fact for fact in totals if fact.statement in places]
+    totals = library.in_best_report([each for each in totals if covers(each.period, period, is_balance)], period, scope)
+    tables = {table_of(fact): fact for fact in sorted(totals, key=lambda fact: fact.statement is None)}
+    return [rows_of(rule.section, column_of(total, library.facts)) for total in tables.values()]
 
 
 def _placed(row: Row, rule: Sum) -> list[tuple[Fact, Place]]:
@@ -54,7 +62,10 @@ def _names_section(heading: str) -> bool:
 
 
 def check_absent(key: str, library: Library, period: Period | None, scope: str | None) -> None:
-    """Raises `Declined` if the statement has a row that names the metric among other words."""
+    """Raises `Declined` if the statement has a row that names the metric among other words, or may be that debt."""
+    if key in _DEBT.metrics and (sections := _sections(_DEBT, library, period, scope)):
+        _check_no_unnamed_debt(key, sections, library.question.language)
+        return
     metric = METRICS[key]
     names = [set(label_words(label)) for label in metric.labels if label.isascii() and "*" not in label]
     rows = [fact for fact in library.facts if fact.statement is metric.statement and _is_level(fact)]
@@ -62,6 +73,18 @@ def check_absent(key: str, library: Library, period: Period | None, scope: str |
         is_named = any(map(set(label_words(fact.label)).issuperset, names)) or metric.names["zh"] in plain(fact.label)
         if is_named and fact.metric is None and fact.quantity.amount:
             raise declined("unplaced", library.question.language, key, row=fact.label)
+
+
+def _check_no_unnamed_debt(key: str, sections: list[list[Row] | None], language: str) -> None:
+    if not any(sections):
+        raise declined("not_whole", language, key)
+    rows = [each for row in next(filter(None, sections), []) for each in row.walk()]
+    current = [each for row in rows if row.fact.metric == "current_liabilities" for each in row.walk()]
+    is_current = bool(row_pattern("current").search(METRICS[key].names["en"]))
+    alike = (row for row in rows if not row.parts and (not current or (row in current) == is_current))
+    for fact, place in (each for row in alike for each in _placed(row, _DEBT)):
+        if fact.metric is None and place is not Place.OUT:
+            raise declined("unplaced", language, key, row=fact.label)
 
 
 def halves(measure: Measure, library: Library, period: Period | None, scope: str | None) -> list[Fact]:

@@ -78,6 +78,7 @@ def _whole_statements(metrics: set[str], document: Document, facts: Sequence[Fac
     printed = frozenset(row[0] for row in rows) - twice - {"total_debt"}  # A bare "Debt" may be only one of its rows.
     partly = frozenset(key for (key, *_), label in rows.items() if key in SUMS and SUMS[key].may_be_part(label))
     keys = {each for metric in metrics for each in formulas.read_whole(metric, printed, partly)} | (metrics & HALVED)
+    keys |= metrics.intersection(SUMS["total_debt"].metrics) - printed  # Such debt may go by another name.
     kinds = {SUMS[key].section.statement if key in SUMS else METRICS[key].statement for key in keys}
     found = shelf.facts_in_statements([document], sorted(kinds)) if kinds else []
     is_operating = any(SUMS[key].section is Section.OPERATING for key in keys & SUMS.keys())
