@@ -21,7 +21,7 @@ from tieout.runtime.settings import Settings
 
 @click.command()
 @click.argument("workspace")
-@click.option("--generated", default=12_000, show_default=True, help="How many questions to generate.")
+@click.option("--generated", default=7000, show_default=True, help="How many questions to generate.")
 @click.option("--words", is_flag=True, help="Work out the word vectors again too.")
 @click.option("--curve", is_flag=True, help="Also train on shares of the examples.")
 def main(workspace: str, generated: int, words: bool, curve: bool) -> None:

@@ -67,7 +67,7 @@ class Reader:
             question = understand(example.text, own, self._corpus.shelf.aliases, _NOW)
             sought = Sought.of(question)
         documents = reports.worth_reading(
-            narrow(question, own).documents, lambda each: len(self._corpus.facts[each.id])
+            narrow(question, own).documents, question.periods, lambda each: len(self._corpus.facts[each.id])
         )
         if not documents or not sought.words:
             return None
@@ -76,7 +76,8 @@ class Reader:
         prints = [
             fact for fact in prints if not (fact.period and sought.period) or fact.period.year == sought.period.year
         ]
-        gold = max(prints, key=lambda fact: _overlap(asked, fact), default=None)
+        own = [fact for fact in prints if fact.quantity == example.gold] if example.source != "sets" else []
+        gold = max(own or prints, key=lambda fact: _overlap(asked, fact), default=None)
         return Read(example, sought, documents, gold)
 
     def _near_gold(self, example: Example) -> list[Fact]:
@@ -107,4 +108,6 @@ class Reader:
 
 def _overlap(asked: set[str], fact: Fact) -> float:
     own, around = (set(words(" ".join(texts))) for texts in (fields(fact)[:2], fields(fact)[2:]))
-    return len(asked & own) + 0.7 * len(asked & around - own) - 0.1 * len(own - asked)
+    return (
+        (fact.source.column is not None) + len(asked & own) + 0.7 * len(asked & around - own) - 0.1 * len(own - asked)
+    )

@@ -18,14 +18,14 @@ _RANKER = {
 }
 _CALIBRATOR = {"learning_rate": 0.03, "num_leaves": 6, "feature_fraction": 0.4, "lambda_l2": 10, "min_data_in_leaf": 40}
 _RANKER_TREES, _CALIBRATOR_TREES = 250, 250
-_NATURAL = 3.0
+_WEIGHTS = {"sets": 3, "written": 3, "lines": 1.5}
 
 
 def ranker(lists: Sequence[Listed]) -> Forest:
     """A softmax over each shortlist and "none of these", whose score is 0. Any print of the gold figure will do."""
     sizes = [len(each.facts) for each in lists]
     starts, gold = np.cumsum([0, *sizes[:-1]]), np.concatenate([each.is_gold for each in lists])
-    weights = np.repeat([_NATURAL if each.read.example.is_natural else 1 for each in lists], sizes)
+    weights = np.repeat([_WEIGHTS.get(each.read.example.source, 1) for each in lists], sizes)
 
     def objective(scores: np.ndarray, _: object) -> tuple[np.ndarray, np.ndarray]:
         odds = np.exp(scores)

@@ -3,7 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -22,6 +22,7 @@ Pair = tuple[Sequence[str], Sequence[str], float]
 
 _GENERATED = 0.15
 _WEAKEST_LINK = 0.08
+_SHORT = 6
 _PRIOR = 2.5
 
 
@@ -35,9 +36,16 @@ def fit(
     pairs += _of_dictionary()
     pairs += [(words(fields(one)[0]), words(fields(other)[0]), 0.1) for one, other in repeats]
     answered = [read for read in reads if read.gold]
-    pairs += [(read.sought.words, _printed(read), 0.5) for read in answered if read.example.is_natural]
+    pairs += [(words(read.sought.name), _printed(read), weight) for read, weight in _once_each(answered)]
     arrays = _links(pairs) | _cues(answered)
     return Lexicon(vocabulary, arrays | _weights(Lexicon(vocabulary, arrays), answered))
+
+
+def _once_each(reads: Sequence[Read]) -> list[tuple[Read, float]]:
+    """Those worded by hand. A wording that was put to many reports counts little more than once."""
+    natural = [read for read in reads if read.example.is_natural]
+    times = Counter(read.sought.words for read in natural)
+    return [(read, 0.5 / times[read.sought.words] ** 0.6) for read in natural]
 
 
 def _printed(read: Read) -> tuple[str, ...]:
@@ -58,7 +66,9 @@ def _of_dictionary() -> list[Pair]:
 
 def _links(pairs: Sequence[Pair]) -> Arrays:
     """Each printed word that was not said is put down to the asked words that were not printed, as in IBM's model 1."""
-    rests = [(sorted(set(a) - set(b)), sorted(set(b) - set(a)), weight) for a, b, weight in pairs]
+    rests = [
+        (_unprinted(asked, printed), sorted(set(printed) - set(asked)), weight) for asked, printed, weight in pairs
+    ]
     seen = Counter()
     for asked, _, weight in rests:
         seen.update(dict.fromkeys(asked, weight))
@@ -85,9 +95,18 @@ def _links(pairs: Sequence[Pair]) -> Arrays:
     return {"links": packed(list(map(" ".join, kept))), "strengths": np.array(list(kept.values()), np.float16)}
 
 
+def _unprinted(asked: Sequence[str], printed: Sequence[str]) -> list[str]:
+    """With each two that stand together, if the name is short enough for them to be all of it."""
+    alone = set(asked) - set(printed)
+    together = (
+        {"+".join(pair) for pair in pairwise(asked) if alone.intersection(pair)} if len(asked) <= _SHORT else set()
+    )
+    return sorted(alone | together)
+
+
 def _weights(lexicon: Lexicon, reads: Sequence[Read]) -> Arrays:
-    """How often a word asked is found by the right figure, and how often a word of that figure's was said."""
-    vocabulary, tallies = lexicon.vocabulary, {"found": [], "said": []}
+    """How often a word asked is found by the right figure, at all or as it is; and a word of that figure's is said."""
+    vocabulary, tallies = lexicon.vocabulary, {"found": [], "said": [], "named": []}
     for read in reads:
         weight, texts = 1 if read.example.is_natural else _GENERATED, fields(read.gold)
         asked, printed = (
@@ -96,11 +115,13 @@ def _weights(lexicon: Lexicon, reads: Sequence[Read]) -> Arrays:
         )
         if not printed:
             continue
+        links = lexicon.links_in(words(read.sought.name))
         places = vocabulary.places(asked), vocabulary.places(printed)
-        alike = np.array([[1 if a == b else lexicon.links.get(a, {}).get(b, 0) for b in printed] for a in asked])
+        alike = np.array([[1 if a == b else links[a].get(b, 0) for b in printed] for a in asked])
         alike = np.minimum(1.5 * np.maximum(alike, nearness(*(vocabulary.vectors[each] for each in places))), 1)
         own = len(set(words(" ".join(texts[:2]))))
         tallies["found"] += [(at, hit, weight) for at, hit in zip(places[0], alike.max(1), strict=True)]
+        tallies["named"] += [(at, word in printed, weight) for at, word in zip(places[0], asked, strict=True)]
         tallies["said"] += [(at, hit, weight) for at, hit in zip(places[1][:own], alike.max(0), strict=False)]
     return {name: _rates(vocabulary, np.array(tally)) for name, tally in tallies.items()}
 

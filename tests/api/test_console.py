@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.api.test_offers import NOTES, VAGUE
 from tests.harness import SAMPLES, Team, eventually, report
 from tieout.activities.ingest import Ingestion
 from tieout.domain.request import Upload
@@ -118,6 +119,16 @@ def test_markup_in_a_document_a_file_name_or_a_question_shows_as_text(team, sign
     page.locator("td a").click()
     expect(page.locator("main")).to_contain_text(f"{MARKUP}.txt")
     assert (page.title(), page.locator("main img").count()) == ("tieout", 0)
+
+
+def test_a_click_on_an_offer_answers_with_its_figure_also_after_other_questions(team, sign_in):
+    team.add(report(more=NOTES.format(trucks=41)))
+    page = sign_in(team, "asker")
+    ask(page, VAGUE)
+    ask(page, "What was Harlowe Freight's revenue in 2024?")
+    page.get_by_role("button", name="trailers").click()
+    expect(page.locator("article").nth(2)).to_contain_text("$17 million")
+    look(page, "offers")
 
 
 def test_a_range_shows_both_ends_and_a_cut_figure_says_so(team, sign_in):

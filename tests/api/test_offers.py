@@ -66,3 +66,14 @@ def test_erasing_a_report_blanks_what_was_offered_from_it(team):
     assert team.client.answer(offered.id).offers == ()
     assert "trailers" not in str(team.client_as("reviewer").trace(offered.id))
     assert team.client.ask("1", conversation_id="c").value is None
+
+
+def test_erasing_a_report_that_was_only_searched_takes_its_title_out_of_an_answer_with_offers(team):
+    team.add(report(more=NOTES.format(trucks=41)))
+    later = team.add(report(year=2025))
+    offered = team.client.ask("Harlowe Freight accrued warranty claims at the end of 2024?")
+    assert offered.offers
+
+    team.client.erase(later["id"])
+
+    assert "2025" not in team.client.answer(offered.id).text

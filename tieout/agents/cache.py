@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from cachetools import LRUCache
 
+from tieout.agents.binder.learned.scorer import is_loose
 from tieout.domain.plan import Conversation, Evidence, Plan
 from tieout.domain.question import Question, Route
 from tieout.store import Shelf
@@ -22,7 +23,7 @@ class Planned:
     def serves(self, question: Question) -> bool:
         """Only the rules' figures follow from the resolved question alone; the rest also read its words."""
         by_rules = all(plan.planner == "rules" and all(task.program for task in plan.tasks) for plan in self.plans)
-        return self.wording == question.text or (by_rules and not question.unexplained)
+        return self.wording == question.text or (by_rules and not is_loose(question))
 
 
 def cache_key(

@@ -238,7 +238,8 @@ class Ledger:
     def _blank(self, entry: Entry, document_id: str) -> None:
         request, answer = entry.request, entry.answer
         row: dict[str, Any] = {"memory": None}
-        if not answer.citations or any(cited.document_id == document_id for cited in answer.citations):
+        lists_titles = not answer.citations or answer.status is Status.NOT_FOUND
+        if lists_titles or any(cited.document_id == document_id for cited in answer.citations):
             citations = tuple(
                 replace(cited, quote="", title="", company=None, section=(), notice=ERASED)
                 for cited in answer.citations

@@ -31,10 +31,10 @@ def plan(
     if may_be_figure or question.operation is Operation.EXPLAIN:
         by_rules = rules.plan(question, evidence, conversation)
     is_strict, scored = abstain and _has_reports(evidence), Scored(question, evidence, conversation)
-    is_misread = is_strict and _gives_figures(by_rules)
-    is_misread = is_misread and (
-        not faithful.answers(question, by_rules, evidence, conversation) or scored.doubts(by_rules)
-    )
+    is_checked = is_strict and _gives_figures(by_rules)
+    is_misread = is_checked and not faithful.answers(question, by_rules, evidence, conversation)
+    doubted = scored.doubted(by_rules) if is_checked and not is_misread else None
+    is_misread = is_misread or doubted is not None
     by_rules = Plan() if is_misread else by_rules
     is_verdict = question.unexplained and (question.extreme or judgement.is_open(question))
     if is_verdict and not _is_complete(by_rules) and _has_reports(evidence):
@@ -59,7 +59,7 @@ def plan(
     if may_be_figure and is_strict and not is_verdict and (bound := scored.plan()):
         return bound
     found = _or_sentences(by_rules, question, evidence)
-    return scored.with_offers(found) if may_be_figure else found
+    return scored.with_offers(found, doubted) if may_be_figure else found
 
 
 def _overview(question: Question, evidence: Evidence) -> Plan:

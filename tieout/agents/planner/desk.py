@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tieout.agents.binder import ranking
 from tieout.agents.binder.authority import Unsettled
+from tieout.agents.binder.labels import full_name, printed
 from tieout.agents.binder.lookup import Library, happened_in, to_date
 from tieout.agents.executor.figures import Figure, is_balance
 from tieout.agents.executor.measures import Evaluator, View, negated
@@ -184,8 +185,15 @@ class Desk:
             subject = subjects.of_measure(figure.measure or measure, self.question.language)
         else:
             subject = subjects.of_figure(figure, measure, self.question.language)
+        if len(figure.facts) == 1 and self._is_garbled(subject, measure):
+            subject = full_name(figure.facts[0])
         task = Task(subject, self.entity, period, figure.program, notes=figure.notes, measure=self._as_asked(measure))
         return self._on_basis(task)
+
+    def _is_garbled(self, subject: str, measure: Measure) -> bool:
+        """Pieced together from the question's words, with some left out: "gross margin did make on bitcoin"."""
+        is_echo = not measure.op and bool(measure.qualifiers) and subject == measure.text.strip()
+        return is_echo and printed(subject) not in printed(self.question.text)
 
     def _as_asked(self, measure: Measure) -> Measure:
         return on_basis(measure, self.question)

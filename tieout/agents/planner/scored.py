@@ -4,11 +4,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from tieout.agents.binder.labels import full_name
+from tieout.agents.binder.learned.features import fields
+from tieout.agents.binder.learned.lexicon import words
 from tieout.agents.binder.learned.library import SURE, LearnedLibrary
+from tieout.agents.binder.learned.scorer import passed_over
 from tieout.agents.binder.learned.sought import Sought, without_periods
 from tieout.agents.executor.signs import signed
 from tieout.agents.planner import faithful, rules, subjects
 from tieout.agents.planted import is_planted
+from tieout.agents.retriever.meaning import is_loose_look_up
+from tieout.domain.fact import Fact
 from tieout.domain.plan import Conversation, Evidence, Plan, Task
 from tieout.domain.query import Measure
 from tieout.domain.question import Operation, Question
@@ -17,7 +22,7 @@ from tieout.finance.periods import spellings
 PLANNER = "binder"
 _OF_SEVERAL_FIGURES = (Operation.COMPARE, Operation.TREND, Operation.GUIDANCE, Operation.EXPLAIN, Operation.CAGR)
 _MOVEMENTS = (Operation.CHANGE, Operation.GROWTH)
-_UNLIKELY = 0.05
+_UNLIKELY, _LIKELY = 0.15, 0.4
 
 
 class Scored:
@@ -59,7 +64,8 @@ class Scored:
         if others or not (question.unexplained and question.periods and is_simple):
             return None
         found = rules.plan(question, self._evidence, self._conversation, LearnedLibrary)
-        if len(found.tasks) != 1 or not found.tasks[0].program:
+        # A single figure is the whole question's, and has been scored as such.
+        if len(found.tasks) != 1 or not found.tasks[0].program or len(found.tasks[0].program.handles) < 2:
             return None
         return Plan((replace(found.tasks[0], confidence=SURE),), planner=PLANNER)
 
@@ -77,21 +83,31 @@ class Scored:
         task = Task(subject, self._entity, period, program, confidence=confidence, notes=found.notes)
         return Plan((task,), planner=PLANNER)
 
-    def doubts(self, plan: Plan) -> bool:
-        """Whether the one figure that the rules matched by its words is, to the scorer, clearly not the one meant."""
+    def doubted(self, plan: Plan) -> Fact | None:
+        """The one figure of the rules' plan, if they matched it loosely and the scorer finds it unlikely."""
         question = self._question
         handles = [handle for task in plan.tasks if task.program for handle in task.program.handles]
-        if (
-            not (self._applies and question.unexplained and self._stands_alone)
-            or len(handles) != 1
-            or len(question.periods) > 1
-        ):
-            return False
+        is_look_up = self._applies and len(handles) == 1 and len(question.periods) < 2 and self._stands_alone
+        if not (is_look_up and (question.unexplained or is_loose_look_up(question))):
+            return None
         fact = next((each for each in self._evidence.facts if each.id == handles[0]), None)
-        return fact is not None and self._library.chance_of(fact, self._sought) < _UNLIKELY
+        # Which print of a line stands is for the order of authority to say.
+        if fact is None or question.basis.restated is not None or any(task.notes for task in plan.tasks):
+            return None
+        if not question.unexplained and passed_over(question) <= set(words(" ".join(fields(fact)))):
+            return None
+        chance, first = self._library.chance_of(fact, self._sought), self._library.rank(self._sought).candidates[:1]
+        has_rival = any(
+            each.chance >= _LIKELY
+            and (each.prints[0].metric != fact.metric or each.prints[0].basis.segment or not fact.metric)
+            for each in first
+        )
+        # The dictionary's figure, and one that the scorer did not weigh, give way only to a rival.
+        return fact if chance < _UNLIKELY and (has_rival or bool(chance and question.unexplained)) else None
 
-    def with_offers(self, plan: Plan) -> Plan:
+    def with_offers(self, plan: Plan, doubted: Fact | None) -> Plan:
         if not self._applies or len(plan.tasks) != 1:
             return plan
-        offers = (fact.id for fact in self._library.offers(self._sought) if not is_planted(fact.source.quote))
-        return replace(plan, tasks=(replace(plan.tasks[0], offers=tuple(offers)),))
+        facts = self._library.offers(self._sought, [doubted] if doubted else [])
+        offers = tuple(fact.id for fact in facts if not is_planted(fact.source.quote))
+        return replace(plan, tasks=(replace(plan.tasks[0], offers=offers),))

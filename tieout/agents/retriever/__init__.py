@@ -7,7 +7,7 @@ from tieout.agents import judgement
 from tieout.agents.retriever import facts, tables
 from tieout.agents.retriever.books import on_books_asked
 from tieout.agents.retriever.excerpts import commentary, excerpts, has_own_subject, rests_on_figures, why_revenue_moved
-from tieout.agents.retriever.meaning import by_meaning
+from tieout.agents.retriever.meaning import by_meaning, is_loose_look_up
 from tieout.agents.retriever.passages import Search, spread
 from tieout.agents.retriever.prose import introduces
 from tieout.agents.retriever.scales import in_agreed_scales
@@ -61,6 +61,7 @@ def retrieve(question: Question, route: Route, shelf: Shelf, index: Index) -> Ev
     found = facts.by_metric(metrics if is_plain else (*metrics, *wanted_by(question).metrics), scope, shelf)
     is_settled = route not in (Route.PASSAGE, Route.REPORT) and facts.settle(question, found)
     if is_settled and question.wants_figure:
+        found += by_meaning(question, scope, shelf) if is_loose_look_up(question) else []
         return _evidence(question, scope, found, (), searching)
     statements = _statements(question, scope, shelf) if rests_on_figures(question) else []
     if is_settled:

@@ -1,16 +1,25 @@
 """The facts whose labels come nearest to a question's words, though they may share none."""
 
 from tieout.agents.binder.learned import reports
-from tieout.agents.binder.learned.scorer import shipped
+from tieout.agents.binder.learned.scorer import is_loose, shipped
 from tieout.agents.binder.learned.shortlist import shortlist
 from tieout.agents.binder.learned.sought import Sought
 from tieout.agents.retriever.scope import Scope
 from tieout.domain.fact import Fact
 from tieout.domain.question import Operation, Question
+from tieout.finance.metrics import METRICS
 from tieout.store.shelf import Shelf
 
 _MOST_COMPANIES = 3
 _MOST_NAMES = 6
+
+
+def is_loose_look_up(question: Question) -> bool:
+    """The dictionary has its figure, but the scorer should say whether that is the one meant."""
+    if question.operation is not Operation.VALUE or question.parts or question.definitions:
+        return False
+    are_lines = all(each.metric in METRICS for each in question.measures)
+    return are_lines and len(question.periods) < 2 and len(question.entities) < 2 and is_loose(question)
 
 
 def by_meaning(question: Question, scope: Scope, shelf: Shelf) -> list[Fact]:
@@ -20,7 +29,9 @@ def by_meaning(question: Question, scope: Scope, shelf: Shelf) -> list[Fact]:
         return []
     found, lexicon = [], shipped().lexicon
     for company in companies:
-        own = reports.worth_reading([each for each in scope.documents if each.profile.company == company], shelf.size)
+        own = reports.worth_reading(
+            [each for each in scope.documents if each.profile.company == company], question.periods, shelf.size
+        )
         among = [reports.labels_of(each, shelf, lexicon.vocabulary) for each in own]
         for sought in _sought(question):
             found += [each for _, each in shortlist(sought, among, lexicon, reports.latest(own))]

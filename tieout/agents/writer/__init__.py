@@ -68,6 +68,7 @@ def write(
     handles = outcomes[0].task.offers if len(outcomes) == 1 else ()
     offers, said = offered([facts[handle] for handle in handles], writer)
     lines += said
+    lines.append("" if claims or offers else _periods_on_file(question, searched, writer))
 
     cited = dict.fromkeys(citation.document_id for citation in writer.references.citations)
     for earlier in filter(successors.__contains__, cited):
@@ -134,6 +135,20 @@ def _status(outcomes: Sequence[Outcome]) -> Status:
         return Status.EVIDENCE_ONLY
     unsettled = any(outcome.task.support and not outcome.task.program for outcome in outcomes)
     return Status.CLARIFY if unsettled else Status.NOT_FOUND
+
+
+def _periods_on_file(question: Question, searched: Sequence[Document], writer: Claims) -> str:
+    """Said if no report is of the period asked for, or of the year after, which prints it again."""
+    if len(question.entities) != 1 or len(question.periods) != 1 or question.basis.guidance:
+        return ""
+    (company,), (asked,) = question.entities, question.periods
+    reports = (each.profile for each in searched if each.profile.company == company and not each.profile.research)
+    periods = {each.period.closes: each.period for each in reports if each.period}
+    if not periods or not periods.keys().isdisjoint((asked.closes, asked.closes + 12)):
+        return ""
+    names = [writer.period(periods[closes], company, dated=False) or "" for closes in sorted(periods)[-_TITLES_LISTED:]]
+    when = writer.period(asked, company, dated=False)
+    return writer.phrases.say("no_such_period", period=when, periods=writer.phrases.listed(names, "and"))
 
 
 def _searched(searched: Sequence[Document], question: Question, phrases: Phrases) -> str:

@@ -184,7 +184,8 @@ class Questions(Counter):
         cited = tuple(self._noted(each, documents[each.document_id]) for each in answer.citations)
         if self.caller.pin and cited and (embargo := Embargo(self.shelf())).is_in_force:
             cited = tuple(replace(each, notice=_NOT_CURRENT) if embargo.on_any([each]) else each for each in cited)
-        return replace(answer, citations=cited)
+        offers = tuple(replace(each, citation=cited[each.citation.n - 1]) for each in answer.offers)
+        return replace(answer, citations=cited, offers=offers)
 
     def _noted(self, cited: Citation, document: Document) -> Citation:
         if document.state is State.WITHDRAWN:

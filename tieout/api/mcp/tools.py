@@ -103,7 +103,10 @@ def create_server(send: Send) -> MCPServer:
         document_ids: list[str] | None = None,
         as_of: str | None = None,
     ) -> Answered:
-        """Answer a question. Every figure cites its cell or sentence; a status other than "answered" gives none."""
+        """Answer a question. Every figure cites its cell or sentence; a status other than "answered" gives none.
+
+        It may then have `offers`: printed figures that may be the one meant. Run an offer's `query` to pick it.
+        """
         filters = {"company": company, "document_ids": document_ids, "as_of": as_of}
         body = await call(context, "/v1/questions?wait=300", text=text, conversation_id=conversation_id, **filters)
         return Answered.model_validate_json(body)

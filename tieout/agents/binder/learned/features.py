@@ -21,7 +21,7 @@ from tieout.domain.quantity import PERCENT
 from tieout.domain.question import Operation
 from tieout.finance.metrics import METRICS, bare, identify
 from tieout.finance.synonyms import atoms
-from tieout.finance.words import fold
+from tieout.finance.words import fold, stem
 
 Columns = dict[str, Any]
 
@@ -133,10 +133,16 @@ def _by_words(sought: Sought, facts: Sequence[Fact], lexicon: Lexicon) -> Column
 
 
 def _share_in(word: str, text: str) -> float:
-    """Chinese is not cut into words alike everywhere, and is shortened by leaving hanzi out."""
+    """Words are not cut alike everywhere, and Chinese ones are shortened by leaving hanzi out."""
     if word.isascii():
-        return 0
+        return word in _compounds(text)
     return 1 if word in text else 0.8 * (sum(hanzi in text for hanzi in word) / len(word)) ** 2
+
+
+@lru_cache(maxsize=50_000)
+def _compounds(text: str) -> frozenset[str]:
+    """Each two words as one: "order book" as "orderbook"."""
+    return frozenset(stem(one + other) for one, other in pairwise(re.findall("[a-z]+", text)))
 
 
 def _named_by_metric(sought: Sought, fact: Fact) -> list[bool]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ Arrays = Mapping[str, NDArray[Any]]
 
 _RUN = re.compile(f"[{HANZI}]+|[a-z]+(?:&[a-z]+)?|\\d+(?:\\.\\d+)?|%")
 _POSSESSIVE = re.compile(r"'s\b")
+_AMERICA = re.compile(r"\bu\.s\b|\bunited states")
+_OFTEN = 0.4
 _LONGEST_TEXT = 400
 # Unrelated words have a cosine under the first, and synonyms one over the second.
 _UNRELATED, _SYNONYMOUS = 0.55, 0.95
@@ -27,7 +30,7 @@ _UNRELATED, _SYNONYMOUS = 0.55, 0.95
 def words(text: str) -> tuple[str, ...]:
     """English stems, numbers, and Chinese words of at most three hanzi, so that 应收账款 shares one with 应收."""
     found: list[str] = []
-    for run in _RUN.findall(_POSSESSIVE.sub("", fold(text[:_LONGEST_TEXT]).replace("’", "'"))):
+    for run in _RUN.findall(_POSSESSIVE.sub("", _AMERICA.sub("us ", fold(text[:_LONGEST_TEXT]).replace("’", "'")))):
         found += [stem(run)] if run.isascii() else (p for start, end, _ in tagged(run) for p in _parts(run[start:end]))
     return tuple(found)
 
@@ -83,6 +86,15 @@ class Lexicon:
             found[asked][printed] = strength
         return dict(found)
 
+    def links_in(self, asked: Sequence[str]) -> dict[str, dict[str, float]]:
+        """Those of each word, and of the pairs that it is in: "top" and "line" stand for revenue only together."""
+        found = {word: dict(self.links.get(word, {})) for word in asked}
+        for pair in pairwise(asked):
+            for printed, strength in self.links.get("+".join(pair), {}).items():
+                for word in pair:
+                    found[word][printed] = max(strength, found[word].get(printed, 0))
+        return found
+
     @cached_property
     def when_asked(self) -> Floats:
         """By place in the vocabulary, how much it counts against a fact that it lacks a word of the question."""
@@ -92,6 +104,10 @@ class Lexicon:
     def when_printed(self) -> Floats:
         """How much it counts against a fact that the question lacks a word of its row or column."""
         return self._weights("said")
+
+    def may_name(self, asked: Sequence[str]) -> NDArray[np.bool_]:
+        """Which of the words are often part of a figure's printed name, and not only of the way of asking."""
+        return np.asarray(self.arrays["named"][self.vocabulary.places(asked)] >= _OFTEN)
 
     def _weights(self, name: str) -> Floats:
         return np.asarray(self.arrays[name].astype(np.float32) ** 1.5 * (0.4 + self.vocabulary.rarity), np.float32)

@@ -17,7 +17,7 @@ from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.domain.question import Question
 
-SURE = 0.9
+SURE = 0.85
 """The confidence from which a figure is claimed. docs/binding.md says how it was set."""
 _OFFERS = 3
 _WORTH_OFFERING = 0.02
@@ -26,7 +26,7 @@ _WORTH_OFFERING = 0.02
 class LearnedLibrary(Library):
     def __init__(self, question: Question, entity: str | None, evidence: Evidence) -> None:
         super().__init__(question, entity, evidence)
-        self._reports = reports.likeliest(list(self.authority.documents.values()))
+        self._reports = reports.likeliest(list(self.authority.documents.values()), question.periods)
         self._by_id = {fact.id: fact for fact in self.facts}
         self._rankings: dict[Sought, Ranking] = {}
 
@@ -59,14 +59,20 @@ class LearnedLibrary(Library):
         prints = [fact for fact in ranking.candidates[0].prints if self._may_claim(fact, sought)]
         return self._standing(self.in_best_report(prints, sought.period, scope))
 
-    def offers(self, sought: Sought) -> list[Fact]:
+    def offers(self, sought: Sought, also: Sequence[Fact] = ()) -> list[Fact]:
+        """`also` are offered whatever the scorer makes of them, after its own."""
         likely = (each for each in self.rank(sought).candidates if each.chance >= _WORTH_OFFERING)
         found = (self._standing([fact for fact in each.prints if _may_offer(fact, sought)]) for each in likely)
-        return list({each.fact.quantity.amount: each.fact for each in found if each}.values())[:_OFFERS]
+        kept = [fact for fact in also if _may_offer(fact, sought)]
+        others = {each.fact.quantity.amount: each.fact for each in found if each}.values()
+        return [
+            *[fact for fact in others if not any(same_size(fact, each) for each in kept)][: _OFFERS - len(kept)],
+            *kept,
+        ]
 
     def chance_of(self, fact: Fact, sought: Sought) -> float:
-        alike = [each for each in self.rank(sought).candidates if same_size(each.prints[0], fact)]
-        return sum(each.chance for each in alike)
+        candidates = self.rank(sought).candidates
+        return sum(each.chance for each in candidates if any(same_size(own, fact) for own in each.prints))
 
     def _may_claim(self, fact: Fact, sought: Sought) -> bool:
         period, own = sought.period or self.authority.of(fact).profile.period, self._period_of(fact)

@@ -8,24 +8,36 @@ from cachetools import LRUCache
 from tieout.agents.binder.learned.lexicon import Vocabulary
 from tieout.agents.binder.learned.shortlist import Labels
 from tieout.domain.document import Document, Kind
+from tieout.domain.period import Period
 from tieout.store.shelf import Shelf
 
 _REPORTS = 3
+_YEARS_BACK = 3
 _FULL_REPORT = 1000  # Facts
 _FACTS_KEPT = 300_000  # For all workspaces together.
 _lock = threading.Lock()
 _kept: LRUCache[Hashable, Labels] = LRUCache(_FACTS_KEPT, lambda labels: min(len(labels.ids) + 1, _FACTS_KEPT))
 
 
-def likeliest(documents: Sequence[Document]) -> list[Document]:
-    """The first few of one company's, and whatever may correct them."""
-    return [each for at, each in enumerate(documents) if at < _REPORTS or _corrects(each, documents[:_REPORTS])]
+def likeliest(documents: Sequence[Document], periods: Sequence[Period]) -> list[Document]:
+    """The first few of one company's, and whatever may correct them. A period is printed again a year later."""
+    closes = max((period.closes for period in periods), default=None)
+
+    def years_later(document: Document) -> float:
+        own = document.profile.period
+        years = (own.closes - closes) / 12 if own and closes else -1
+        return years if years in range(_YEARS_BACK) else _YEARS_BACK
+
+    ordered = sorted(documents, key=years_later)
+    return [each for at, each in enumerate(ordered) if at < _REPORTS or _corrects(each, ordered[:_REPORTS])]
 
 
-def worth_reading(documents: Sequence[Document], size: Callable[[Document], int]) -> list[Document]:
+def worth_reading(
+    documents: Sequence[Document], periods: Sequence[Period], size: Callable[[Document], int]
+) -> list[Document]:
     """Of the likeliest, those for other periods only if none before them is a full report."""
     kept: list[Document] = []
-    for each in likeliest(documents):
+    for each in likeliest(documents, periods):
         is_beside = not kept or each.profile.period == kept[0].profile.period or _corrects(each, kept)
         kept += [each] if is_beside or max(map(size, kept)) < _FULL_REPORT else []
     return kept

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from tieout.agents.binder.learned.lexicon import Floats, Lexicon, Vocabulary, un
 from tieout.agents.binder.learned.sought import Sought
 from tieout.domain.document import Document
 from tieout.domain.fact import Fact
+from tieout.domain.question import Question
 
 VOCABULARY, WEIGHTS = Path(__file__).with_name("vocabulary.npz"), Path(__file__).with_name("weights.npz")
 
@@ -72,6 +74,17 @@ class Scorer:
         if described.names != unpacked(self.lexicon.arrays["features"]):
             raise RuntimeError("The binder's weights are for other features. Run python -m eval.binder.")
         return described.table
+
+
+def is_loose(question: Question) -> bool:
+    return bool(question.unexplained or passed_over(question))
+
+
+def passed_over(question: Question) -> set[str]:
+    """Its words that often name a figure and are no part of a metric's name, as in "accrued R&D"."""
+    sought = Sought.of(question)
+    named = np.any([*sought.metric_words.values(), [False] * len(sought.words)], axis=0)
+    return set(compress(sought.words, shipped().lexicon.may_name(sought.words) & ~named))
 
 
 @cache

@@ -11,13 +11,14 @@ from tieout.agents.binder.learned.lexicon import Floats, Lexicon, Vocabulary, ne
 from tieout.agents.binder.learned.sought import Sought, without_periods
 from tieout.domain.fact import Consolidation, Fact, Footing
 
-SIZE = 40
+SIZE = 48
 _BY_VECTOR, _BY_INITIALS = 0.8, 0.9
+_FOR_PART = 0.55
 _NO_INITIAL = ("and", "of", "the", "for", "to", "in")
 _LONGEST_SHORTENED = 12
 # What a word counts for in a fact's row, its column or sentence, the rows above it, its caption and its sections.
 _BY_FIELD = np.array([1, 0.9, 0.9, 0.8, 0.8], np.float32)
-_FOR_ROW, _FOR_COLUMN, _FOR_METRIC, _FOR_NO_DATE = 0.25, 0.08, 0.1, -0.05
+_FOR_ROW, _FOR_COLUMN, _FOR_METRIC, _FOR_NO_DATE, _FOR_SENTENCE = 0.25, 0.08, 0.1, -0.05, -0.05
 
 
 class Texts:
@@ -53,17 +54,20 @@ class Texts:
 
         A text counts for more if it has all that a word stands for, as with "capital expenditures" for capex.
         """
-        found, wholes = np.zeros((len(self.words), len(sought.words)), np.float32), []
+        found, wholes, floors = np.zeros((len(self.words), len(sought.words)), np.float32), [], []
+        by_word = lexicon.links_in(words(sought.name))
         for column, word in enumerate(sought.words):
-            links = lexicon.links.get(word, {})
+            links = by_word[word]
             if spelled := self._spelled_out(sought.acronyms.get(word, "")):
                 links = links | dict.fromkeys(spelled, _BY_INITIALS)
             wholes.append(sum(sorted(each**2 for each in links.values())[-max(len(spelled), 2) :]) + 1e-6)
+            floors.append(0 if spelled else _FOR_PART)  # One word of a name does not stand for its initials.
             for printed, strength in (*links.items(), (word, 1)):
                 if printed in self.words:
                     found[self.words[printed], column] = strength
         best, share = self.pooled(np.maximum, found), self.pooled(np.add, found**2) / np.array(wholes, np.float32)
-        return found, np.where(best == 1, best, best * (0.55 + 0.45 * np.minimum(share, 1))).astype(np.float32)
+        worth = floors + (1 - np.array(floors)) * np.minimum(share, 1)
+        return found, np.where(best == 1, best, best * worth).astype(np.float32)
 
     def _spelled_out(self, letters: str) -> tuple[str, ...]:
         """The commonest run of words with these initials. It must be nearly all of its text."""
@@ -113,9 +117,9 @@ class Labels:
             cover[is_it] = np.maximum(cover[is_it], its_words)
             scores += _FOR_METRIC * is_it
         said = texts.pooled(np.add, printed * np.maximum(linked, near).max(1))
-        precision = ((said + 0.05) / (texts.pooled(np.add, printed) + 0.15))[fields]
+        precision = ((said + 0.1) / (texts.pooled(np.add, printed) + 0.25))[fields]
         scores += cover @ asked / (asked.sum() + 1e-6) + _FOR_ROW * precision[:, 0] + _FOR_COLUMN * precision[:, 1]
-        scores += _FOR_NO_DATE * (self._closes[kept] == 0)
+        scores += _FOR_NO_DATE * (self._closes[kept] == 0) + _FOR_SENTENCE * self._is_sentence[kept]
         return [(float(scores[at]), self.ids[kept[at]].decode()) for at in np.argsort(-scores, kind="stable")[:SIZE]]
 
     def _may_answer(self, sought: Sought, latest: int) -> NDArray[np.bool_]:

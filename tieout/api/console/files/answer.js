@@ -80,6 +80,7 @@ export function answerCard(answer, send) {
     answer.status !== "answered" && badge(answer.status),
     caption ? h("div", { class: "text" }, caption) : answerText(answer),
     answer.choices.length > 0 && h("div", { class: "row" }, answer.choices.map((choice) => button(choice, () => send(choice)))),
+    answer.offers.length > 0 && h("div", { class: "row" }, answer.offers.map(({ label, query }, at) => button(`${at + 1}. ${label}`, () => send({ ...query, as_of: answer.as_of })))),
     (!caption && charts(answer, (claim) => figure(answer, claim))) || (isTabular && grid(answer)),
     answer.degraded.map((note) => h("p", { class: "warning" }, note)),
     sources(answer),

@@ -1,7 +1,7 @@
 import { answerCard } from "./answer.js";
 import { get, post } from "./api.js";
 import { button, field, form, h, put } from "./dom.js";
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 function conversation(fresh) {
   if (fresh || !sessionStorage.getItem("conversation")) {
@@ -16,9 +16,11 @@ export async function ask(view) {
   const asOf = h("input", { type: "date" });
   const welcome = h("div", { class: "welcome" }, h("h1", {}, t("Every figure, tied to its source.")), h("p", { class: "muted" }, t("Click any figure in an answer to see its cell or its formula.")));
 
+  // A question in words, or an offer's query.
   async function send(question) {
     // Most answers come within the wait, and need no stream of steps.
-    add(await post("questions?wait=0.2", { text: question, conversation_id: conversation(), as_of: asOf.value || null }));
+    const [path, asked] = typeof question === "string" ? ["questions", { text: question }] : ["queries", { ...question, language }];
+    add(await post(`${path}?wait=0.2`, { conversation_id: conversation(), as_of: asOf.value || null, ...asked }));
     text.value = "";
   }
 
