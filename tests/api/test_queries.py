@@ -2,7 +2,8 @@ import jsonschema
 import pytest
 
 from tests.agents.test_standing import annual, note
-from tests.harness import report
+from tests.harness import eventually, report
+from tieout.activities import querying
 from tieout.domain.errors import Conflict, Forbidden, InvalidInput, InvalidQuery, NotFound
 from tieout.domain.query import QuerySpec
 from tieout.domain.saved import CompanyList, StoredQuery
@@ -189,3 +190,16 @@ def test_the_outlook_is_for_the_years_to_come(team):
 def test_a_condition_of_compliance_goes_with_the_table_wherever_it_is_drawn(samples):
     answer = samples.client.query(measures=["revenue", "guidance(revenue)"], companies="Norvale Energy")
     assert ("not a promise" in answer.text, "not a promise" in " ".join(answer.grid().notes)) == (True, True)
+
+
+@pytest.mark.parametrize("named", [300, 0])
+def test_an_erasure_clears_a_screen_that_cited_nothing_of_the_document(team, monkeypatch, named):
+    monkeypatch.setattr(querying, "_DOCUMENTS_NAMED", named)
+    team.add(report())
+    secret = team.add(report("Kestrel Mining, Inc.", revenue=7777))
+    ranked = team.client.query(measures=["revenue"], where="rank(revenue) = 2")
+    alone = team.client.query(measures=["revenue"], companies=["Harlowe Freight"])
+    assert [cited.company for cited in ranked.citations] == ["Harlowe Freight, Inc."]
+    team.http.post(f"/v1/documents/{secret['id']}/erase?wait=30").raise_for_status()
+    eventually(lambda: team.client.answer(ranked.id).table is None)
+    assert team.client.answer(alone.id).value == alone.value

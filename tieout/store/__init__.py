@@ -76,7 +76,7 @@ class Workspace:
         self.documents.erase(document_id)
         self.scans(document_id).discard()
         self.figures.clear()
-        self.ledger.erase(document_id)
+        self.ledger.erase(document_id, document.uploaded_at)
         if self._engine.name == "sqlite":  # Its log would still hold the old pages.
             with self._engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,7 +1,6 @@
 """Questions, their answers, and every message on the way there."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
@@ -16,6 +15,7 @@ from tieout.domain.message import Message
 from tieout.domain.plan import Conversation
 from tieout.domain.reports import RouteUsage
 from tieout.domain.request import Feedback, Request
+from tieout.domain.selection import SCREENED_ALL, Selection
 from tieout.store import schema
 from tieout.store.database import dump, insert_new, load
 
@@ -200,8 +200,8 @@ class Ledger:
             bodies = connection.scalars(select(schema.feedback.c.body).filter_by(workspace=self.workspace))
             return sorted((load(Feedback, body) for body in bodies), key=lambda feedback: feedback.at)
 
-    def erase(self, document_id: str) -> None:
-        """Clears every answer, trace and conversation that drew on the document."""
+    def erase(self, document_id: str, came: datetime) -> None:
+        """Clears every answer, trace and conversation that drew on the document, as a screen may with no citation."""
         own = select(_questions.id).where(_questions.workspace == self.workspace)
         # Having been searched leaves only its id, unless nothing was found: that answer lists the titles.
         found_nothing = own.where(_questions.status == Status.NOT_FOUND.value)
@@ -210,10 +210,13 @@ class Ledger:
             (_messages.type != "Found") | _messages.question_id.in_(found_nothing),
             _messages.body.contains(document_id, autoescape=True),
         )
+        since = _messages.question_id.in_(own.where(_questions.accepted_at >= came.timestamp()))
+        decided = _messages.body.contains(document_id, autoescape=True) | _messages.body.contains(SCREENED_ALL)
+        screened = select(_messages.question_id).where(since, _messages.type == Selection.__name__, decided)
         with self.engine.connect() as connection:
-            affected: Sequence[str] = connection.scalars(drew_on.distinct()).all()
-        for question_id in affected:
-            self._blank(self.entry(question_id), document_id)
+            affected, screens = (set(connection.scalars(each.distinct())) for each in (drew_on, screened))
+        for question_id in affected | screens:
+            self._blank(self.entry(question_id), document_id, is_screen=question_id in screens)
         with self.engine.begin() as connection:
             remembers = _questions.memory.contains(document_id, autoescape=True)
             connection.execute(update(schema.questions).where(_questions.id.in_(own), remembers).values(memory=None))
@@ -235,11 +238,11 @@ class Ledger:
                     with self.engine.begin() as connection:
                         connection.execute(own.values(body=dump(replace(message, payload=draft))))
 
-    def _blank(self, entry: Entry, document_id: str) -> None:
+    def _blank(self, entry: Entry, document_id: str, is_screen: bool) -> None:
         request, answer = entry.request, entry.answer
         row: dict[str, Any] = {"memory": None}
         lists_titles = not answer.citations or answer.status is Status.NOT_FOUND
-        if lists_titles or any(cited.document_id == document_id for cited in answer.citations):
+        if is_screen or lists_titles or any(cited.document_id == document_id for cited in answer.citations):
             citations = tuple(
                 replace(cited, quote="", title="", company=None, section=(), notice=ERASED)
                 for cited in answer.citations
