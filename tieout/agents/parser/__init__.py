@@ -11,7 +11,7 @@ from tieout.inference.encoder import Encoder
 
 MOST_CHARACTERS, MOST_TOKENS = 600, 100
 _PLAINLY, _LIKELY = 0.9, 0.7
-SURE = 0.85
+SURE = 0.8
 """The least confidence at which a reading is answered, and not asked back."""
 
 
@@ -51,7 +51,8 @@ def parse(text: str, context: Context, encoder: Encoder | None, trained: network
     if kind in others or not (found := readings(text, tokens, chances, kind, context)):
         return Parse(kind, chance)
     best = replace(found[0], unread=found[0].unread or tuple(passed_over(tokens, seen, found[0].roles, trained)))
-    chance = 1.0 if kind is Kind.EDIT and "them" in best.roles else chance
+    if kind is Kind.EDIT and not {"them", "sort"}.isdisjoint(best.roles):
+        chance = 1.0  # "Sort them by revenue" could open a conversation, but after a table it is about that table.
     return Parse(kind, chance, (best, *found[1:]), names_company, odds(chance * best.score, seen, best.roles, trained))
 
 

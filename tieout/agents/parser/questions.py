@@ -44,9 +44,8 @@ def as_query(
         spec = replace(spec, companies=saved.companies)
         unread = tuple(words for words in unread if fold(words) not in fold(saved.name))
     is_unsure = bool(unread) or not parsed.is_likely
-    if is_unsure and (
-        parsed.confidence < _LEAST_TO_ASK_BACK or (parsed.names_company and parsed.kind is not Kind.EDIT)
-    ):
+    is_of_one = parsed.kind is Kind.LOOKUP or (parsed.names_company and parsed.kind is not Kind.EDIT)
+    if is_unsure and (is_of_one or parsed.confidence < _LEAST_TO_ASK_BACK):
         return None
     on_file = tuple(each for each in spec.companies if context.directory.documents.about(each))
     kept = {name: getattr(question, name) for name in ("scale", "decimals", "metrics", "measures", "periods")}
