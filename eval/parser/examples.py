@@ -133,7 +133,7 @@ def ordinary() -> Iterator[tuple[str, Example]]:
     for text, label in learned.examples().items():
         kinds = _OF_ROUTE.get(label, (Kind.NONE, Kind.EDIT) if label.startswith("chat") else (Kind.NONE,))
         yield "routing", Example(text, lex(text, companies()), kinds)
-    for file in sorted(SETS.glob("*/questions.jsonl")):
+    for file in sorted(each for each in SETS.glob("*/questions.jsonl") if "blind" not in each.parent.name):
         cases = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
         named = companies(tuple(sorted({each["company"] for each in cases if each.get("company")})) or COMPANIES["en"])
         for case in (

@@ -1,11 +1,13 @@
 """A company's facts, with the scorer's word on whatever the rules cannot name. Code still has the veto."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from tieout.agents.binder.authority import Unsettled, same_size
-from tieout.agents.binder.labels import is_dated_row, telling
+from tieout.agents.binder.labels import fields, is_cell, is_dated_row, telling
 from tieout.agents.binder.learned import reports
+from tieout.agents.binder.learned.lexicon import words
 from tieout.agents.binder.learned.scorer import Ranking, shipped
 from tieout.agents.binder.learned.shortlist import Labels, shortlist
 from tieout.agents.binder.learned.sought import Sought
@@ -16,10 +18,12 @@ from tieout.domain.plan import Evidence
 from tieout.domain.quantity import PERCENT
 from tieout.domain.query import Measure
 from tieout.domain.question import Question
+from tieout.finance.metrics import bare, label_words
 
 SURE = 0.85
 """The confidence from which a figure is claimed. docs/binding.md says how it was set."""
 _OFFERS = 3
+_NARROWING = re.compile(r",|—| [-–] ")
 _WORTH_OFFERING = 0.02
 
 
@@ -78,7 +82,13 @@ class LearnedLibrary(Library):
         period, own = sought.period or self.authority.of(fact).profile.period, self._period_of(fact)
         is_of_period = covers(own, period, None) or bool(period and happened_in(fact, period))
         is_of_basis = fact.basis.adjusted <= sought.basis.adjusted and not sought.basis.restated
-        return is_of_period and is_of_basis and not is_dated_row(fact) and _may_offer(fact, sought)
+        return (
+            is_of_period
+            and is_of_basis
+            and not is_dated_row(fact)
+            and _may_offer(fact, sought)
+            and not _is_of_another_kind(fact, sought)
+        )
 
     def _standing(self, prints: Sequence[Fact]) -> Found | None:
         """The best print at its finest, or the figure that has since corrected it; none if reports disagree."""
@@ -102,6 +112,15 @@ def _may_offer(fact: Fact, sought: Sought) -> bool:
         quantity.is_money if sought.unit == "percent" else sought.unit == "money" and quantity.unit == PERCENT
     )
     return not fact.doubt and not is_other_kind
+
+
+def _is_of_another_kind(fact: Fact, sought: Sought) -> bool:
+    """The row narrows the asker's name one way, and the asker another: "inland leases" are not "Leases, coastal"."""
+    asked = set(words(" ".join(word for leaf in sought.leaves for word in leaf.qualifiers)))
+    name, *narrowing = (set(filter(label_words, words(part))) for part in _NARROWING.split(bare(fact.label)))
+    is_unprinted = any(map(label_words, asked - set(words(" ".join(fields(fact))))))
+    is_narrowed = any(narrowing) and set(sought.words).isdisjoint(set().union(*narrowing))
+    return is_cell(fact) and not fact.metric and bool(name & asked) and is_narrowed and is_unprinted
 
 
 def _is_same_line(one: Fact, other: Fact) -> bool:

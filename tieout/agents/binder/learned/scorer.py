@@ -17,6 +17,7 @@ from tieout.agents.binder.learned.sought import Sought
 from tieout.domain.document import Document
 from tieout.domain.fact import Fact
 from tieout.domain.question import Question
+from tieout.finance.metrics import label_words
 
 VOCABULARY, WEIGHTS = Path(__file__).with_name("vocabulary.npz"), Path(__file__).with_name("weights.npz")
 
@@ -84,7 +85,8 @@ def passed_over(question: Question) -> set[str]:
     """Its words that often name a figure and are no part of a metric's name, as in "accrued R&D"."""
     sought = Sought.of(question)
     named = np.any([*sought.metric_words.values(), [False] * len(sought.words)], axis=0)
-    return set(compress(sought.words, shipped().lexicon.may_name(sought.words) & ~named))
+    naming = compress(sought.words, shipped().lexicon.may_name(sought.words) & ~named)
+    return set(filter(label_words, naming))  # Labels are full of "the" and "for" too.
 
 
 @cache
